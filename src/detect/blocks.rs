@@ -1,0 +1,156 @@
+//! Gathers the blocks that markers show, and judges them together.
+
+use std::ops::Range;
+
+use super::boundary::{self, Opening};
+use super::fences::Fences;
+use super::layout::{Cut, skip_space};
+use super::{Finding, Input, LEARNED_CONFIDENCE, Trace, cut_closer};
+use crate::rules::{Dialect, MarkerId};
+use crate::{Boundary, Strategy, Unclosed};
+
+/// The four strategies that read markers, with what each needs and what it means when it is absent.
+const STRATEGIES: [(Strategy, u8, &str, &str); 4] = [
+    (Strategy::PerfectMatch, 100, "the markers are whole", "no opener is followed by its closer"),
+    (Strategy::MissingPrefix, 95, "a closer has no opener, so all before it is reasoning", "no closer stands alone"),
+    (Strategy::PartialSuffix, 90, "the closer is cut short", "no opener is followed by a cut closer"),
+    (Strategy::MissingSuffix, 85, "a block is never closed", "no opener is left unclosed"),
+];
+
+/// A block whose closer never came.
+pub(super) struct OpenBlock<'a> {
+    pub opener: Range<usize>,
+    /// Where the block must end at the latest.
+    pub limit: usize,
+    pub closers: &'a [MarkerId],
+    pub dialect: Option<&'a Dialect>,
+}
+
+pub(super) struct Blocks<'a, 't> {
+    pub input: Input<'a, 't>,
+    pub finding: Finding<'a>,
+    pub fences: Fences<'a>,
+    /// The end of the last cut.
+    pub end: usize,
+    /// The first byte after it that is not whitespace.
+    pub resume: usize,
+    /// Where the answer starts, once some of it stands before a cut.
+    answer_start: Option<usize>,
+    taken: [usize; 4],
+    refusals: [Option<&'static str>; 4],
+}
+
+impl<'a, 't> Blocks<'a, 't> {
+    pub fn new(input: Input<'a, 't>) -> Self {
+        let mut blocks = Self {
+            input,
+            finding: Finding::new(Strategy::PerfectMatch, 100, Boundary::Closer),
+            fences: Fences::new(input.text),
+            end: 0,
+            resume: skip_space(input.text, 0),
+            answer_start: None,
+            taken: [0; 4],
+            refusals: [None; 4],
+        };
+        blocks.fences.restart(blocks.resume);
+        blocks
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.finding.cuts.is_empty()
+    }
+
+    pub fn any_refused(&self) -> bool {
+        self.refusals.iter().any(Option::is_some)
+    }
+
+    pub fn answer_start(&self) -> usize {
+        self.answer_start.unwrap_or(self.resume)
+    }
+
+    pub fn cut(&mut self, cut: Cut) {
+        if cut.range.start > self.resume {
+            self.answer_start.get_or_insert(self.resume);
+        }
+        self.end = cut.range.end;
+        self.resume = skip_space(self.input.text, self.end);
+        self.fences.restart(self.resume);
+        self.finding.cuts.push(cut);
+    }
+
+    /// Counts one use of a strategy, unless it is turned off. The result bears the weakest one's name.
+    pub fn admit(&mut self, strategy: Strategy, boundary: Boundary) -> bool {
+        let index = strategy as usize;
+        if !self.input.allows(strategy) {
+            self.refusals[index] = Some("turned off with --disable");
+            return false;
+        }
+        self.taken[index] += 1;
+        let confidence = if boundary == Boundary::Learned { LEARNED_CONFIDENCE } else { STRATEGIES[index].1 };
+        if confidence < self.finding.confidence {
+            (self.finding.strategy, self.finding.confidence) = (strategy, confidence);
+        }
+        self.finding.boundary = self.finding.boundary.max(boundary);
+        true
+    }
+
+    /// Takes a block that a closer ends. An empty `opener` is one that the prompt held.
+    pub fn closed(&mut self, opener: Range<usize>, closer: Range<usize>, quoted: bool) -> bool {
+        let strategy = if opener.is_empty() { Strategy::MissingPrefix } else { Strategy::PerfectMatch };
+        let admitted = self.admit(strategy, Boundary::Closer);
+        if admitted {
+            let cut = Cut::block(self.input.text, opener.start..closer.end, opener.end..closer.start);
+            self.cut(cut.quoted(quoted));
+        }
+        admitted
+    }
+
+    /// Takes a block with no closer, ending it wherever the evidence is best.
+    pub fn unclosed(&mut self, block: OpenBlock, trace: &mut Trace) -> bool {
+        let (input, start) = (self.input, block.opener.start);
+        let body = block.opener.end..block.limit.max(block.opener.end);
+        let quoted = block.dialect.is_some_and(|dialect| dialect.quoted);
+
+        if let Some(closer) = cut_closer::find(input, body.clone(), block.closers)
+            && self.admit(Strategy::PartialSuffix, Boundary::Closer)
+        {
+            trace.marker(closer.clone(), || "is a closer cut short; it ends the block".into());
+            self.cut(Cut::block(input.text, start..closer.end, body.start..closer.start).quoted(quoted));
+            return true;
+        }
+
+        let end = boundary::find(input, body.clone(), Opening::Opener(block.dialect), trace);
+        if end.is_none() && input.splitter.unclosed == Some(Unclosed::Content) {
+            let reason = "the block's end was not found, and --unclosed content leaves such a block alone";
+            self.refusals[Strategy::MissingSuffix as usize] = Some(reason);
+            trace.advise(|| "To take the unclosed block as reasoning: --unclosed reasoning".into());
+            return false;
+        }
+        let end = end.unwrap_or_else(|| {
+            trace.note(None, || "no end was found, so the reply was probably cut off: all the rest is reasoning".into());
+            trace.advise(|| "To keep the unclosed block in the answer: --unclosed content".into());
+            boundary::End::at(body.end, Boundary::None)
+        });
+        let admitted = self.admit(Strategy::MissingSuffix, end.boundary);
+        if admitted {
+            self.cut(Cut::block(input.text, start..end.answer, body.start..end.reasoning).quoted(quoted));
+        }
+        admitted
+    }
+
+    pub fn report(&self, trace: &mut Trace) {
+        if !trace.is_on() {
+            return;
+        }
+        for (index, &(strategy, _, present, absent)) in STRATEGIES.iter().enumerate() {
+            let settled = !self.is_empty() && strategy > self.finding.strategy;
+            match (self.taken[index], self.refusals[index]) {
+                (0, Some(refusal)) => trace.step(strategy, false, || refusal.into()),
+                (0, None) if settled => {}
+                (0, None) => trace.step(strategy, false, || absent.into()),
+                (1, _) => trace.step(strategy, true, || present.into()),
+                (count, _) => trace.step(strategy, true, || format!("{present} ({count} times)")),
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! No tags, but an opening that scores as reasoning.
+
+use std::ops::Range;
+
+use super::boundary::{self, End, Opening};
+use super::layout::{Cut, skip_space};
+use super::{Finding, Input, Trace, learned, lines, scoring};
+use crate::learned::Lead;
+use crate::{Boundary, Strategy};
+
+/// The first marker phrase must come this early, so that an ordinary answer costs only a glance.
+const OPENING: usize = 640;
+
+pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
+    match candidate(input, trace) {
+        Ok((block, end, confidence)) => {
+            trace.step(Strategy::ContentMarkers, true, || "the opening scores as reasoning".into());
+            let mut finding = Finding::new(Strategy::ContentMarkers, confidence, end.boundary);
+            finding.cuts.push(Cut::block(input.text, block.start..end.answer, block));
+            Some(finding)
+        }
+        Err(reason) => {
+            trace.step(Strategy::ContentMarkers, false, || reason.into_owned());
+            None
+        }
+    }
+}
+
+type Refusal = std::borrow::Cow<'static, str>;
+
+fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8), Refusal> {
+    let text = input.text;
+    let start = skip_space(text, 0);
+    let mut glance = text.len().min(start + OPENING);
+    while !text.is_char_boundary(glance) {
+        glance -= 1;
+    }
+    if !has_phrase(input, start..glance) {
+        if trace.is_on() {
+            scoring::count_patterns(input, start..glance, trace);
+        }
+        return Err("the opening has no marker phrase, and patterns alone never pass".into());
+    }
+    let Some(leading_end) = leading_paragraphs(input, start) else {
+        return Err("safeguard: untagged reasoning opens the text, and this opens with plain prose".into());
+    };
+
+    let body = start..text.len();
+    let end = boundary::by_rules(input, body.clone(), Opening::Untagged, trace).unwrap_or_else(|| {
+        // Scoring is cheaper than the model, and refuses most answers.
+        let plausible = scoring::score(input, start..leading_end, &mut Trace::off()).is_ok();
+        let learned = plausible.then(|| learned::boundary(input, body, Lead::Untagged, trace)).flatten();
+        learned.filter(|end| !has_phrase(input, paragraph_from(text, end.answer))).unwrap_or_else(|| {
+            trace.note(None, || "the block runs through the leading paragraphs that have phrases or structure".into());
+            End::at(leading_end, Boundary::None)
+        })
+    });
+    let block = start..end.reasoning.max(start);
+    let confidence = scoring::score(input, block.clone(), trace)?;
+    Ok((block, end, confidence))
+}
+
+fn has_phrase(input: Input, range: Range<usize>) -> bool {
+    lines::unfenced(input.text, range).any(|line| scoring::has_phrase(input.rules.phrases(), &line))
+}
+
+fn paragraph_from(text: &str, start: usize) -> Range<usize> {
+    let filled = lines::lines(text, start..text.len()).take_while(|line| !line.text.trim().is_empty());
+    start..filled.last().map_or(start, |line| line.range.end)
+}
+
+/// The end of the last leading paragraph with a marker phrase or structure, bridging one that has neither.
+fn leading_paragraphs(input: Input, mut start: usize) -> Option<usize> {
+    let text = input.text;
+    let (mut end, mut bridged) = (None, false);
+    while start < text.len() {
+        let paragraph = paragraph_from(text, start);
+        let lines = lines::lines(text, paragraph.clone());
+        if lines.clone().any(|line| lines::is_fence(line.text)) {
+            break;
+        }
+        if lines.clone().any(|line| lines::shape(line.text).is_structure()) || has_phrase(input, paragraph.clone()) {
+            (end, bridged) = (Some(paragraph.end), false);
+        } else if std::mem::replace(&mut bridged, true) {
+            break;
+        }
+        start = skip_space(text, paragraph.end);
+    }
+    end
+}

@@ -1,0 +1,48 @@
+//! No tags and no known phrases, but a planning block that turns to prose.
+
+use super::boundary::{self, End};
+use super::layout::{Cut, skip_space};
+use super::lines::{self, Shape};
+use super::{Finding, Input, Trace, topic};
+use crate::Strategy;
+
+const CONFIDENCE: u8 = 60;
+
+/// Rare structure must come this early, so that an ordinary answer costs only a glance.
+const OPENING: usize = 640;
+
+pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
+    let start = skip_space(input.text, 0);
+    let outcome = planning_block(input.text, start, trace);
+    let reason = outcome.err().unwrap_or("a planning block turns to prose");
+    trace.step(Strategy::Heuristic, outcome.is_ok(), || reason.into());
+
+    let end = outcome.ok()?;
+    let mut finding = Finding::new(Strategy::Heuristic, CONFIDENCE, end.boundary);
+    finding.cuts.push(Cut::block(input.text, start..end.answer, start..end.reasoning));
+    Some(finding)
+}
+
+fn planning_block(text: &str, start: usize, trace: &mut Trace) -> Result<End, &'static str> {
+    const NOTHING_RARE: &str = "the opening has no structure that is rare in answers (borders, ♢, ◆)";
+    // U+2500 to U+267F, which holds box drawing and both diamonds.
+    let opening = &text.as_bytes()[start..text.len().min(start + OPENING)];
+    if !memchr::memchr_iter(0xe2, opening).any(|at| matches!(opening.get(at + 1), Some(0x94..=0x99))) {
+        return Err(NOTHING_RARE);
+    }
+
+    let end = boundary::transition(text, start..text.len(), trace).ok_or("no structured block turns to prose")?;
+    let block = lines::lines(text, start..end.reasoning);
+    let mut kinds = Vec::new();
+    for shape in block.clone().map(|line| lines::shape(line.text)) {
+        if shape.is_structure() && !kinds.contains(&shape) {
+            kinds.push(shape);
+        }
+    }
+    match () {
+        () if !kinds.contains(&Shape::Border) && !kinds.contains(&Shape::Diamond) => Err(NOTHING_RARE),
+        () if kinds.len() < 2 => Err("safeguard: the block has only one kind of structure"),
+        () if !topic::is_planning(block) => Err("safeguard: the block does not speak of planning or of the reply"),
+        () => Ok(end),
+    }
+}

@@ -1,0 +1,99 @@
+//! Turns what the strategies cut out into spans. The whitespace rules live here.
+
+use std::ops::Range;
+
+use crate::split::{Span, SpanKind, Spans};
+
+/// A stretch that leaves the content: markers, around reasoning if there is any.
+#[derive(Clone, Debug)]
+pub(super) struct Cut {
+    pub range: Range<usize>,
+    body: Range<usize>,
+    kind: SpanKind,
+    /// A stream could match the usual rule here only by holding back every trailing space.
+    keeps_space_before: bool,
+}
+
+impl Cut {
+    pub fn block(text: &str, range: Range<usize>, body: Range<usize>) -> Self {
+        // With no closer, the whitespace before the answer follows the block and may be its indentation.
+        let (end, body) = match range.end == body.end {
+            true => {
+                let end = body.start + text[body.clone()].trim_end().len();
+                (end, body.start..end)
+            }
+            false => (range.end, body),
+        };
+        Self { range: range.start..end, body, kind: SpanKind::Reasoning, keeps_space_before: false }
+    }
+
+    pub fn marker(range: Range<usize>) -> Self {
+        Self { body: range.end..range.end, range, kind: SpanKind::Reasoning, keeps_space_before: false }
+    }
+
+    /// A token that ends a turn or a channel's message.
+    pub fn terminator(range: Range<usize>) -> Self {
+        Self { keeps_space_before: true, ..Self::marker(range) }
+    }
+
+    pub fn quoted(self, quoted: bool) -> Self {
+        Self { kind: if quoted { SpanKind::QuotedReasoning } else { self.kind }, ..self }
+    }
+}
+
+/// How much of the whitespace before an answer goes: all but the indentation of its first line.
+pub(crate) fn space_before_answer(space: &str) -> usize {
+    space.rfind('\n').map_or(space.len(), |at| at + 1)
+}
+
+/// The offset of the first byte from `from` on that is not whitespace.
+pub(crate) fn skip_space(text: &str, from: usize) -> usize {
+    text.len() - text[from..].trim_start().len()
+}
+
+/// `cuts` are in order and do not overlap.
+pub(super) fn spans(text: &str, cuts: &[Cut]) -> Spans {
+    let mut out = Builder { spans: Spans::new(), end: 0 };
+    let touching = |a: &Cut, b: &Cut| skip_space(text, a.range.end) >= b.range.start;
+    for group in cuts.chunk_by(touching) {
+        let (first, last) = (&group[0], &group[group.len() - 1]);
+        let before = &text[out.end..first.range.start];
+        let solid_end = out.end + before.trim_end().len();
+        let resume = skip_space(text, last.range.end);
+        let (leads, ends) = (solid_end == 0, resume == text.len());
+
+        let takes_space_before = leads || ends && !first.keeps_space_before;
+        out.extend(SpanKind::Content, if takes_space_before { solid_end } else { first.range.start });
+        for cut in group {
+            let body = &text[cut.body.clone()];
+            let start = cut.body.end - body.trim_start().len();
+            out.extend(SpanKind::Whitespace, cut.range.start);
+            out.extend(SpanKind::Marker, cut.body.start);
+            out.extend(SpanKind::Whitespace, start);
+            out.extend(cut.kind, start + body.trim().len());
+            out.extend(SpanKind::Whitespace, cut.body.end);
+            out.extend(SpanKind::Marker, cut.range.end);
+        }
+        if leads && !ends {
+            out.extend(SpanKind::Whitespace, out.end + space_before_answer(&text[out.end..resume]));
+        } else if ends || solid_end < first.range.start {
+            out.extend(SpanKind::Whitespace, resume);
+        }
+    }
+    out.extend(SpanKind::Content, text.len());
+    out.spans
+}
+
+struct Builder {
+    spans: Spans,
+    end: usize,
+}
+
+impl Builder {
+    fn extend(&mut self, kind: SpanKind, end: usize) {
+        if end > self.end {
+            self.spans.push(Span { kind, range: self.end..end });
+            self.end = end;
+        }
+    }
+}

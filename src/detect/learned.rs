@@ -1,0 +1,112 @@
+//! The learned model's two places in the cascade: a step of the boundary finder, and a strategy.
+
+use std::ops::Range;
+
+use super::boundary::{self, End, Opening};
+use super::layout::{Cut, skip_space};
+use super::{Finding, Input, LEARNED_CONFIDENCE, Trace};
+use crate::learned::Lead;
+use crate::{Boundary, Strategy, Unclosed};
+
+/// Below this length a text gives the model too little to overrule a missing closer.
+const MIN_RUN_ON: usize = 200;
+
+pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
+    let text = input.text;
+    let opener = run_on_opener(input);
+    let body = opener.as_ref().map_or(skip_space(text, 0), |opener| opener.end)..text.len();
+    if !opens_with_reasoning(input, body.start, trace) {
+        trace.step(Strategy::Learned, false, || "the opening does not read like reasoning".into());
+        return None;
+    }
+
+    let opening = if opener.is_some() { Opening::Opener(None) } else { Opening::Untagged };
+    let cut_off = opener.is_some() && input.splitter.unclosed != Some(Unclosed::Content);
+    let Some(end) = boundary::find(input, body.clone(), opening, trace)
+        .or(cut_off.then_some(End::at(text.len(), Boundary::None)))
+    else {
+        let reason = "the opening reads like reasoning, but no answer was found after it";
+        trace.step(Strategy::Learned, false, || reason.into());
+        return None;
+    };
+    trace.step(Strategy::Learned, true, || "the opening reads like reasoning".into());
+    let mut finding = Finding::new(Strategy::Learned, LEARNED_CONFIDENCE, end.boundary);
+    let start = opener.map_or(body.start, |opener| opener.start);
+    finding.cuts.push(Cut::block(text, start..end.answer, body.start..end.reasoning));
+    Some(finding)
+}
+
+/// An opener of words run into the next one, as in `analysisThe user asks`: a reply cut off before its closer.
+fn run_on_opener(input: Input) -> Option<Range<usize>> {
+    let Input { rules, text, .. } = input;
+    let words = rules.opening_words.iter().copied();
+    let opener = rules.longest_at(words, text.as_bytes(), skip_space(text, 0), true).ok()??;
+    let (word, rest) = text.split_at(opener.end);
+    let run_on = word.ends_with(char::is_lowercase) && rest.starts_with(char::is_uppercase);
+    (run_on && rest.len() >= MIN_RUN_ON).then_some(opener.range())
+}
+
+fn opens_with_reasoning(input: Input, start: usize, trace: &mut Trace) -> bool {
+    let (model, text) = (&input.splitter.model, &input.text[start..]);
+    if trace.is_on() {
+        let report = model.explain_opening(text);
+        trace.note(None, || format!("the opening scores {:+.1}; reasoning needs {:+.1}", report.score, report.threshold));
+        note_words(&report.words, "in the opening", trace);
+    }
+    model.opens_with_reasoning(text)
+}
+
+pub(super) fn boundary(input: Input, body: Range<usize>, lead: Lead, trace: &mut Trace) -> Option<End> {
+    if !input.allows(Strategy::Learned) {
+        trace.note(None, || "the learned boundary is turned off".into());
+        return None;
+    }
+    let start = skip_space(&input.text[..body.end], body.start);
+    let text = &input.text[start..body.end];
+    let cut = match trace.is_on() {
+        true => explained_cut(input, start, text, lead, trace),
+        false => input.splitter.model.cut(text, lead),
+    };
+    Some(End::at(start + cut?, Boundary::Learned))
+}
+
+fn explained_cut(input: Input, start: usize, text: &str, lead: Lead, trace: &mut Trace) -> Option<usize> {
+    /// How many paragraphs are listed from each end and around the cut of a very long text.
+    const SHOWN: usize = 40;
+
+    let report = input.splitter.model.explain_cut(text, lead);
+    let count = report.paragraphs.len();
+    let near = report.paragraphs.partition_point(|(range, _)| report.chosen.is_none_or(|cut| range.start < cut));
+    for (index, (range, score)) in report.paragraphs.iter().enumerate() {
+        if index < SHOWN || index + SHOWN >= count || index.abs_diff(near) < SHOWN {
+            let side = if *score > 0.0 { "reasoning" } else { "an answer" };
+            trace.note(Some(start + range.start..start + range.end), || format!("scores {score:+.1}, like {side}"));
+        }
+    }
+
+    let chosen = report.candidates.iter().filter(|(cut, _)| *cut == report.chosen);
+    let others = report.candidates.iter().filter(|(cut, _)| *cut != report.chosen);
+    let ranked = chosen.map(|cut| ("chosen cut", cut)).chain(others.take(1).map(|cut| ("runner-up", cut)));
+    for (rank, &(cut, probability)) in ranked {
+        let percent = probability * 100.0;
+        match cut {
+            Some(cut) => {
+                let line_end = text[cut..].find('\n').map_or(text.len(), |len| cut + len);
+                trace.note(Some(start + cut..start + line_end), || format!("{rank}: the answer starts here ({percent:.0}%)"));
+            }
+            None => trace.note(None, || format!("{rank}: no boundary ({percent:.0}%)")),
+        }
+    }
+    note_words(&report.words, "at the best cut", trace);
+    if report.chosen.is_some() {
+        trace.advise(|| "If the cut is misplaced: --disable learned, or train on your own logs with --learn".into());
+    }
+    report.chosen
+}
+
+fn note_words(words: &[(String, f32)], place: &str, trace: &mut Trace) {
+    if !words.is_empty() {
+        let weighed: Vec<_> = words.iter().map(|(word, weight)| format!("{word:?} {weight:+.1}")).collect();
+        trace.note(None, || format!("words that weighed most {place}: {}", weighed.join(", ")));
+    }
+}

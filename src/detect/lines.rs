@@ -1,0 +1,130 @@
+//! What a line looks like: prose, or one of the kinds of structure that plans are made of.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shape {
+    Blank,
+    Prose,
+    /// `Setting: the harbour`. Dialogue looks the same, so this is structure only beside more of it.
+    Field,
+    /// `HYPOTHESIS: …`
+    CapitalField,
+    Heading,
+    BracketedNote,
+    Bullet,
+    Diamond,
+    Border,
+    Checkbox,
+    Directive,
+    Code,
+}
+
+impl Shape {
+    pub fn is_structure(self) -> bool {
+        !matches!(self, Self::Blank | Self::Prose | Self::Field)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Line<'t> {
+    /// Without the line break.
+    pub text: &'t str,
+    pub range: Range<usize>,
+}
+
+/// The lines of `text[range]`.
+pub(super) fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = Line<'_>> + Clone {
+    let mut start = range.start;
+    text[range].split_inclusive('\n').map(move |whole| {
+        let text = whole.trim_end_matches(['\n', '\r']);
+        let line = Line { text, range: start..start + text.len() };
+        start += whole.len();
+        line
+    })
+}
+
+/// The lines of `text[range]` that are not in fenced code, whether or not the fence is closed.
+pub(super) fn unfenced(text: &str, range: Range<usize>) -> impl Iterator<Item = Line<'_>> + Clone {
+    let mut fenced = false;
+    lines(text, range).filter(move |line| {
+        let is_fence = is_fence(line.text);
+        fenced ^= is_fence;
+        !fenced && !is_fence
+    })
+}
+
+pub(super) fn is_fence(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with("~~~") || line.starts_with("```") && !line.trim_start_matches('`').contains('`')
+}
+
+pub(super) const BULLETS: [char; 10] = ['-', '*', '•', '●', '○', '▪', '▫', '◦', '⦿', '⦾'];
+pub(super) const CHECKBOXES: [&str; 7] = ["[✓]", "[✗]", "[X]", "[x]", "[ ]", "☑", "☐"];
+
+pub(super) fn shape(line: &str) -> Shape {
+    let text = line.trim();
+    let label = text.split_once(':').map(|(label, _)| label.trim_matches('*')).filter(|label| is_label(label));
+    match () {
+        () if text.is_empty() => Shape::Blank,
+        () if is_border(text) => Shape::Border,
+        () if text.starts_with(['♢', '◆']) => Shape::Diamond,
+        () if CHECKBOXES.iter().any(|mark| text.starts_with(mark)) => Shape::Checkbox,
+        () if text.strip_prefix(BULLETS).is_some_and(|rest| rest.starts_with(' ')) => Shape::Bullet,
+        () if is_heading(text) => Shape::Heading,
+        () if is_bracketed(text) => Shape::BracketedNote,
+        () if text.starts_with(">>") || text.starts_with("=>") => Shape::Directive,
+        () if looks_like_code(line) => Shape::Code,
+        () => match label {
+            Some(label) if label.len() > 2 && !label.contains(char::is_lowercase) => Shape::CapitalField,
+            Some(label) if label.contains('_') => Shape::CapitalField,
+            Some(_) => Shape::Field,
+            None => Shape::Prose,
+        },
+    }
+}
+
+fn is_label(label: &str) -> bool {
+    label.len() <= 32
+        && label.starts_with(|c: char| c.is_ascii_uppercase())
+        && label.bytes().all(|b| b.is_ascii_alphanumeric() || b" _-".contains(&b))
+        && label.split(' ').count() <= 3
+}
+
+pub(super) fn is_border(line: &str) -> bool {
+    let line = line.trim();
+    let rule = |c: char| "═─━".contains(c);
+    line.chars().take(3).filter(|&c| rule(c)).count() == 3 && line.ends_with(rule)
+}
+
+pub(super) fn is_heading(line: &str) -> bool {
+    let title = line.trim_start_matches('#');
+    (1..=6).contains(&(line.len() - title.len())) && title.starts_with(' ')
+}
+
+pub(super) fn is_bracketed(line: &str) -> bool {
+    let inside = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    inside.is_some_and(|inside| inside.starts_with(char::is_alphabetic) && !inside.contains(['[', ']']))
+}
+
+pub(super) fn looks_like_code(line: &str) -> bool {
+    let text = line.trim();
+    if text.starts_with("//") || text.starts_with("/*") || text.ends_with('{') || text == "}" {
+        return true;
+    }
+    let name_len = text.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'_' || b == b'.').count();
+    let (name, rest) = text.split_at(name_len);
+    let punctuated = rest.ends_with([':', ';', ')', '}']) || rest.contains(" = ");
+    match name {
+        "def" | "function" | "var" | "const" | "let" | "if" | "elif" | "else" | "for" | "while" => punctuated,
+        "return" => punctuated || line.starts_with([' ', '\t']),
+        _ if name.len() < 2 || !name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_') => false,
+        _ => rest.starts_with(" = ") || rest.starts_with('(') && punctuated,
+    }
+}
+
+/// Whether the text stops where a sentence does, and so was not cut off.
+pub(super) fn ends_sentence(text: &str) -> bool {
+    let text = text.trim_end().trim_end_matches(['"', '\'', '”', '’', '»', '*', '_', ')', '）']);
+    text.ends_with(['.', '!', '?', '…', '。', '！', '？', '」', '』'])
+}

@@ -1,0 +1,352 @@
+//! The strategies that read markers. One walk over the tokens serves all four.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::blocks::{Blocks, OpenBlock};
+use super::layout::{Cut, skip_space};
+use super::mentions::{self, Context, Mention};
+use super::{Finding, Input, Trace, answer, channels};
+use crate::rules::{DialectId, Header, MarkerId, Match, Token, quoted};
+
+/// How many times over a text may be searched for the ends of unclosed blocks. It keeps time linear.
+const SEARCH_PASSES: usize = 8;
+
+pub(super) enum Outcome<'a> {
+    Found(Finding<'a>),
+    /// There are markers, but an option says to leave them, so no guess may override it.
+    Refused,
+    Absent,
+}
+
+pub(super) fn find<'a>(input: Input<'a, '_>, prefilled: bool, trace: &mut Trace) -> Outcome<'a> {
+    let mut walk = Walk {
+        input,
+        blocks: Blocks::new(input),
+        turn_end: answer::turn_end(input),
+        skip_to: 0,
+        leading_dialect: None,
+        last_dialect: None,
+        next_closers: SmallVec::new(),
+        never_closed: SmallVec::new(),
+        opened_in_answer: SmallVec::new(),
+        strays: SmallVec::new(),
+        opener_seen: false,
+        search_budget: input.text.len().saturating_mul(SEARCH_PASSES),
+    };
+    walk.start(prefilled, trace);
+    for &token in input.tokens {
+        if token.start >= walk.blocks.end.max(walk.skip_to) {
+            walk.token(token, trace);
+        }
+    }
+
+    let Walk { mut blocks, leading_dialect, strays, turn_end, .. } = walk;
+    answer::unwrap(&mut blocks, leading_dialect, &strays, turn_end, trace);
+    blocks.report(trace);
+    match blocks.is_empty() {
+        false => Outcome::Found(blocks.finding),
+        true if blocks.any_refused() => Outcome::Refused,
+        true => Outcome::Absent,
+    }
+}
+
+struct Walk<'a, 't> {
+    input: Input<'a, 't>,
+    blocks: Blocks<'a, 't>,
+    /// Where the message ends, less any end-of-turn tokens.
+    turn_end: usize,
+    /// Tokens before this offset have been judged.
+    skip_to: usize,
+    /// The dialect of the last block before the answer, which may wrap the answer.
+    leading_dialect: Option<DialectId>,
+    last_dialect: Option<DialectId>,
+    /// Each dialect's last search for a closer, so that many openers do not each search again.
+    next_closers: SmallVec<[(DialectId, Option<Token>); 2]>,
+    /// Dialects with no closer of their own left in the text.
+    never_closed: SmallVec<[DialectId; 2]>,
+    /// Dialects whose opener stayed in the answer; their closers stay with it.
+    opened_in_answer: SmallVec<[DialectId; 2]>,
+    strays: SmallVec<[Token; 2]>,
+    opener_seen: bool,
+    /// Bytes that may still be searched for the ends of unclosed blocks.
+    search_budget: usize,
+}
+
+impl<'a> Walk<'a, '_> {
+    /// Handles what only the very start of a text can be.
+    fn start(&mut self, prefilled: bool, trace: &mut Trace) {
+        let Input { rules, text, .. } = self.input;
+        let first = self.blocks.resume;
+        if matches!(rules.header_at(text.as_bytes(), first, true), Header::Found { .. }) {
+            return self.channels(first, trace);
+        }
+        let words = rules.longest_at(rules.opening_words.iter().copied(), text.as_bytes(), first, true);
+        if let Ok(Some(opener)) = words {
+            self.token(opener, trace);
+        }
+        let opened = self.input.tokens.first().is_some_and(|token| {
+            token.start == first && rules.roles[token.marker].opens.is_some()
+        });
+        if prefilled && !opened && self.blocks.is_empty() && first < text.len() {
+            self.prefilled(trace);
+        }
+    }
+
+    fn prefilled(&mut self, trace: &mut Trace) {
+        let rules = self.input.rules;
+        let closers: Vec<_> = rules.with_role(|role| role.closes.is_some() || role.ends_message).collect();
+        match self.find_closer(0, &closers) {
+            Some(closer) if self.blocks.closed(0..0, closer.range(), false) => {
+                self.trace_inside(0..closer.start, trace);
+                trace.marker(closer.range(), || "closes the block that the prompt opened".into());
+                match rules.roles[closer.marker].closes {
+                    Some(dialect) => self.took(dialect, true),
+                    None => self.channels(closer.end, trace),
+                }
+            }
+            Some(_) => {}
+            None => {
+                let closers = rules.dialects.first().map_or(&[][..], |dialect| &dialect.closers);
+                let block = OpenBlock { opener: 0..0, limit: self.turn_end, closers, dialect: None };
+                self.blocks.unclosed(block, trace);
+            }
+        }
+    }
+
+    fn token(&mut self, token: Token, trace: &mut Trace) {
+        let role = self.input.rules.roles[token.marker];
+        if let Some(dialect) = role.opens {
+            self.opener(token, dialect, trace);
+            self.opener_seen = true;
+        } else if let Some(dialect) = role.closes {
+            self.lone_closer(token, dialect, trace);
+        } else if role.starts_header || role.ends_message {
+            match self.mention(token, Context::as_opener) {
+                Some(mention) => ignore(trace, token, mention.reason()),
+                None if channels::start_at(self.input, token) => self.channels(token.start, trace),
+                None => ignore(trace, token, "no message header goes with it"),
+            }
+        }
+    }
+
+    fn channels(&mut self, from: usize, trace: &mut Trace) {
+        channels::read(&mut self.blocks, from, self.turn_end, trace);
+        self.skip_to = self.input.text.len();
+    }
+
+    fn opener(&mut self, token: Token, id: DialectId, trace: &mut Trace) {
+        let Input { rules, text, .. } = self.input;
+        let dialect = &rules.dialects[id];
+        let leads = token.start == self.blocks.answer_start();
+        let mention = if leads { None } else { self.mention(token, Context::as_opener) };
+        let misplaced = dialect.leading && !(leads && self.last_dialect.is_none_or(|last| last == id));
+        if misplaced || mention == Some(Mention::Indented) {
+            if !self.opened_in_answer.contains(&id) {
+                self.opened_in_answer.push(id);
+            }
+            let reason = mention.map_or("this dialect counts only when it opens the text", Mention::reason);
+            return ignore(trace, token, reason);
+        }
+        if matches!(mention, Some(Mention::Fenced | Mention::InlineCode)) {
+            return ignore(trace, token, mention.map_or("", Mention::reason));
+        }
+
+        let opener = token.start..self.opener_end(token, id);
+        let context = Context::new(text, self.blocks.end, token.range(), true);
+        let Some(closer) = self.closer_of(id, opener.end) else {
+            let refusal = match mention.or(context.called_a_tag().then_some(Mention::CalledATag)) {
+                Some(mention) => mention.reason(),
+                None if rules.markers[token.marker].is_words() => "it is ordinary words, and its closer never comes",
+                None if !context.starts_line() => "it is never closed and does not start a line",
+                None if self.search_budget == 0 => "the text has too many unclosed blocks",
+                None => return self.unclosed(opener, id, trace),
+            };
+            return ignore(trace, token, refusal);
+        };
+
+        let body = &text[opener.end..closer.start];
+        let one_line = body.len() < mentions::CONTEXT && !body.contains('\n');
+        let mention = match () {
+            () if !one_line => mention.or((!leads && context.within_sentence()).then_some(Mention::InSentence)),
+            () if leads => (body.starts_with(' ') && mentions::is_connective(body.trim())).then_some(Mention::Placeholder),
+            () if mentions::is_placeholder(body, context.follows_space()) => Some(Mention::Placeholder),
+            () => mention.or_else(|| {
+                let after = Context::new(text, opener.end, closer.range(), true);
+                let run_on = context.within_sentence() && after.within_sentence() && body.trim().contains(' ');
+                (after.called_a_tag() || run_on).then_some(Mention::InSentence)
+            }),
+        };
+        if let Some(mention) = mention {
+            ignore(trace, token, mention.reason());
+            if one_line {
+                ignore(trace, closer, "its opener is only mentioned");
+                self.skip_to = closer.end;
+            }
+        } else if self.blocks.closed(opener.clone(), closer.range(), dialect.quoted) {
+            trace.marker(token.range(), || format!("opens a block (dialect {})", dialect.name));
+            self.trace_inside(opener.end..closer.start, trace);
+            trace.marker(closer.range(), || "closes the block".into());
+            self.took(id, leads);
+        } else {
+            ignore(trace, token, "perfect_match is turned off");
+            self.skip_to = closer.end;
+        }
+    }
+
+    /// The end of an opener, with its summary line and any repeats of it.
+    fn opener_end(&self, token: Token, id: DialectId) -> usize {
+        let Input { rules, text, .. } = self.input;
+        let dialect = &rules.dialects[id];
+        if dialect.quoted
+            && let Match::Full(end) = quoted::summary_at(text.as_bytes(), token.end, true)
+        {
+            return end;
+        }
+        let mut end = token.end;
+        for next in self.input.tokens_from(end).iter().take(mentions::MAX_REPEATS) {
+            let repeats = dialect.openers.contains(&next.marker) && !dialect.closers.contains(&next.marker);
+            if !repeats || next.start != skip_space(text, end) {
+                break;
+            }
+            end = next.end;
+        }
+        end
+    }
+
+    fn unclosed(&mut self, opener: Range<usize>, id: DialectId, trace: &mut Trace) {
+        let Input { rules, text, .. } = self.input;
+        let dialect = &rules.dialects[id];
+        let leads = opener.start == self.blocks.answer_start();
+        let reopens = |token: &&Token| {
+            dialect.openers.contains(&token.marker) && text[..token.start].ends_with('\n')
+        };
+        let next_opener = self.input.tokens_from(opener.end).iter().find(reopens);
+        let limit = next_opener.map_or(self.turn_end, |token| token.start);
+        self.search_budget = self.search_budget.saturating_sub(limit.saturating_sub(opener.end));
+
+        trace.marker(opener.clone(), || format!("opens a block that is never closed (dialect {})", dialect.name));
+        let block = OpenBlock { opener, limit, closers: &dialect.closers, dialect: Some(dialect) };
+        if self.blocks.unclosed(block, trace) {
+            self.took(id, leads);
+        } else {
+            self.skip_to = limit;
+        }
+    }
+
+    fn lone_closer(&mut self, token: Token, id: DialectId, trace: &mut Trace) {
+        let rules = self.input.rules;
+        if !self.blocks.is_empty() && token.start == self.blocks.resume {
+            let dialect = self.last_dialect.map(|last| &rules.dialects[last]);
+            if dialect.is_some_and(|dialect| dialect.closes_with(token.marker)) {
+                trace.marker(token.range(), || "repeats the closer; removed".into());
+                return self.blocks.cut(Cut::marker(token.range()));
+            }
+        }
+
+        let in_fence_left_open = !self.opener_seen && self.blocks.is_empty() && {
+            self.blocks.fences.around(token.start).is_some_and(|fence| fence.doubtful)
+        };
+        let mention = match in_fence_left_open && self.input.text[..token.start].ends_with('\n') {
+            true => None,
+            false => self.mention(token, Context::as_lone_closer),
+        };
+        match mention {
+            Some(mention) => ignore(trace, token, mention.reason()),
+            None if self.opened_in_answer.contains(&id) => ignore(trace, token, "its opener is in the answer"),
+            None if rules.markers[token.marker].is_words() => ignore(trace, token, "it is ordinary words with no opener"),
+            None if !self.blocks.is_empty() => self.strays.push(token),
+            None if self.blocks.closed(0..0, token.range(), false) => {
+                trace.marker(token.range(), || {
+                    format!("closes a block that has no opener (dialect {})", rules.dialects[id].name)
+                });
+                self.took(id, true);
+            }
+            None => ignore(trace, token, "missing_prefix is turned off"),
+        }
+    }
+
+    fn mention(&mut self, token: Token, judge: fn(&Context<'a>) -> Option<Mention>) -> Option<Mention> {
+        if self.blocks.fences.around(token.start).is_some() {
+            return Some(Mention::Fenced);
+        }
+        judge(&Context::new(self.input.text, self.blocks.end, token.range(), true))
+    }
+
+    fn took(&mut self, id: DialectId, leads: bool) {
+        self.last_dialect = Some(id);
+        if leads {
+            self.leading_dialect = Some(id);
+        }
+        self.blocks.finding.dialect.get_or_insert(&self.input.rules.dialects[id].name);
+    }
+
+    fn closer_of(&mut self, id: DialectId, from: usize) -> Option<Token> {
+        let known = self.next_closers.iter().position(|(dialect, _)| *dialect == id);
+        if let Some(index) = known {
+            let (_, closer) = self.next_closers[index];
+            if closer.is_none_or(|closer| closer.start >= from) {
+                return closer;
+            }
+            self.next_closers.remove(index);
+        }
+        let dialect = &self.input.rules.dialects[id];
+        let closer = self.own_closer(id, from).or_else(|| self.find_closer(from, &dialect.other_closers));
+        self.next_closers.push((id, closer));
+        closer
+    }
+
+    fn own_closer(&mut self, id: DialectId, from: usize) -> Option<Token> {
+        let Input { rules, text, .. } = self.input;
+        let dialect = &rules.dialects[id];
+        if self.never_closed.contains(&id) {
+            return None;
+        }
+        let closer = if dialect.openers.iter().all(|opener| rules.opening_words.contains(opener)) {
+            // The scan leaves out the words of these dialects.
+            let places = dialect.closers.iter().flat_map(|&marker| {
+                let starts = memchr::memmem::find_iter(&text.as_bytes()[from..], rules.markers[marker].head());
+                let found = |at| rules.longest_at([marker], text.as_bytes(), from + at, true).ok()?;
+                starts.filter_map(found).find(|&token| !self.is_mentioned_in_block(from, token))
+            });
+            places.min_by_key(|token| token.start)
+        } else {
+            self.find_closer(from, &dialect.closers)
+        };
+        if closer.is_none() {
+            self.never_closed.push(id);
+        }
+        closer
+    }
+
+    /// The first of `closers` that is no mention, or failing that the last one.
+    fn find_closer(&self, from: usize, closers: &[MarkerId]) -> Option<Token> {
+        let mut last = None;
+        for &token in self.input.tokens_from(from).iter().filter(|token| closers.contains(&token.marker)) {
+            last = Some(token);
+            if !self.is_mentioned_in_block(from, token) {
+                break;
+            }
+        }
+        last
+    }
+
+    fn is_mentioned_in_block(&self, floor: usize, token: Token) -> bool {
+        mentions::in_whole_block(self.input.rules, self.input.text, floor, token).is_some()
+    }
+
+    fn trace_inside(&self, body: Range<usize>, trace: &mut Trace) {
+        if !trace.is_on() {
+            return;
+        }
+        for &token in self.input.tokens_from(body.start).iter().take_while(|token| token.end <= body.end) {
+            let mention = mentions::in_whole_block(self.input.rules, self.input.text, body.start, token);
+            ignore(trace, token, mention.map_or("it is inside the block", Mention::reason));
+        }
+    }
+}
+
+fn ignore(trace: &mut Trace, token: Token, reason: &str) {
+    trace.marker(token.range(), || format!("is plain text: {reason}"));
+}

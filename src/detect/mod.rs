@@ -1,0 +1,140 @@
+//! The cascade: the strategies in order, each returning stretches of the input to cut out.
+
+mod answer;
+mod blocks;
+mod boundary;
+mod channels;
+mod content_markers;
+mod cut_closer;
+mod fences;
+mod heuristic;
+mod labels;
+pub(crate) mod layout;
+mod learned;
+mod lines;
+mod markers;
+pub(crate) mod mentions;
+mod scoring;
+mod topic;
+mod trace;
+
+use smallvec::SmallVec;
+
+use crate::rules::{Rules, Token};
+use crate::{Boundary, Split, Splitter, Strategy};
+use layout::Cut;
+pub(crate) use scoring::PATTERN_NAMES;
+pub(crate) use trace::Trace;
+pub use trace::{Explanation, Note, Step};
+
+/// The confidence of anything that rests on the learned model.
+const LEARNED_CONFIDENCE: u8 = 70;
+
+/// How much of the cascade a text calls for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scope {
+    Message,
+    /// The reasoning is already apart, so only markers can show more, and no prompt left a block open.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    Answer,
+}
+
+/// One message and all that the strategies know about it.
+#[derive(Clone, Copy)]
+struct Input<'a, 't> {
+    splitter: &'a Splitter,
+    rules: &'a Rules,
+    text: &'a str,
+    tokens: &'t [Token],
+}
+
+impl<'t> Input<'_, 't> {
+    fn tokens_from(&self, offset: usize) -> &'t [Token] {
+        &self.tokens[self.tokens.partition_point(|token| token.start < offset)..]
+    }
+
+    fn allows(&self, strategy: Strategy) -> bool {
+        !self.rules.is_disabled(strategy.name())
+    }
+}
+
+/// What a strategy found.
+struct Finding<'a> {
+    cuts: SmallVec<[Cut; 4]>,
+    strategy: Strategy,
+    confidence: u8,
+    boundary: Boundary,
+    dialect: Option<&'a str>,
+    stray_closer: bool,
+}
+
+impl Finding<'_> {
+    fn new(strategy: Strategy, confidence: u8, boundary: Boundary) -> Self {
+        Self { cuts: SmallVec::new(), strategy, confidence, boundary, dialect: None, stray_closer: false }
+    }
+}
+
+type Untagged = for<'a> fn(Input<'a, '_>, &mut Trace) -> Option<Finding<'a>>;
+
+const UNTAGGED: [(Strategy, Untagged); 4] = [
+    (Strategy::Labels, labels::find),
+    (Strategy::ContentMarkers, content_markers::find),
+    (Strategy::Learned, learned::find),
+    (Strategy::Heuristic, heuristic::find),
+];
+
+pub(crate) fn run<'a>(splitter: &'a Splitter, text: &'a str, scope: Scope, trace: &mut Trace) -> Split<'a> {
+    let tokens = splitter.rules.scan(text.as_bytes());
+    let input = Input { splitter, rules: &splitter.rules, text, tokens: &tokens };
+
+    let finding = match markers::find(input, splitter.prefilled && scope == Scope::Message, trace) {
+        markers::Outcome::Found(finding) => confident(input, finding, trace),
+        markers::Outcome::Absent if scope == Scope::Message => untagged(input, trace),
+        _ => None,
+    };
+    let Some(finding) = finding else {
+        trace.advise(|| "If the reasoning is marked in a way of its own, name it: --open TEXT --close TEXT".into());
+        if !splitter.prefilled {
+            trace.advise(|| "If the prompt opened the block, so that the text starts inside it: --prefilled".into());
+        }
+        return Split::none(text);
+    };
+
+    trace.advise(|| {
+        let name = finding.dialect.filter(|_| finding.strategy == Strategy::PerfectMatch);
+        let disable = format!("--disable {}", name.unwrap_or(finding.strategy.name()));
+        match finding.confidence {
+            100 => format!("To leave this text whole: {disable}"),
+            confidence => format!("To leave this text whole: --min-confidence {} or {disable}", confidence + 1),
+        }
+    });
+    Split {
+        text,
+        spans: layout::spans(text, &finding.cuts),
+        strategy: finding.strategy,
+        confidence: finding.confidence,
+        boundary: Some(finding.boundary),
+        dialect: finding.dialect,
+        stray_closer: finding.stray_closer,
+    }
+}
+
+fn untagged<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
+    UNTAGGED.iter().find_map(|&(strategy, find)| {
+        if !input.allows(strategy) {
+            trace.step(strategy, false, || "turned off with --disable".into());
+            return None;
+        }
+        confident(input, find(input, trace)?, trace)
+    })
+}
+
+fn confident<'a>(input: Input, finding: Finding<'a>, trace: &mut Trace) -> Option<Finding<'a>> {
+    let (found, needed) = (finding.confidence, input.splitter.min_confidence);
+    if found < needed {
+        trace.refuse(finding.strategy, || format!("confidence {found} is below the minimum of {needed}"));
+        trace.advise(|| format!("To accept what {} found: --min-confidence {found}", finding.strategy));
+        return None;
+    }
+    Some(finding)
+}

@@ -1,0 +1,176 @@
+//! Structural scoring: how much a block of untagged text looks like reasoning.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::lines::{self, Line};
+use super::{Input, Trace, topic};
+use crate::rules::{PhraseKind, Phrases};
+
+const BASE_CONFIDENCE: usize = 60;
+const MARKERS_NEEDED: usize = 3;
+const PRESET_PHRASES: usize = 3;
+const PRESET_CONFIDENCE: u8 = 75;
+const PRESET_SECTIONS: usize = 4;
+const SECTIONS_CONFIDENCE: u8 = 85;
+
+struct Pattern {
+    name: &'static str,
+    threshold: usize,
+    markers: usize,
+    boost: usize,
+    count: fn(&str) -> usize,
+}
+
+pub(crate) const PATTERN_NAMES: [&str; 6] = ["lists", "checkboxes", "directives", "questions", "headers", "code"];
+
+const PATTERNS: [Pattern; 6] = [
+    Pattern { name: PATTERN_NAMES[0], threshold: 3, markers: 2, boost: 1, count: list_items },
+    Pattern { name: PATTERN_NAMES[1], threshold: 2, markers: 2, boost: 1, count: checkboxes },
+    Pattern { name: PATTERN_NAMES[2], threshold: 2, markers: 1, boost: 1, count: directives },
+    Pattern { name: PATTERN_NAMES[3], threshold: 2, markers: 1, boost: 1, count: questions },
+    Pattern { name: PATTERN_NAMES[4], threshold: 1, markers: 1, boost: 1, count: headers },
+    Pattern { name: PATTERN_NAMES[5], threshold: 3, markers: 2, boost: 2, count: keywords },
+];
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the built-in patterns are valid")
+}
+
+fn list_items(line: &str) -> usize {
+    usize::from(line.trim_start().strip_prefix(lines::BULLETS).is_some_and(|rest| rest.starts_with(' ')))
+}
+
+fn checkboxes(line: &str) -> usize {
+    lines::CHECKBOXES.iter().map(|mark| line.matches(mark).count()).sum()
+}
+
+fn directives(line: &str) -> usize {
+    static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| regex("(?:>>|=>|#|//) *[A-Z]"));
+    if line.contains(['>', '#', '/']) { DIRECTIVE.find_iter(line).count() } else { 0 }
+}
+
+fn questions(line: &str) -> usize {
+    const OPENERS: [&str; 10] = ["What", "How", "Why", "When", "Where", "Who", "Should", "Can", "Will", "Does"];
+    let first_word = line.trim_start().split(|c: char| !c.is_alphabetic()).next();
+    usize::from(line.trim_end().ends_with('?') && first_word.is_some_and(|word| OPENERS.contains(&word)))
+}
+
+fn headers(line: &str) -> usize {
+    usize::from(lines::is_heading(line.trim_start()) || lines::is_bracketed(line.trim()))
+}
+
+fn keywords(line: &str) -> usize {
+    static KEYWORD: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?-u)\b(?:def|function|if|else|return|var|const|let)\s"));
+    if lines::looks_like_code(line) { KEYWORD.find_iter(line).count() } else { 0 }
+}
+
+/// Calls `found` with each marker phrase that counts on this line.
+fn phrases_on(phrases: &Phrases, line: &Line, mut found: impl FnMut(usize, Range<usize>)) {
+    let mut is_code = None;
+    phrases.for_each(line.text, |id, at| {
+        let counts = match phrases.sets[phrases.phrases[id].set].code {
+            true => *is_code.get_or_insert_with(|| lines::looks_like_code(line.text)),
+            // A character in a story may say "Wait,".
+            false => !line.text[..at.start].ends_with(['"', '“', '「']),
+        };
+        if counts {
+            found(id, line.range.start + at.start..line.range.start + at.end);
+        }
+    });
+}
+
+pub(super) fn has_phrase(phrases: &Phrases, line: &Line) -> bool {
+    let mut found = false;
+    phrases_on(phrases, line, |id, _| found |= phrases.phrases[id].kind != PhraseKind::Symbol);
+    found
+}
+
+/// The confidence that `block` is reasoning, or the safeguard that refuses it.
+pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Result<u8, String> {
+    let rules = input.rules;
+    let all = rules.phrases();
+    let block = lines::unfenced(input.text, range.clone());
+
+    let mut found = BTreeMap::new();
+    for line in block.clone() {
+        phrases_on(all, &line, |id, span| {
+            found.entry(id).or_insert(span);
+        });
+    }
+    let is_worded = |id: &usize| all.phrases[*id].kind != PhraseKind::Symbol;
+    let worded_sets: Vec<_> = found.keys().filter(|id| is_worded(id)).map(|&id| all.phrases[id].set).collect();
+    found.retain(|&id, _| worded_sets.contains(&all.phrases[id].set));
+    for (&id, span) in &found {
+        trace.note(Some(span.clone()), || format!("is a marker phrase of the set {}", all.sets[all.phrases[id].set].name));
+    }
+    if found.is_empty() {
+        return Err("the block has no marker phrase, and patterns alone never pass".into());
+    }
+
+    for (index, set) in all.sets.iter().enumerate().filter(|(_, set)| set.preset) {
+        let of_set = || found.keys().map(|&id| &all.phrases[id]).filter(|phrase| phrase.set == index);
+        let (count, sections) = (of_set().count(), of_set().filter(|p| p.kind == PhraseKind::Section).count());
+        if count >= PRESET_PHRASES {
+            let confidence = if sections >= PRESET_SECTIONS { SECTIONS_CONFIDENCE } else { PRESET_CONFIDENCE };
+            trace.note(None, || {
+                format!(
+                    "preset {}: {count} phrases ({PRESET_PHRASES} give {PRESET_CONFIDENCE}), {sections} of them \
+                     sections ({PRESET_SECTIONS} give {SECTIONS_CONFIDENCE}): confidence {confidence}",
+                    set.name
+                )
+            });
+            return Ok(confidence);
+        }
+    }
+
+    let only_code = worded_sets.iter().all(|&set| all.sets[set].code);
+    let has_code = worded_sets.iter().any(|&set| all.sets[set].code);
+    let topic = (has_code.then(|| topic::reply_identifier(block.clone())).flatten())
+        .or_else(|| topic::reply_word(block.clone()).filter(|_| !only_code));
+    let off_topic = || "safeguard: the block does not speak of the reply (the user, the scene, the tone)".to_owned();
+    if topic.is_none() && !trace.is_on() {
+        return Err(off_topic());
+    }
+
+    let (pattern_markers, boost) = count_patterns(input, range, trace);
+    let markers = found.len() + pattern_markers;
+    let (step, cap) = (usize::from(rules.boost_step), usize::from(rules.boost_cap));
+    let confidence = (BASE_CONFIDENCE + cap.min(step * boost)).min(100);
+    trace.note(None, || {
+        format!("{markers} markers, boost {boost}: {BASE_CONFIDENCE} + min({cap}, {step} × {boost}) = {confidence}")
+    });
+
+    if markers + usize::from(boost > 0) < MARKERS_NEEDED {
+        return Err(format!("the block has too few markers: it needs {MARKERS_NEEDED}, or one fewer and a boost"));
+    }
+    let topic = topic.ok_or_else(off_topic)?;
+    trace.note(None, || format!("the block speaks of the reply: {topic:?}"));
+    Ok(confidence as u8)
+}
+
+/// The markers and the boost that the structural patterns add.
+pub(super) fn count_patterns(input: Input, block: Range<usize>, trace: &mut Trace) -> (usize, usize) {
+    let (mut markers, mut boost) = (0, 0);
+    for pattern in &PATTERNS {
+        if input.rules.is_disabled(pattern.name) {
+            trace.note(None, || format!("{}: turned off", pattern.name));
+            continue;
+        }
+        let count: usize = lines::unfenced(input.text, block.clone()).map(|line| (pattern.count)(line.text)).sum();
+        let reached = count >= pattern.threshold;
+        if reached {
+            markers += pattern.markers;
+            boost += pattern.boost;
+        }
+        trace.note(None, || {
+            let gain = format!(": +{} markers, +{} boost", pattern.markers, pattern.boost);
+            format!("{}: {count} found, {} needed{}", pattern.name, pattern.threshold, if reached { &gain } else { "" })
+        });
+    }
+    (markers, boost)
+}

@@ -1,0 +1,35 @@
+//! Splits a language model's output into its reasoning and its answer.
+//!
+//! No model name is needed, and the tags may be missing, cut short, quoted or in another dialect.
+//!
+//! ```
+//! let split = unthink::split("Half of 30 is 15.\n</think>\n\nFifteen.");
+//!
+//! assert_eq!(split.reasoning(), "Half of 30 is 15.");
+//! assert_eq!(split.content(), "Fifteen.");
+//! assert_eq!(split.strategy(), unthink::Strategy::MissingPrefix);
+//! ```
+//!
+//! - [`split`] uses the built-in rules. A [`Splitter`] takes options and a [`Config`], and can
+//!   [explain](Splitter::explain) itself.
+//! - A [`Split`] is [spans](Split::spans) of the input that cover every byte; text is never rewritten.
+//! - A [`StreamClassifier`] splits a message as it arrives.
+//!
+//! The library does no I/O. Turn off the default `cli` feature to build it without the command line's
+//! dependencies.
+
+#![warn(missing_docs)]
+
+mod detect;
+mod learned;
+mod rules;
+mod split;
+mod splitter;
+mod stream;
+
+pub use detect::{Explanation, Note, Step};
+pub use learned::{Model, ModelError};
+pub use rules::{Config, ConfigError};
+pub use split::{Boundary, Span, SpanKind, Split, Strategy};
+pub use splitter::{Splitter, Unclosed, split};
+pub use stream::{Due, Notice, StreamClassifier};

@@ -1,0 +1,182 @@
+//! The rules as users write them: the built-in file with others laid over it.
+
+use std::fmt;
+
+use toml::Spanned;
+
+use super::schema::{DialectRow, RulesFile, Text, Texts};
+use crate::Strategy;
+use crate::detect::PATTERN_NAMES;
+
+/// The rules in force: dialects, marker phrases, scoring, and what is turned off.
+///
+/// ```
+/// use unthink::{Config, Splitter};
+///
+/// let mut config = Config::default();
+/// config.merge_toml("[[dialect]]\nname = 'plan'\nopen = '[[plan]]'\nclose = '[[/plan]]'")?;
+/// config.disable("heuristic")?;
+///
+/// let splitter = Splitter::new(&config);
+/// assert_eq!(splitter.split("[[plan]]Be kind.[[/plan]]Welcome.").content(), "Welcome.");
+/// # Ok::<(), unthink::ConfigError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub(super) file: RulesFile,
+}
+
+impl Default for Config {
+    /// The built-in rules.
+    fn default() -> Self {
+        let file = toml::from_str(include_str!("builtin.toml"));
+        Self { file: file.expect("the built-in rules are valid") }
+    }
+}
+
+impl Config {
+    /// Lays a TOML file over these rules.
+    ///
+    /// Lists and marker sets grow; a dialect replaces one of the same name. On an error nothing changes.
+    pub fn merge_toml(&mut self, source: &str) -> Result<(), ConfigError> {
+        let at = |offset: usize| source.bytes().take(offset).filter(|&b| b == b'\n').count() + 1;
+        let mut layer: RulesFile = toml::from_str(source).map_err(|error| ConfigError {
+            line: error.span().map(|span| at(span.start)),
+            message: error.message().to_owned(),
+        })?;
+
+        let disabled = std::mem::take(&mut layer.disable);
+        let mut merged = self.clone();
+        merged.merge(layer);
+        for name in disabled {
+            let line = Some(at(name.span().start));
+            merged.disable(name.get_ref()).map_err(|error| ConfigError { line, ..error })?;
+        }
+        *self = merged;
+        Ok(())
+    }
+
+    /// Adds one pair of markers as a dialect named `custom`, `custom_2` and so on.
+    pub fn add_markers(&mut self, open: &str, close: &str) -> Result<(), ConfigError> {
+        let marker = |text: &str| match Text::try_from(text.to_owned()) {
+            Ok(text) => Ok(Texts(vec![text])),
+            Err(_) => Err(ConfigError::new("a marker cannot be empty".to_owned())),
+        };
+        let mut name = "custom".to_owned();
+        let mut count = 1;
+        while self.dialect_names().any(|taken| taken == name) {
+            count += 1;
+            name = format!("custom_{count}");
+        }
+        let (open, close) = (marker(open)?, marker(close)?);
+        self.file.dialect.push(DialectRow { name: Text(name), open, close, ..Default::default() });
+        Ok(())
+    }
+
+    /// Turns off a strategy, structural pattern, marker set or dialect. The error lists the known names.
+    pub fn disable(&mut self, name: &str) -> Result<(), ConfigError> {
+        let kinds: [(&str, Vec<&str>); 4] = [
+            ("strategies", Strategy::CASCADE.map(Strategy::name).to_vec()),
+            ("patterns", PATTERN_NAMES.to_vec()),
+            ("marker sets", self.file.marker_set.iter().map(|set| &*set.name.0).collect()),
+            ("dialects", self.dialect_names().collect()),
+        ];
+        if !kinds.iter().any(|(_, names)| names.contains(&name)) {
+            let lists = kinds.map(|(kind, names)| format!("\n  {kind}: {}", names.join(", ")));
+            let message = format!("nothing is named `{name}`; expected one of{}", lists.concat());
+            return Err(ConfigError::new(message));
+        }
+        if !self.is_disabled(name) {
+            self.file.disable.push(Spanned::new(0..0, name.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// The rules as a file that [`Config::merge_toml`] reads back to the same behaviour.
+    pub fn to_toml(&self) -> String {
+        toml::to_string_pretty(&self.file).expect("strings, lists and tables are always valid TOML")
+    }
+
+    pub(super) fn is_disabled(&self, name: &str) -> bool {
+        self.file.disable.iter().any(|disabled| disabled.get_ref() == name)
+    }
+
+    fn dialect_names(&self) -> impl Iterator<Item = &str> {
+        let pairs = self.file.dialect.iter().map(|row| &*row.name.0);
+        pairs.chain(self.file.channel_format.iter().map(|row| &*row.name.0))
+    }
+
+    fn merge(&mut self, layer: RulesFile) {
+        let file = &mut self.file;
+        add_new(&mut file.narration_markers, layer.narration_markers);
+        add_new(&mut file.end_markers, layer.end_markers);
+        add_new(&mut file.reasoning_labels, layer.reasoning_labels);
+        add_new(&mut file.answer_labels, layer.answer_labels);
+        add_new(&mut file.tool_calls, layer.tool_calls);
+        add_new(&mut file.end_of_turn, layer.end_of_turn);
+        file.scoring.boost_step = layer.scoring.boost_step.or(file.scoring.boost_step);
+        file.scoring.boost_cap = layer.scoring.boost_cap.or(file.scoring.boost_cap);
+        for row in layer.dialect {
+            file.dialect.retain(|old| old.name != row.name);
+            file.dialect.push(row);
+        }
+        for row in layer.channel_format {
+            file.channel_format.retain(|old| old.name != row.name);
+            file.channel_format.push(row);
+        }
+        for row in layer.marker_set {
+            match file.marker_set.iter_mut().find(|old| old.name == row.name) {
+                Some(old) => {
+                    add_new(&mut old.phrases.0, row.phrases.0);
+                    add_new(&mut old.sections.0, row.sections.0);
+                    add_new(&mut old.symbols.0, row.symbols.0);
+                    old.preset |= row.preset;
+                    old.code |= row.code;
+                }
+                None => file.marker_set.push(row),
+            }
+        }
+    }
+}
+
+fn add_new(list: &mut Vec<Text>, more: Vec<Text>) {
+    for text in more {
+        if !list.contains(&text) {
+            list.push(text);
+        }
+    }
+}
+
+/// Why rules were refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConfigError {
+    line: Option<usize>,
+    message: String,
+}
+
+impl ConfigError {
+    fn new(message: String) -> Self {
+        Self { line: None, message }
+    }
+
+    /// The line of the TOML text, from 1, if the error has one.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    /// What was found and what was expected.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "line {line}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for ConfigError {}

@@ -1,0 +1,295 @@
+//! The rules as data, and the form that the cascade and the stream classifier both read.
+
+mod channel;
+mod config;
+mod marker;
+mod phrases;
+pub(crate) mod quoted;
+mod schema;
+mod trie;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use smallvec::SmallVec;
+
+pub(crate) use channel::{Channel, Header};
+pub use config::{Config, ConfigError};
+pub(crate) use marker::{Marker, Match};
+pub(crate) use phrases::{PhraseKind, Phrases};
+use schema::{ChannelRow, DialectRow, MarkerSetRow, Text};
+use trie::Trie;
+
+pub(crate) type MarkerId = usize;
+pub(crate) type DialectId = usize;
+
+/// What a marker does. One spelling may do several things.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Role {
+    pub opens: Option<DialectId>,
+    /// Set only for a closer that is evidence of a block without its opener.
+    pub closes: Option<DialectId>,
+    /// Set only for an answer wrapper that is evidence without a block before it.
+    pub opens_answer: Option<DialectId>,
+    pub tool_call: bool,
+    pub ends_turn: bool,
+    pub starts_header: bool,
+    pub ends_message: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Dialect {
+    pub name: String,
+    pub openers: Vec<MarkerId>,
+    pub closers: Vec<MarkerId>,
+    /// The closers of the dialect's group, accepted when its own never comes.
+    pub other_closers: Vec<MarkerId>,
+    pub wrappers: Vec<Wrapper>,
+    pub leading: bool,
+    pub quoted: bool,
+    pub whole_text_only: bool,
+}
+
+impl Dialect {
+    pub fn closes_with(&self, marker: MarkerId) -> bool {
+        self.closers.contains(&marker) || self.other_closers.contains(&marker)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wrapper {
+    pub open: Option<MarkerId>,
+    pub close: MarkerId,
+}
+
+/// A marker found in a text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Token {
+    pub marker: MarkerId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Token {
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+pub(crate) type Tokens = SmallVec<[Token; 8]>;
+
+#[derive(Debug)]
+pub(crate) struct Rules {
+    pub markers: Vec<Marker>,
+    pub roles: Vec<Role>,
+    pub dialects: Vec<Dialect>,
+    /// Openers of ordinary words that count only at the very start. The scan leaves them out.
+    pub opening_words: Vec<MarkerId>,
+    pub narration_markers: Vec<String>,
+    pub end_markers: Vec<String>,
+    pub reasoning_labels: Vec<String>,
+    pub answer_labels: Vec<String>,
+    pub boost_step: u8,
+    pub boost_cap: u8,
+    disabled: Vec<String>,
+    channel_formats: Vec<ChannelRow>,
+    marker_sets: Vec<MarkerSetRow>,
+    /// Built on first use, since tagged replies never need it.
+    phrases: OnceLock<Phrases>,
+    trie: Trie,
+}
+
+impl Rules {
+    pub fn new(config: &Config) -> Self {
+        let file = &config.file;
+        let enabled = |name: &Text| !config.is_disabled(&name.0);
+        let strings = |texts: &[Text]| texts.iter().map(|text| text.0.clone()).collect();
+
+        let mut table = MarkerTable::default();
+        let rows: Vec<_> = file.dialect.iter().filter(|row| enabled(&row.name)).collect();
+        let mut dialects = Vec::new();
+        for row in &rows {
+            dialects.push(table.dialect(row, &dialects));
+        }
+        for (id, row) in rows.iter().enumerate().filter(|(_, row)| row.group.is_some()) {
+            let peers = (0..rows.len()).filter(|&peer| peer != id && rows[peer].group == row.group);
+            dialects[id].other_closers = peers.flat_map(|peer| dialects[peer].closers.clone()).collect();
+        }
+        let channel_formats = file.channel_format.iter().filter(|row| enabled(&row.name));
+        channel_formats.clone().for_each(|row| table.channel_format(row));
+        file.tool_calls.iter().for_each(|text| table.role(&text.0).tool_call = true);
+        file.end_of_turn.iter().for_each(|text| table.role(&text.0).ends_turn = true);
+
+        Self {
+            markers: table.markers,
+            roles: table.roles,
+            dialects,
+            opening_words: table.opening_words,
+            narration_markers: strings(&file.narration_markers),
+            end_markers: strings(&file.end_markers),
+            reasoning_labels: strings(&file.reasoning_labels),
+            answer_labels: strings(&file.answer_labels),
+            boost_step: file.scoring.boost_step.map_or(0, |points| points.0),
+            boost_cap: file.scoring.boost_cap.map_or(0, |points| points.0),
+            disabled: file.disable.iter().map(|name| name.get_ref().clone()).collect(),
+            channel_formats: channel_formats.cloned().collect(),
+            marker_sets: file.marker_set.iter().filter(|row| enabled(&row.name)).cloned().collect(),
+            phrases: OnceLock::new(),
+            trie: table.trie,
+        }
+    }
+
+    pub fn is_disabled(&self, name: &str) -> bool {
+        self.disabled.iter().any(|disabled| disabled == name)
+    }
+
+    pub fn phrases(&self) -> &Phrases {
+        self.phrases.get_or_init(|| Phrases::new(&self.marker_sets))
+    }
+
+    /// Every marker of every dialect in `text`, found in one pass.
+    pub fn scan(&self, text: &[u8]) -> Tokens {
+        let mut tokens = Tokens::new();
+        let mut from = 0;
+        while let Some(start) = self.trie.next_start(text, from) {
+            from = start + 1;
+            let mut longest = None;
+            self.trie.for_each_prefix(&text[start..], |marker| {
+                if let Match::Full(end) = self.markers[marker].match_at(text, start, true) {
+                    from = from.max(end);
+                    longest = if end == from { Some(Token { marker, start, end }) } else { longest };
+                }
+            });
+            tokens.extend(longest);
+        }
+        tokens
+    }
+
+    /// The longest of `markers` at `at`. `Err` means that more text is needed to tell.
+    pub fn longest_at(
+        &self,
+        markers: impl IntoIterator<Item = MarkerId>,
+        text: &[u8],
+        at: usize,
+        complete: bool,
+    ) -> Result<Option<Token>, NeedMore> {
+        let mut longest: Option<Token> = None;
+        for marker in markers {
+            match self.markers[marker].match_at(text, at, complete) {
+                Match::Partial => return Err(NeedMore),
+                Match::Full(end) if longest.is_none_or(|best| end > best.end) => {
+                    longest = Some(Token { marker, start: at, end });
+                }
+                _ => {}
+            }
+        }
+        Ok(longest)
+    }
+
+    pub fn with_role(&self, wanted: impl Fn(&Role) -> bool) -> impl Iterator<Item = MarkerId> {
+        (0..self.roles.len()).filter(move |&marker| wanted(&self.roles[marker]))
+    }
+
+    pub fn header_at(&self, text: &[u8], at: usize, complete: bool) -> Header {
+        channel::header_at(&self.channel_formats, text, at, complete)
+    }
+
+    pub fn channel_name(&self, format: usize) -> &str {
+        &self.channel_formats[format].name.0
+    }
+}
+
+/// The text so far ends where the answer depends on what comes next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct NeedMore;
+
+/// Gives each spelling one id, however many rows use it.
+struct MarkerTable<'c> {
+    ids: HashMap<&'c str, (MarkerId, bool)>,
+    markers: Vec<Marker>,
+    roles: Vec<Role>,
+    opening_words: Vec<MarkerId>,
+    trie: Trie,
+}
+
+impl Default for MarkerTable<'_> {
+    fn default() -> Self {
+        let (ids, markers, roles, opening_words) = Default::default();
+        Self { ids, markers, roles, opening_words, trie: Trie::new(true) }
+    }
+}
+
+impl<'c> MarkerTable<'c> {
+    /// Words are scanned for only when `scan_words` asks: they would stop the scan at every letter.
+    fn intern(&mut self, source: &'c str, scan_words: bool) -> MarkerId {
+        let (id, scanned) = self.ids.entry(source).or_insert_with(|| {
+            self.markers.push(Marker::new(source));
+            self.roles.push(Role::default());
+            (self.markers.len() - 1, false)
+        });
+        let marker = &self.markers[*id];
+        if !*scanned && (scan_words || !marker.is_words()) {
+            *scanned = true;
+            self.trie.insert(marker.head(), *id);
+        }
+        *id
+    }
+
+    fn role(&mut self, source: &'c str) -> &mut Role {
+        let id = self.intern(source, true);
+        &mut self.roles[id]
+    }
+
+    fn dialect(&mut self, row: &'c DialectRow, earlier: &[Dialect]) -> Dialect {
+        let id = earlier.len();
+        let openers: Vec<_> = row.open.iter().map(|text| self.intern(text, !row.leading)).collect();
+        let only_at_start = row.leading && openers.iter().all(|&m| self.markers[m].is_words());
+        let mut closers: Vec<_> = row.close.iter().map(|text| self.intern(text, !only_at_start)).collect();
+
+        for &closer in &closers {
+            // `</details>` closes much else, and so do words.
+            let everyday = row.quoted || only_at_start && self.markers[closer].is_words();
+            if !everyday {
+                self.roles[closer].closes = Some(id);
+            }
+        }
+        for &opener in &openers {
+            // A second row with the same opener adds a closer; it must not take the first one away.
+            if let Some(old) = self.roles[opener].opens.replace(id).and_then(|old| earlier.get(old)) {
+                closers.extend(&old.closers);
+            }
+            if row.leading && self.markers[opener].is_words() {
+                self.opening_words.push(opener);
+            }
+        }
+        let mut wrappers = Vec::new();
+        for wrapper in &row.answer {
+            let open = wrapper.open.as_ref().map(|text| self.intern(&text.0, true));
+            if let Some(open) = open.filter(|&m| !self.markers[m].is_tag() && !self.markers[m].is_words()) {
+                self.roles[open].opens_answer = Some(id);
+            }
+            wrappers.push(Wrapper { open, close: self.intern(&wrapper.close.0, true) });
+        }
+
+        Dialect {
+            name: row.name.0.clone(),
+            openers,
+            closers,
+            other_closers: Vec::new(),
+            wrappers,
+            leading: row.leading,
+            quoted: row.quoted,
+            whole_text_only: row.whole_text_only,
+        }
+    }
+
+    fn channel_format(&mut self, row: &'c ChannelRow) {
+        self.role(&row.start.0).starts_header = true;
+        for name in row.reasoning.iter().chain(row.content.iter()) {
+            let id = self.intern(name, false);
+            self.roles[id].starts_header |= !self.markers[id].is_words();
+        }
+        row.end.iter().for_each(|text| self.role(text).ends_message = true);
+    }
+}

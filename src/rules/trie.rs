@@ -1,0 +1,130 @@
+//! Finds any of many short strings in one pass.
+//!
+//! An Aho-Corasick automaton would do, but most runs split one short reply, and building one takes
+//! longer than all the rest of such a run.
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Debug)]
+struct Node {
+    byte: u8,
+    child: u32,
+    sibling: u32,
+    /// The last entry that ends here.
+    entry: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Trie {
+    any_case: bool,
+    roots: [u32; 256],
+    nodes: Vec<Node>,
+    /// An id, and the entry before it that ends on the same node.
+    entries: Vec<(usize, u32)>,
+    first_bytes: Vec<u8>,
+    /// One bit for each pair of bytes that can start a string.
+    pairs: Vec<u64>,
+}
+
+impl Trie {
+    pub fn new(any_case: bool) -> Self {
+        let (nodes, entries, first_bytes) = Default::default();
+        Self { any_case, roots: [NONE; 256], nodes, entries, first_bytes, pairs: vec![0; 1024] }
+    }
+
+    pub fn insert(&mut self, key: &[u8], id: usize) {
+        let Some((&first, rest)) = key.split_first() else { return };
+        for lead in self.spellings(first) {
+            if !self.first_bytes.contains(&lead) {
+                self.first_bytes.push(lead);
+            }
+            match rest.first() {
+                Some(&second) => self.spellings(second).into_iter().for_each(|b| self.allow(lead, b)),
+                None => (0..=255).for_each(|b| self.allow(lead, b)),
+            }
+        }
+
+        let root = usize::from(self.fold(first));
+        if self.roots[root] == NONE {
+            self.roots[root] = self.push(first, NONE);
+        }
+        let mut node = self.roots[root] as usize;
+        for &byte in rest {
+            node = self.child(node, byte).unwrap_or_else(|| {
+                self.nodes[node].child = self.push(byte, self.nodes[node].child);
+                self.nodes.len() - 1
+            });
+        }
+        self.entries.push((id, self.nodes[node].entry));
+        self.nodes[node].entry = self.entries.len() as u32 - 1;
+    }
+
+    /// The next place, from `from` on, where a string may start.
+    pub fn next_start(&self, text: &[u8], mut from: usize) -> Option<usize> {
+        while from < text.len() {
+            let rest = &text[from..];
+            from += match self.first_bytes[..] {
+                [a] => memchr::memchr(a, rest)?,
+                [a, b] => memchr::memchr2(a, b, rest)?,
+                [a, b, c] => memchr::memchr3(a, b, c, rest)?,
+                _ => {
+                    let found = rest.windows(2).position(|pair| self.allows(pair[0], pair[1]));
+                    found.unwrap_or(rest.len() - 1)
+                }
+            };
+            if self.allows(text[from], text.get(from + 1).copied().unwrap_or(0)) {
+                return Some(from);
+            }
+            from += 1;
+        }
+        None
+    }
+
+    /// Calls `found` with the id of each string that `text` starts with, shortest first.
+    pub fn for_each_prefix(&self, text: &[u8], mut found: impl FnMut(usize)) {
+        let Some((&first, rest)) = text.split_first() else { return };
+        let root = self.roots[usize::from(self.fold(first))];
+        let mut node = (root != NONE).then_some(root as usize);
+        let mut rest = rest.iter();
+        while let Some(current) = node {
+            let mut entry = self.nodes[current].entry;
+            while let Some(&(id, earlier)) = self.entries.get(entry as usize) {
+                found(id);
+                entry = earlier;
+            }
+            node = rest.next().and_then(|&byte| self.child(current, byte));
+        }
+    }
+
+    fn child(&self, parent: usize, byte: u8) -> Option<usize> {
+        let byte = self.fold(byte);
+        let mut index = self.nodes[parent].child as usize;
+        while self.nodes.get(index)?.byte != byte {
+            index = self.nodes[index].sibling as usize;
+        }
+        Some(index)
+    }
+
+    fn push(&mut self, byte: u8, sibling: u32) -> u32 {
+        self.nodes.push(Node { byte: self.fold(byte), child: NONE, sibling, entry: NONE });
+        self.nodes.len() as u32 - 1
+    }
+
+    fn fold(&self, byte: u8) -> u8 {
+        if self.any_case { byte.to_ascii_lowercase() } else { byte }
+    }
+
+    fn spellings(&self, byte: u8) -> [u8; 2] {
+        [self.fold(byte), if self.any_case { byte.to_ascii_uppercase() } else { byte }]
+    }
+
+    fn allow(&mut self, first: u8, second: u8) {
+        let bit = usize::from(u16::from_le_bytes([first, second]));
+        self.pairs[bit / 64] |= 1 << (bit % 64);
+    }
+
+    fn allows(&self, first: u8, second: u8) -> bool {
+        let bit = usize::from(u16::from_le_bytes([first, second]));
+        self.pairs[bit / 64] >> (bit % 64) & 1 == 1
+    }
+}

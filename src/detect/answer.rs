@@ -73,7 +73,8 @@ pub(super) fn unwrap(
 fn wrapper(blocks: &Blocks, dialect: DialectId, first: Option<&Token>, end: usize) -> [Option<Token>; 2] {
     let Input { rules, text, .. } = blocks.input;
     let wrappers = &rules.dialects[dialect].wrappers;
-    let opened = wrappers.iter().find(|wrapper| first.is_some_and(|token| wrapper.open == Some(token.marker)));
+    let opened =
+        wrappers.iter().find(|wrapper| first.is_some_and(|token| wrapper.open == Some(token.marker)));
     let Some(wrapper) = opened.or_else(|| wrappers.iter().find(|wrapper| wrapper.open.is_none())) else {
         return [None; 2];
     };

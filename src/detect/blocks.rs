@@ -12,7 +12,12 @@ use crate::{Boundary, Strategy, Unclosed};
 /// The four strategies that read markers, with what each needs and what it means when it is absent.
 const STRATEGIES: [(Strategy, u8, &str, &str); 4] = [
     (Strategy::PerfectMatch, 100, "the markers are whole", "no opener is followed by its closer"),
-    (Strategy::MissingPrefix, 95, "a closer has no opener, so all before it is reasoning", "no closer stands alone"),
+    (
+        Strategy::MissingPrefix,
+        95,
+        "a closer has no opener, so all before it is reasoning",
+        "no closer stands alone",
+    ),
     (Strategy::PartialSuffix, 90, "the closer is cut short", "no opener is followed by a cut closer"),
     (Strategy::MissingSuffix, 85, "a block is never closed", "no opener is left unclosed"),
 ];
@@ -127,7 +132,9 @@ impl<'a, 't> Blocks<'a, 't> {
             return false;
         }
         let end = end.unwrap_or_else(|| {
-            trace.note(None, || "no end was found, so the reply was probably cut off: all the rest is reasoning".into());
+            trace.note(None, || {
+                "no end was found, so the reply was probably cut off: all the rest is reasoning".into()
+            });
             trace.advise(|| "To keep the unclosed block in the answer: --unclosed content".into());
             boundary::End::at(body.end, Boundary::None)
         });

@@ -44,7 +44,9 @@ pub(super) fn by_rules(input: Input, body: Range<usize>, opening: Opening, trace
         .or_else(|| end_marker(input, body.clone(), trace))
         .or_else(|| narration_marker(input, body.clone(), trace));
     found.or_else(|| {
-        trace.note(None, || "no tool call, answer wrapper, end marker or narration marker ends the block".into());
+        trace.note(None, || {
+            "no tool call, answer wrapper, end marker or narration marker ends the block".into()
+        });
         transition(input.text, body, trace)
     })
 }
@@ -56,10 +58,11 @@ fn answer_token(input: Input, body: Range<usize>, opening: Opening, trace: &mut 
         dialect.wrappers.iter().any(|wrapper| wrapper.open == Some(token.marker))
             && (!rules.markers[token.marker].is_tag() || text[..token.start].ends_with('\n'))
     };
-    let token = input.tokens_from(body.start).iter().take_while(|token| token.end <= body.end).find(|token| {
-        (rules.roles[token.marker].tool_call || wraps(token))
-            && mentions::in_whole_block(rules, text, body.start, **token).is_none()
-    })?;
+    let token =
+        input.tokens_from(body.start).iter().take_while(|token| token.end <= body.end).find(|token| {
+            (rules.roles[token.marker].tool_call || wraps(token))
+                && mentions::in_whole_block(rules, text, body.start, **token).is_none()
+        })?;
     trace.note(Some(token.range()), || "starts the answer".into());
     Some(End::at(token.start, Boundary::Marker))
 }
@@ -71,21 +74,27 @@ fn end_marker(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End
         return None;
     }
 
-    let filled: Vec<Line> = lines::lines(input.text, body.clone()).filter(|line| !line.text.trim().is_empty()).collect();
+    let filled: Vec<Line> =
+        lines::lines(input.text, body.clone()).filter(|line| !line.text.trim().is_empty()).collect();
     let marked = || (0..filled.len()).filter(|&index| has_marker(filled[index].text));
     let opens_line = |&index: &usize| {
         let text = filled[index].text.trim_start_matches(|c: char| !c.is_alphanumeric());
-        markers.iter().any(|marker| text.starts_with(marker.trim_start_matches(|c: char| !c.is_alphanumeric())))
+        markers
+            .iter()
+            .any(|marker| text.starts_with(marker.trim_start_matches(|c: char| !c.is_alphanumeric())))
     };
     let bordered = |&index: &usize| {
-        filled[index.saturating_sub(1)..filled.len().min(index + 2)].iter().any(|line| lines::is_border(line.text))
+        filled[index.saturating_sub(1)..filled.len().min(index + 2)]
+            .iter()
+            .any(|line| lines::is_border(line.text))
     };
     let index = (marked().find(|index| bordered(index) && opens_line(index)))
         .or_else(|| marked().rfind(bordered))
         .or_else(|| marked().find(opens_line))
         .or_else(|| marked().next_back())?;
 
-    let trailing = filled[index + 1..].iter().take_while(|line| lines::is_border(line.text) || has_marker(line.text));
+    let trailing =
+        filled[index + 1..].iter().take_while(|line| lines::is_border(line.text) || has_marker(line.text));
     let last = trailing.last().unwrap_or(&filled[index]);
     trace.note(Some(filled[index].range.clone()), || "holds an end marker".into());
     // A narration marker may share the line.
@@ -166,7 +175,8 @@ fn find_transition(text: &str, body: Range<usize>) -> Result<Range<usize>, &'sta
         if lines::is_fence(line.text) {
             return Err("fenced code may belong to either side");
         }
-        let continues = under_heading || structured > 0 && prose_since == 0 && line.text.starts_with([' ', '\t']);
+        let continues =
+            under_heading || structured > 0 && prose_since == 0 && line.text.starts_with([' ', '\t']);
         match shape {
             Shape::Blank => under_heading = false,
             _ if shape.is_structure() || continues => {

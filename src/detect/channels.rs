@@ -54,7 +54,8 @@ fn prefilled_message(blocks: &mut Blocks, at: usize, trace: &mut Trace) -> usize
     let Input { rules, text, .. } = blocks.input;
     let ender = blocks.input.tokens_from(at).first().filter(|token| rules.roles[token.marker].ends_message);
     let closer = ender.map_or(at..at, Token::range);
-    let Header::Found { format, channel, .. } = rules.header_at(text.as_bytes(), skip_space(text, closer.end), true)
+    let Header::Found { format, channel, .. } =
+        rules.header_at(text.as_bytes(), skip_space(text, closer.end), true)
     else {
         return at;
     };

@@ -51,7 +51,9 @@ fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8),
         let plausible = scoring::score(input, start..leading_end, &mut Trace::off()).is_ok();
         let learned = plausible.then(|| learned::boundary(input, body, Lead::Untagged, trace)).flatten();
         learned.filter(|end| !has_phrase(input, paragraph_from(text, end.answer))).unwrap_or_else(|| {
-            trace.note(None, || "the block runs through the leading paragraphs that have phrases or structure".into());
+            trace.note(None, || {
+                "the block runs through the leading paragraphs that have phrases or structure".into()
+            });
             End::at(leading_end, Boundary::None)
         })
     });
@@ -79,7 +81,9 @@ fn leading_paragraphs(input: Input, mut start: usize) -> Option<usize> {
         if lines.clone().any(|line| lines::is_fence(line.text)) {
             break;
         }
-        if lines.clone().any(|line| lines::shape(line.text).is_structure()) || has_phrase(input, paragraph.clone()) {
+        if lines.clone().any(|line| lines::shape(line.text).is_structure())
+            || has_phrase(input, paragraph.clone())
+        {
             (end, bridged) = (Some(paragraph.end), false);
         } else if std::mem::replace(&mut bridged, true) {
             break;

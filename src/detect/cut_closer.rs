@@ -23,7 +23,8 @@ pub(super) fn find(input: Input, body: Range<usize>, closers: &[MarkerId]) -> Op
             }
             if best.as_ref().is_none_or(|best| end - start > best.len())
                 && is_cut(closer, &text[start..end], &text[end..])
-                && mentions::in_whole_block(input.rules, text, body.start, Token { marker, start, end }).is_none()
+                && mentions::in_whole_block(input.rules, text, body.start, Token { marker, start, end })
+                    .is_none()
             {
                 best = Some(start..end);
             }

@@ -6,7 +6,7 @@ use super::lines::{self, Shape};
 use super::{Finding, Input, Trace, topic};
 use crate::Strategy;
 
-const CONFIDENCE: u8 = 60;
+pub(super) const CONFIDENCE: u8 = 60;
 
 /// Rare structure must come this early, so that an ordinary answer costs only a glance.
 const OPENING: usize = 640;
@@ -31,7 +31,8 @@ fn planning_block(text: &str, start: usize, trace: &mut Trace) -> Result<End, &'
         return Err(NOTHING_RARE);
     }
 
-    let end = boundary::transition(text, start..text.len(), trace).ok_or("no structured block turns to prose")?;
+    let end =
+        boundary::transition(text, start..text.len(), trace).ok_or("no structured block turns to prose")?;
     let block = lines::lines(text, start..end.reasoning);
     let mut kinds = Vec::new();
     for shape in block.clone().map(|line| lines::shape(line.text)) {
@@ -42,7 +43,9 @@ fn planning_block(text: &str, start: usize, trace: &mut Trace) -> Result<End, &'
     match () {
         () if !kinds.contains(&Shape::Border) && !kinds.contains(&Shape::Diamond) => Err(NOTHING_RARE),
         () if kinds.len() < 2 => Err("safeguard: the block has only one kind of structure"),
-        () if !topic::is_planning(block) => Err("safeguard: the block does not speak of planning or of the reply"),
+        () if !topic::is_planning(block) => {
+            Err("safeguard: the block does not speak of planning or of the reply")
+        }
         () => Ok(end),
     }
 }

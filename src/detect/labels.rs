@@ -4,13 +4,15 @@ use super::layout::{Cut, skip_space};
 use super::{Finding, Input, Trace, lines};
 use crate::{Boundary, Strategy};
 
-const CONFIDENCE: u8 = 75;
+pub(super) const CONFIDENCE: u8 = 75;
 
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     let Input { rules, text, .. } = input;
     let start = skip_space(text, 0);
     let Some(len) = label_len(&text[start..], &rules.reasoning_labels) else {
-        trace.step(Strategy::Labels, false, || "the text does not open with a label such as `Thoughts:`".into());
+        trace.step(Strategy::Labels, false, || {
+            "the text does not open with a label such as `Thoughts:`".into()
+        });
         return None;
     };
     let body = start + len;
@@ -34,7 +36,8 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
 
 /// The length of the label that opens `line`, with its colon and any bold or heading marks.
 fn label_len(line: &str, labels: &[String]) -> Option<usize> {
-    let unheaded = if lines::is_heading(line) { line.trim_start_matches('#').trim_start_matches(' ') } else { line };
+    let unheaded =
+        if lines::is_heading(line) { line.trim_start_matches('#').trim_start_matches(' ') } else { line };
     let name = unheaded.trim_start_matches(['*', '_']);
     let marks = &unheaded[..unheaded.len() - name.len()];
     labels.iter().find_map(|label| {
@@ -44,9 +47,10 @@ fn label_len(line: &str, labels: &[String]) -> Option<usize> {
             return None;
         }
         // `**Answer: 4**` is a bold answer; cutting its label would leave the marks unpaired.
-        let rest = rest.strip_prefix(':').and_then(|rest| rest.strip_prefix(marks)).or_else(|| {
-            rest.strip_prefix(marks)?.strip_prefix(':')
-        })?;
+        let rest = rest
+            .strip_prefix(':')
+            .and_then(|rest| rest.strip_prefix(marks))
+            .or_else(|| rest.strip_prefix(marks)?.strip_prefix(':'))?;
         Some(line.len() - rest.len())
     })
 }

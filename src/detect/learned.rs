@@ -50,7 +50,9 @@ fn opens_with_reasoning(input: Input, start: usize, trace: &mut Trace) -> bool {
     let (model, text) = (&input.splitter.model, &input.text[start..]);
     if trace.is_on() {
         let report = model.explain_opening(text);
-        trace.note(None, || format!("the opening scores {:+.1}; reasoning needs {:+.1}", report.score, report.threshold));
+        trace.note(None, || {
+            format!("the opening scores {:+.1}; reasoning needs {:+.1}", report.score, report.threshold)
+        });
         note_words(&report.words, "in the opening", trace);
     }
     model.opens_with_reasoning(text)
@@ -76,11 +78,14 @@ fn explained_cut(input: Input, start: usize, text: &str, lead: Lead, trace: &mut
 
     let report = input.splitter.model.explain_cut(text, lead);
     let count = report.paragraphs.len();
-    let near = report.paragraphs.partition_point(|(range, _)| report.chosen.is_none_or(|cut| range.start < cut));
+    let near =
+        report.paragraphs.partition_point(|(range, _)| report.chosen.is_none_or(|cut| range.start < cut));
     for (index, (range, score)) in report.paragraphs.iter().enumerate() {
         if index < SHOWN || index + SHOWN >= count || index.abs_diff(near) < SHOWN {
             let side = if *score > 0.0 { "reasoning" } else { "an answer" };
-            trace.note(Some(start + range.start..start + range.end), || format!("scores {score:+.1}, like {side}"));
+            trace.note(Some(start + range.start..start + range.end), || {
+                format!("scores {score:+.1}, like {side}")
+            });
         }
     }
 
@@ -92,14 +97,18 @@ fn explained_cut(input: Input, start: usize, text: &str, lead: Lead, trace: &mut
         match cut {
             Some(cut) => {
                 let line_end = text[cut..].find('\n').map_or(text.len(), |len| cut + len);
-                trace.note(Some(start + cut..start + line_end), || format!("{rank}: the answer starts here ({percent:.0}%)"));
+                trace.note(Some(start + cut..start + line_end), || {
+                    format!("{rank}: the answer starts here ({percent:.0}%)")
+                });
             }
             None => trace.note(None, || format!("{rank}: no boundary ({percent:.0}%)")),
         }
     }
     note_words(&report.words, "at the best cut", trace);
     if report.chosen.is_some() {
-        trace.advise(|| "If the cut is misplaced: --disable learned, or train on your own logs with --learn".into());
+        trace.advise(|| {
+            "If the cut is misplaced: --disable learned, or train on your own logs with --learn".into()
+        });
     }
     report.chosen
 }

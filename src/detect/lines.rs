@@ -64,7 +64,8 @@ pub(super) const CHECKBOXES: [&str; 7] = ["[✓]", "[✗]", "[X]", "[x]", "[ ]",
 
 pub(super) fn shape(line: &str) -> Shape {
     let text = line.trim();
-    let label = text.split_once(':').map(|(label, _)| label.trim_matches('*')).filter(|label| is_label(label));
+    let label =
+        text.split_once(':').map(|(label, _)| label.trim_matches('*')).filter(|label| is_label(label));
     match () {
         () if text.is_empty() => Shape::Blank,
         () if is_border(text) => Shape::Border,

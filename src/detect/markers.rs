@@ -86,9 +86,11 @@ impl<'a> Walk<'a, '_> {
         if let Ok(Some(opener)) = words {
             self.token(opener, trace);
         }
-        let opened = self.input.tokens.first().is_some_and(|token| {
-            token.start == first && rules.roles[token.marker].opens.is_some()
-        });
+        let opened = self
+            .input
+            .tokens
+            .first()
+            .is_some_and(|token| token.start == first && rules.roles[token.marker].opens.is_some());
         if prefilled && !opened && self.blocks.is_empty() && first < text.len() {
             self.prefilled(trace);
         }
@@ -158,7 +160,9 @@ impl<'a> Walk<'a, '_> {
         let Some(closer) = self.closer_of(id, opener.end) else {
             let refusal = match mention.or(context.called_a_tag().then_some(Mention::CalledATag)) {
                 Some(mention) => mention.reason(),
-                None if rules.markers[token.marker].is_words() => "it is ordinary words, and its closer never comes",
+                None if rules.markers[token.marker].is_words() => {
+                    "it is ordinary words, and its closer never comes"
+                }
                 None if !context.starts_line() => "it is never closed and does not start a line",
                 None if self.search_budget == 0 => "the text has too many unclosed blocks",
                 None => return self.unclosed(opener, id, trace),
@@ -169,12 +173,16 @@ impl<'a> Walk<'a, '_> {
         let body = &text[opener.end..closer.start];
         let one_line = body.len() < mentions::CONTEXT && !body.contains('\n');
         let mention = match () {
-            () if !one_line => mention.or((!leads && context.within_sentence()).then_some(Mention::InSentence)),
-            () if leads => (body.starts_with(' ') && mentions::is_connective(body.trim())).then_some(Mention::Placeholder),
+            () if !one_line => {
+                mention.or((!leads && context.within_sentence()).then_some(Mention::InSentence))
+            }
+            () if leads => (body.starts_with(' ') && mentions::is_connective(body.trim()))
+                .then_some(Mention::Placeholder),
             () if mentions::is_placeholder(body, context.follows_space()) => Some(Mention::Placeholder),
             () => mention.or_else(|| {
                 let after = Context::new(text, opener.end, closer.range(), true);
-                let run_on = context.within_sentence() && after.within_sentence() && body.trim().contains(' ');
+                let run_on =
+                    context.within_sentence() && after.within_sentence() && body.trim().contains(' ');
                 (after.called_a_tag() || run_on).then_some(Mention::InSentence)
             }),
         };
@@ -219,14 +227,15 @@ impl<'a> Walk<'a, '_> {
         let Input { rules, text, .. } = self.input;
         let dialect = &rules.dialects[id];
         let leads = opener.start == self.blocks.answer_start();
-        let reopens = |token: &&Token| {
-            dialect.openers.contains(&token.marker) && text[..token.start].ends_with('\n')
-        };
+        let reopens =
+            |token: &&Token| dialect.openers.contains(&token.marker) && text[..token.start].ends_with('\n');
         let next_opener = self.input.tokens_from(opener.end).iter().find(reopens);
         let limit = next_opener.map_or(self.turn_end, |token| token.start);
         self.search_budget = self.search_budget.saturating_sub(limit.saturating_sub(opener.end));
 
-        trace.marker(opener.clone(), || format!("opens a block that is never closed (dialect {})", dialect.name));
+        trace.marker(opener.clone(), || {
+            format!("opens a block that is never closed (dialect {})", dialect.name)
+        });
         let block = OpenBlock { opener, limit, closers: &dialect.closers, dialect: Some(dialect) };
         if self.blocks.unclosed(block, trace) {
             self.took(id, leads);
@@ -254,8 +263,12 @@ impl<'a> Walk<'a, '_> {
         };
         match mention {
             Some(mention) => ignore(trace, token, mention.reason()),
-            None if self.opened_in_answer.contains(&id) => ignore(trace, token, "its opener is in the answer"),
-            None if rules.markers[token.marker].is_words() => ignore(trace, token, "it is ordinary words with no opener"),
+            None if self.opened_in_answer.contains(&id) => {
+                ignore(trace, token, "its opener is in the answer")
+            }
+            None if rules.markers[token.marker].is_words() => {
+                ignore(trace, token, "it is ordinary words with no opener")
+            }
             None if !self.blocks.is_empty() => self.strays.push(token),
             None if self.blocks.closed(0..0, token.range(), false) => {
                 trace.marker(token.range(), || {
@@ -306,7 +319,8 @@ impl<'a> Walk<'a, '_> {
         let closer = if dialect.openers.iter().all(|opener| rules.opening_words.contains(opener)) {
             // The scan leaves out the words of these dialects.
             let places = dialect.closers.iter().flat_map(|&marker| {
-                let starts = memchr::memmem::find_iter(&text.as_bytes()[from..], rules.markers[marker].head());
+                let starts =
+                    memchr::memmem::find_iter(&text.as_bytes()[from..], rules.markers[marker].head());
                 let found = |at| rules.longest_at([marker], text.as_bytes(), from + at, true).ok()?;
                 starts.filter_map(found).find(|&token| !self.is_mentioned_in_block(from, token))
             });

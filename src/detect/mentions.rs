@@ -39,26 +39,66 @@ impl Mention {
 const QUOTES: [(char, char); 7] =
     [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('「', '」'), ('『', '』'), ('«', '»')];
 const TAG_WORDS: &[&str] = &[
-    "tag", "tags", "token", "tokens", "block", "blocks", "marker", "markers", "delimiter", "delimiters",
-    "element", "elements", "section", "sections", "wrapper", "тег", "теги", "тега", "тегов", "balise",
-    "balises", "etiqueta", "etiquetas",
+    "tag",
+    "tags",
+    "token",
+    "tokens",
+    "block",
+    "blocks",
+    "marker",
+    "markers",
+    "delimiter",
+    "delimiters",
+    "element",
+    "elements",
+    "section",
+    "sections",
+    "wrapper",
+    "тег",
+    "теги",
+    "тега",
+    "тегов",
+    "balise",
+    "balises",
+    "etiqueta",
+    "etiquetas",
 ];
-const CJK_TAG_WORDS: &[&str] = &["标签", "标记", "標籤", "标识", "タグ", "トークン", "ブロック", "태그", "토큰"];
+const CJK_TAG_WORDS: &[&str] =
+    &["标签", "标记", "標籤", "标识", "タグ", "トークン", "ブロック", "태그", "토큰"];
 /// Words after which a tag is the object of the sentence, not an interruption of it.
 const LEAD_WORDS: &[&str] = &[
-    "the", "a", "an", "between", "with", "within", "without", "in", "inside", "into", "of", "like", "as", "by",
-    "until", "before", "after", "use", "uses", "using", "emit", "emits", "outputs", "writes", "strip", "strips",
-    "remove", "removes", "add", "adds", "literal", "empty", "opening", "closing", "e.g.", "i.e.",
+    "the", "a", "an", "between", "with", "within", "without", "in", "inside", "into", "of", "like", "as",
+    "by", "until", "before", "after", "use", "uses", "using", "emit", "emits", "outputs", "writes", "strip",
+    "strips", "remove", "removes", "add", "adds", "literal", "empty", "opening", "closing", "e.g.", "i.e.",
 ];
 const CJK_LEAD_WORDS: &[&str] = &["以", "用", "和", "与", "在", "输出", "遇到", "包含", "去掉", "删除", "、"];
 const CJK_FOLLOW_WORDS: &[&str] =
     &["之间", "之后", "之前", "结尾", "结束", "包裹", "和", "的", "。", "，", "、", "を", "が", "の", "で囲"];
-const CONNECTIVES: &[&str] = &[
-    "and", "or", "to", "then", "until", "und", "et", "y", "и", "和", "与", "及", "或", "到", "と", "から",
-];
+const CONNECTIVES: &[&str] =
+    &["and", "or", "to", "then", "until", "und", "et", "y", "и", "和", "与", "及", "或", "到", "と", "から"];
 const PLACEHOLDER_WORDS: &[&str] = &[
-    "your", "the", "its", "some", "reasoning", "thinking", "thought", "thoughts", "process", "content", "text",
-    "goes", "here", "chain", "of", "cot", "xxx", "思考过程", "思考内容", "推理过程", "推理内容", "思考",
+    "your",
+    "the",
+    "its",
+    "some",
+    "reasoning",
+    "thinking",
+    "thought",
+    "thoughts",
+    "process",
+    "content",
+    "text",
+    "goes",
+    "here",
+    "chain",
+    "of",
+    "cot",
+    "xxx",
+    "思考过程",
+    "思考内容",
+    "推理过程",
+    "推理内容",
+    "思考",
 ];
 
 /// A marker and the text on either side of it on its line.
@@ -164,7 +204,8 @@ impl<'t> Context<'t> {
         self.tag_word_after().unwrap_or(false)
             || self.before.ends_with(' ') && is_one_of(last_word(before), TAG_WORDS)
             || CJK_TAG_WORDS.iter().any(|word| before.ends_with(word))
-            || !self.starts_line() && CJK_TAG_WORDS.iter().any(|word| self.after.trim_start().starts_with(word))
+            || !self.starts_line()
+                && CJK_TAG_WORDS.iter().any(|word| self.after.trim_start().starts_with(word))
     }
 
     pub fn follows_space(&self) -> bool {

@@ -32,11 +32,13 @@ const LEARNED_CONFIDENCE: u8 = 70;
 
 /// How much of the cascade a text calls for.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) enum Scope {
     Message,
     /// The reasoning is already apart, so only markers can show more, and no prompt left a block open.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Answer,
+    /// What a cleaning left. No prompt left a block open, and only results at this confidence matter.
+    Leftover(u8),
 }
 
 /// One message and all that the strategies know about it.
@@ -76,11 +78,12 @@ impl Finding<'_> {
 
 type Untagged = for<'a> fn(Input<'a, '_>, &mut Trace) -> Option<Finding<'a>>;
 
-const UNTAGGED: [(Strategy, Untagged); 4] = [
-    (Strategy::Labels, labels::find),
-    (Strategy::ContentMarkers, content_markers::find),
-    (Strategy::Learned, learned::find),
-    (Strategy::Heuristic, heuristic::find),
+/// The strategies that need no tags, each with the most confidence that it can have.
+const UNTAGGED: [(Strategy, u8, Untagged); 4] = [
+    (Strategy::Labels, labels::CONFIDENCE, labels::find),
+    (Strategy::ContentMarkers, 100, content_markers::find),
+    (Strategy::Learned, LEARNED_CONFIDENCE, learned::find),
+    (Strategy::Heuristic, heuristic::CONFIDENCE, heuristic::find),
 ];
 
 pub(crate) fn run<'a>(splitter: &'a Splitter, text: &'a str, scope: Scope, trace: &mut Trace) -> Split<'a> {
@@ -89,13 +92,21 @@ pub(crate) fn run<'a>(splitter: &'a Splitter, text: &'a str, scope: Scope, trace
 
     let finding = match markers::find(input, splitter.prefilled && scope == Scope::Message, trace) {
         markers::Outcome::Found(finding) => confident(input, finding, trace),
-        markers::Outcome::Absent if scope == Scope::Message => untagged(input, trace),
-        _ => None,
+        markers::Outcome::Refused => None,
+        markers::Outcome::Absent => match scope {
+            Scope::Message => untagged(input, 0, trace),
+            Scope::Leftover(needed) => untagged(input, needed, trace),
+            Scope::Answer => None,
+        },
     };
     let Some(finding) = finding else {
-        trace.advise(|| "If the reasoning is marked in a way of its own, name it: --open TEXT --close TEXT".into());
+        trace.advise(|| {
+            "If the reasoning is marked in a way of its own, name it: --open TEXT --close TEXT".into()
+        });
         if !splitter.prefilled {
-            trace.advise(|| "If the prompt opened the block, so that the text starts inside it: --prefilled".into());
+            trace.advise(|| {
+                "If the prompt opened the block, so that the text starts inside it: --prefilled".into()
+            });
         }
         return Split::none(text);
     };
@@ -105,7 +116,9 @@ pub(crate) fn run<'a>(splitter: &'a Splitter, text: &'a str, scope: Scope, trace
         let disable = format!("--disable {}", name.unwrap_or(finding.strategy.name()));
         match finding.confidence {
             100 => format!("To leave this text whole: {disable}"),
-            confidence => format!("To leave this text whole: --min-confidence {} or {disable}", confidence + 1),
+            confidence => {
+                format!("To leave this text whole: --min-confidence {} or {disable}", confidence + 1)
+            }
         }
     });
     Split {
@@ -119,8 +132,8 @@ pub(crate) fn run<'a>(splitter: &'a Splitter, text: &'a str, scope: Scope, trace
     }
 }
 
-fn untagged<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
-    UNTAGGED.iter().find_map(|&(strategy, find)| {
+fn untagged<'a>(input: Input<'a, '_>, needed: u8, trace: &mut Trace) -> Option<Finding<'a>> {
+    UNTAGGED.iter().filter(|(_, ceiling, _)| *ceiling >= needed).find_map(|&(strategy, _, find)| {
         if !input.allows(strategy) {
             trace.step(strategy, false, || "turned off with --disable".into());
             return None;

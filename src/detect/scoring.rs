@@ -25,7 +25,8 @@ struct Pattern {
     count: fn(&str) -> usize,
 }
 
-pub(crate) const PATTERN_NAMES: [&str; 6] = ["lists", "checkboxes", "directives", "questions", "headers", "code"];
+pub(crate) const PATTERN_NAMES: [&str; 6] =
+    ["lists", "checkboxes", "directives", "questions", "headers", "code"];
 
 const PATTERNS: [Pattern; 6] = [
     Pattern { name: PATTERN_NAMES[0], threshold: 3, markers: 2, boost: 1, count: list_items },
@@ -54,7 +55,8 @@ fn directives(line: &str) -> usize {
 }
 
 fn questions(line: &str) -> usize {
-    const OPENERS: [&str; 10] = ["What", "How", "Why", "When", "Where", "Who", "Should", "Can", "Will", "Does"];
+    const OPENERS: [&str; 10] =
+        ["What", "How", "Why", "When", "Where", "Who", "Should", "Can", "Will", "Does"];
     let first_word = line.trim_start().split(|c: char| !c.is_alphabetic()).next();
     usize::from(line.trim_end().ends_with('?') && first_word.is_some_and(|word| OPENERS.contains(&word)))
 }
@@ -103,10 +105,13 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
         });
     }
     let is_worded = |id: &usize| all.phrases[*id].kind != PhraseKind::Symbol;
-    let worded_sets: Vec<_> = found.keys().filter(|id| is_worded(id)).map(|&id| all.phrases[id].set).collect();
+    let worded_sets: Vec<_> =
+        found.keys().filter(|id| is_worded(id)).map(|&id| all.phrases[id].set).collect();
     found.retain(|&id, _| worded_sets.contains(&all.phrases[id].set));
     for (&id, span) in &found {
-        trace.note(Some(span.clone()), || format!("is a marker phrase of the set {}", all.sets[all.phrases[id].set].name));
+        trace.note(Some(span.clone()), || {
+            format!("is a marker phrase of the set {}", all.sets[all.phrases[id].set].name)
+        });
     }
     if found.is_empty() {
         return Err("the block has no marker phrase, and patterns alone never pass".into());
@@ -114,9 +119,11 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
 
     for (index, set) in all.sets.iter().enumerate().filter(|(_, set)| set.preset) {
         let of_set = || found.keys().map(|&id| &all.phrases[id]).filter(|phrase| phrase.set == index);
-        let (count, sections) = (of_set().count(), of_set().filter(|p| p.kind == PhraseKind::Section).count());
+        let (count, sections) =
+            (of_set().count(), of_set().filter(|p| p.kind == PhraseKind::Section).count());
         if count >= PRESET_PHRASES {
-            let confidence = if sections >= PRESET_SECTIONS { SECTIONS_CONFIDENCE } else { PRESET_CONFIDENCE };
+            let confidence =
+                if sections >= PRESET_SECTIONS { SECTIONS_CONFIDENCE } else { PRESET_CONFIDENCE };
             trace.note(None, || {
                 format!(
                     "preset {}: {count} phrases ({PRESET_PHRASES} give {PRESET_CONFIDENCE}), {sections} of them \
@@ -132,7 +139,8 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
     let has_code = worded_sets.iter().any(|&set| all.sets[set].code);
     let topic = (has_code.then(|| topic::reply_identifier(block.clone())).flatten())
         .or_else(|| topic::reply_word(block.clone()).filter(|_| !only_code));
-    let off_topic = || "safeguard: the block does not speak of the reply (the user, the scene, the tone)".to_owned();
+    let off_topic =
+        || "safeguard: the block does not speak of the reply (the user, the scene, the tone)".to_owned();
     if topic.is_none() && !trace.is_on() {
         return Err(off_topic());
     }
@@ -146,7 +154,9 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
     });
 
     if markers + usize::from(boost > 0) < MARKERS_NEEDED {
-        return Err(format!("the block has too few markers: it needs {MARKERS_NEEDED}, or one fewer and a boost"));
+        return Err(format!(
+            "the block has too few markers: it needs {MARKERS_NEEDED}, or one fewer and a boost"
+        ));
     }
     let topic = topic.ok_or_else(off_topic)?;
     trace.note(None, || format!("the block speaks of the reply: {topic:?}"));
@@ -161,7 +171,8 @@ pub(super) fn count_patterns(input: Input, block: Range<usize>, trace: &mut Trac
             trace.note(None, || format!("{}: turned off", pattern.name));
             continue;
         }
-        let count: usize = lines::unfenced(input.text, block.clone()).map(|line| (pattern.count)(line.text)).sum();
+        let count: usize =
+            lines::unfenced(input.text, block.clone()).map(|line| (pattern.count)(line.text)).sum();
         let reached = count >= pattern.threshold;
         if reached {
             markers += pattern.markers;
@@ -169,7 +180,12 @@ pub(super) fn count_patterns(input: Input, block: Range<usize>, trace: &mut Trac
         }
         trace.note(None, || {
             let gain = format!(": +{} markers, +{} boost", pattern.markers, pattern.boost);
-            format!("{}: {count} found, {} needed{}", pattern.name, pattern.threshold, if reached { &gain } else { "" })
+            format!(
+                "{}: {count} found, {} needed{}",
+                pattern.name,
+                pattern.threshold,
+                if reached { &gain } else { "" }
+            )
         });
     }
     (markers, boost)

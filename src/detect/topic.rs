@@ -6,9 +6,30 @@
 use super::lines::Line;
 
 const ABOUT_THE_REPLY: &[&str] = &[
-    "the user", "user's", "user asked", "user asks", "user wants", "user said", "{{user}}", "{{char}}", "scene",
-    "character", "characters", "the response", "my response", "a response", "the reply", "my reply", "a reply",
-    "tone", "narration", "narrative", "roleplay", "persona", "the prompt", "the reader",
+    "the user",
+    "user's",
+    "user asked",
+    "user asks",
+    "user wants",
+    "user said",
+    "{{user}}",
+    "{{char}}",
+    "scene",
+    "character",
+    "characters",
+    "the response",
+    "my response",
+    "a response",
+    "the reply",
+    "my reply",
+    "a reply",
+    "tone",
+    "narration",
+    "narrative",
+    "roleplay",
+    "persona",
+    "the prompt",
+    "the reader",
 ];
 const ABOUT_THE_REPLY_CJK: &[&str] = &["用户", "回复", "角色", "语气", "ユーザー"];
 
@@ -34,7 +55,8 @@ pub(super) fn reply_word<'t>(mut block: impl Iterator<Item = Line<'t>>) -> Optio
 
 /// The first identifier that speaks of the reply, such as `plan_reply`.
 pub(super) fn reply_identifier<'t>(block: impl Iterator<Item = Line<'t>>) -> Option<&'t str> {
-    let mut identifiers = block.flat_map(|line| line.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+    let mut identifiers =
+        block.flat_map(|line| line.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
     identifiers.find(|identifier| {
         let parts = identifier_parts(identifier);
         let has = |words: &[&str]| parts.split(' ').any(|part| words.contains(&part));
@@ -54,9 +76,8 @@ pub(super) fn is_planning<'t>(block: impl Iterator<Item = Line<'t>> + Clone) -> 
 
 fn has_word(text: &str, word: &str) -> bool {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word)
-    })
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word))
 }
 
 /// `planReply` and `plan_reply` both give `plan reply`.

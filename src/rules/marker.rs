@@ -29,8 +29,15 @@ pub(crate) struct Marker {
 #[derive(Debug)]
 enum Form {
     /// `<name>` or `</name>`: any letter case, attributes, and spaces before `>`.
-    Tag { head_len: usize, any_suffix: bool, attribute: Option<String> },
-    Literal { starts_line: bool, ends_line: bool },
+    Tag {
+        head_len: usize,
+        any_suffix: bool,
+        attribute: Option<String>,
+    },
+    Literal {
+        starts_line: bool,
+        ends_line: bool,
+    },
 }
 
 impl Marker {

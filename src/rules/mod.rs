@@ -153,17 +153,24 @@ impl Rules {
         let mut tokens = Tokens::new();
         let mut from = 0;
         while let Some(start) = self.trie.next_start(text, from) {
-            from = start + 1;
-            let mut longest = None;
-            self.trie.for_each_prefix(&text[start..], |marker| {
-                if let Match::Full(end) = self.markers[marker].match_at(text, start, true) {
-                    from = from.max(end);
-                    longest = if end == from { Some(Token { marker, start, end }) } else { longest };
-                }
-            });
-            tokens.extend(longest);
+            let token = self.token_at(text, start);
+            from = token.map_or(start + 1, |token| token.end);
+            tokens.extend(token);
         }
         tokens
+    }
+
+    /// The longest marker of any dialect at `start`.
+    pub fn token_at(&self, text: &[u8], start: usize) -> Option<Token> {
+        let mut longest: Option<Token> = None;
+        self.trie.for_each_prefix(&text[start..], |marker| {
+            if let Match::Full(end) = self.markers[marker].match_at(text, start, true)
+                && longest.is_none_or(|best| end >= best.end)
+            {
+                longest = Some(Token { marker, start, end });
+            }
+        });
+        longest
     }
 
     /// The longest of `markers` at `at`. `Err` means that more text is needed to tell.

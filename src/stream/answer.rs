@@ -96,7 +96,9 @@ impl Plain {
     pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Transition {
         let (rules, window) = (&machine.rules, &mut machine.window);
         window.scan = window.start.saturating_sub(self.unsettled);
-        while let Some(token) = self.watch.as_ref().and_then(|watch| window.next_marker(rules, watch, complete)) {
+        while let Some(token) =
+            self.watch.as_ref().and_then(|watch| window.next_marker(rules, watch, complete))
+        {
             window.examine_to(token.end);
             let is_closer = rules.roles[token.marker].opens.is_none();
             if !is_closer {

@@ -104,7 +104,9 @@ impl Block {
         machine.seen.dialect = self.dialect.or(role.closes);
         machine.seen.channels |= role.ends_message && self.dialect.is_none();
         let (end, reason) = match () {
-            () if role.tool_call && !self.closers.contains(&token.marker) => (machine.window.solid, "a tool call"),
+            () if role.tool_call && !self.closers.contains(&token.marker) => {
+                (machine.window.solid, "a tool call")
+            }
             () if role.starts_header => (token.start, "the next header"),
             () => (token.end, "the closer"),
         };

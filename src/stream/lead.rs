@@ -60,7 +60,9 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
         return opener(machine, token, dialect, complete);
     }
     let next = match wrapper(token.marker) {
-        Some(wrapper) => (State::BeforeAnswer(Answer::wrapped(rules, Some(wrapper.close))), "an answer wrapper opens"),
+        Some(wrapper) => {
+            (State::BeforeAnswer(Answer::wrapped(rules, Some(wrapper.close))), "an answer wrapper opens")
+        }
         None => (State::Undecided, "the closer is repeated"),
     };
     machine.cut(token.end);
@@ -83,7 +85,10 @@ fn opener(
     }
     if machine.rules.markers[token.marker].is_words() {
         let block = Block::tentative(machine, dialect, body);
-        return Ok((State::Reasoning(block), "an opener of ordinary words, which counts only if its closer comes"));
+        return Ok((
+            State::Reasoning(block),
+            "an opener of ordinary words, which counts only if its closer comes",
+        ));
     }
     machine.cut(body);
     Ok((State::Reasoning(Block::opened(machine, dialect)), "an opener"))
@@ -120,7 +125,8 @@ fn no_marker(machine: &mut Machine, reason: &'static str) -> (State, &'static st
     let rules = &machine.rules;
     let wrappers = seen.dialect.iter().flat_map(|&id| &rules.dialects[id].wrappers);
     let closer = wrappers.filter(|wrapper| wrapper.open.is_none()).map(|wrapper| wrapper.close).next();
-    let answer = if seen.channels { Answer::message(rules, !seen.marker) } else { Answer::wrapped(rules, closer) };
+    let answer =
+        if seen.channels { Answer::message(rules, !seen.marker) } else { Answer::wrapped(rules, closer) };
     (State::Answer(answer), reason)
 }
 

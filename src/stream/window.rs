@@ -99,7 +99,8 @@ impl Window {
     pub fn next_marker(&mut self, rules: &Rules, watch: &Watch, complete: bool) -> Option<Token> {
         let bytes = self.text.as_bytes();
         let starts = (self.scan..bytes.len()).filter(|&at| watch.first_bytes[usize::from(bytes[at])]);
-        let mut matches = starts.map(|at| (at, rules.longest_at(watch.markers.iter().copied(), bytes, at, complete)));
+        let mut matches =
+            starts.map(|at| (at, rules.longest_at(watch.markers.iter().copied(), bytes, at, complete)));
         let (stop, found) = matches.find(|(_, found)| *found != Ok(None)).unwrap_or((bytes.len(), Ok(None)));
         self.examine_to(stop);
         found.ok()?

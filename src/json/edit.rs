@@ -1,0 +1,227 @@
+//! Changes to a document as splices of its bytes. All that is not changed stays exactly as it was.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::new::{Members, New, Style, member_start, write_inside};
+use super::{Kind, Step, Value};
+
+#[derive(Clone, Debug)]
+pub struct Splice {
+    pub range: Range<usize>,
+    pub bytes: Vec<u8>,
+}
+
+/// Appends `bytes` with `splices`, which are in order, applied.
+pub fn apply(bytes: &[u8], splices: &[Splice], out: &mut Vec<u8>) {
+    let mut at = 0;
+    for splice in splices {
+        out.extend_from_slice(&bytes[at..splice.range.start]);
+        out.extend_from_slice(&splice.bytes);
+        at = splice.range.end;
+    }
+    out.extend_from_slice(&bytes[at..]);
+}
+
+#[derive(Default)]
+struct Change {
+    replacement: Option<New>,
+    removed: bool,
+    /// Elements to put before this one.
+    before: Vec<New>,
+    /// Members to put last in this container.
+    added: Members,
+    has_changed_members: bool,
+}
+
+/// A key or an index is taken by a value of another type.
+#[derive(Debug)]
+pub struct Occupied;
+
+/// Collects changes to one document.
+#[derive(Default)]
+pub struct Editor {
+    changes: BTreeMap<u32, Change>,
+}
+
+impl Editor {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    fn change(&mut self, value: Value) -> &mut Change {
+        self.changes.entry(value.index).or_default()
+    }
+
+    fn change_member(&mut self, value: Value) -> &mut Change {
+        if let Some(parent) = value.parent() {
+            self.change(parent).has_changed_members = true;
+        }
+        self.change(value)
+    }
+
+    pub fn replace(&mut self, value: Value, new: New) {
+        self.change(value).replacement = Some(new);
+    }
+
+    pub fn remove(&mut self, member: Value) {
+        self.change_member(member).removed = true;
+    }
+
+    pub fn insert_before(&mut self, element: Value, new: New) {
+        self.change_member(element).before.push(new);
+    }
+
+    pub fn append(&mut self, array: Value, new: New) {
+        self.change(array).added.push((String::new(), new));
+    }
+
+    /// The value at `path` below `value`, if it is there and not null.
+    pub fn lookup<'d>(mut value: Value<'d>, path: &[Step]) -> Result<Option<Value<'d>>, Occupied> {
+        for step in path {
+            match Self::child(value, step)? {
+                Some(child) => value = child,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(value).filter(|value| !value.is(Kind::Null)))
+    }
+
+    fn child<'d>(value: Value<'d>, step: &Step) -> Result<Option<Value<'d>>, Occupied> {
+        match (value.kind(), step) {
+            (Kind::Null, _) => Ok(None),
+            (Kind::Object, Step::Key(key)) => Ok(value.get(key)),
+            (Kind::Array, &Step::Index(index)) if index as usize >= value.child_count() => Ok(None),
+            (Kind::Array, &Step::Index(index)) => Ok(value.children().nth(index as usize)),
+            _ => Err(Occupied),
+        }
+    }
+
+    /// Puts `new` at `path` below `value`, making what is missing. A short array is padded with `padding`.
+    pub fn set(&mut self, mut value: Value, mut path: &[Step], new: New, padding: fn() -> New) {
+        while let Some((step, rest)) = path.split_first()
+            && let Ok(Some(child)) = Self::child(value, step)
+        {
+            (value, path) = (child, rest);
+        }
+        let change = self.change(value);
+        let slot = match path.split_first() {
+            Some((step, rest)) if matches!(value.kind(), Kind::Object | Kind::Array) => {
+                descend(slot(&mut change.added, value.child_count(), step, padding), rest, padding)
+            }
+            _ => descend(change.replacement.get_or_insert(New::Raw(Vec::new())), path, padding),
+        };
+        *slot = new;
+    }
+
+    pub fn set_key(&mut self, object: Value, key: &str, new: New) {
+        self.set(object, &[Step::Key(key.to_owned().into())], new, || New::literal("null"));
+    }
+
+    /// Turns the changes into splices, in order, and forgets them.
+    pub fn finish(&mut self, root: Value, splices: &mut Vec<Splice>) {
+        let mut all = Vec::new();
+        for (&index, change) in &mut self.changes {
+            let value = root.at(index);
+            let bytes = match change.replacement.take() {
+                None => continue,
+                Some(New::Raw(bytes)) => bytes,
+                Some(container) => {
+                    let mut bytes = Vec::new();
+                    container.write(&Style::beside(value), &mut bytes);
+                    bytes
+                }
+            };
+            all.push(Splice { range: value.range(), bytes });
+        }
+        for (&index, change) in &self.changes {
+            if change.has_changed_members || !change.added.is_empty() {
+                self.splice_members(root.at(index), &change.added, &mut all);
+            }
+        }
+        self.changes.clear();
+
+        // A change inside something that goes has no place left.
+        all.sort_by_key(|splice| {
+            (splice.range.start, !splice.range.is_empty(), usize::MAX - splice.range.end)
+        });
+        let mut end = 0;
+        splices.extend(all.into_iter().filter(|splice| {
+            let clear = splice.range.start >= end;
+            end = if clear { splice.range.end } else { end };
+            clear
+        }));
+    }
+
+    fn splice_members(&self, container: Value, added: &Members, splices: &mut Vec<Splice>) {
+        let keyed = container.is(Kind::Object);
+        let change = |member: Value| self.changes.get(&member.index);
+        let is_removed = |member: Value| change(member).is_some_and(|change| change.removed);
+        let mut bytes = Vec::new();
+        let (Some(first), Some(first_kept)) =
+            (container.children().next(), container.children().find(|&m| !is_removed(m)))
+        else {
+            write_inside(added, keyed, &Style::beside(container), &mut bytes);
+            return splices
+                .push(Splice { range: container.range().start + 1..container.range().end - 1, bytes });
+        };
+
+        // Members before the first that stays take the comma after them; the others, the comma before.
+        let mut delete = |range: Range<usize>| splices.push(Splice { range, bytes: Vec::new() });
+        if first != first_kept {
+            delete(member_start(first)..member_start(first_kept));
+        }
+        let mut last = first_kept;
+        for member in container.children().skip(first_kept.position() + 1) {
+            if is_removed(member) {
+                delete(last.range().end..member.range().end);
+            }
+            last = member;
+        }
+
+        for member in container.children().filter(|&member| !is_removed(member)) {
+            for new in change(member).into_iter().flat_map(|change| &change.before) {
+                let (style, mut bytes) = (Style::beside(member), Vec::new());
+                new.write(&style, &mut bytes);
+                style.write_separator(&mut bytes);
+                splices.push(Splice { range: member.range().start..member.range().start, bytes });
+            }
+        }
+        if !added.is_empty() {
+            let style = Style::beside(last);
+            for member in added {
+                style.write_separator(&mut bytes);
+                style.write_member(member, keyed, &mut bytes);
+            }
+            splices.push(Splice { range: last.range().end..last.range().end, bytes });
+        }
+    }
+}
+
+/// The new member that `step` names, after `existing` old ones.
+fn slot<'m>(members: &'m mut Members, existing: usize, step: &Step, padding: fn() -> New) -> &'m mut New {
+    let index = match step {
+        Step::Key(key) => members.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
+            members.push((key.to_string(), New::Raw(Vec::new())));
+            members.len() - 1
+        }),
+        Step::Index(index) => index.unsigned_abs().saturating_sub(existing),
+        Step::Each => members.len(),
+    };
+    if members.len() <= index {
+        members.resize(index + 1, (String::new(), padding()));
+    }
+    &mut members[index].1
+}
+
+fn descend<'n>(new: &'n mut New, path: &[Step], padding: fn() -> New) -> &'n mut New {
+    let Some((step, rest)) = path.split_first() else { return new };
+    match new {
+        New::Object(members) | New::Array(members) => descend(slot(members, 0, step, padding), rest, padding),
+        New::Raw(_) => {
+            *new =
+                if matches!(step, Step::Key(_)) { New::Object(Vec::new()) } else { New::Array(Vec::new()) };
+            descend(new, path, padding)
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! JSON as spans of the original bytes.
+//!
+//! General parsers round big numbers or reject `NaN`, lone surrogates and bytes that are not UTF-8.
+//! Real data sets have all of these, and a rewritten record must keep them.
+
+mod edit;
+mod extent;
+mod new;
+mod parse;
+mod path;
+pub mod string;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use edit::{Editor, Splice, apply};
+pub use extent::{Extent, Progress};
+pub use new::New;
+pub use parse::{SyntaxError, Tape};
+pub use path::{FieldPath, Step};
+
+pub const MAX_DEPTH: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Null,
+    True,
+    False,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// One value or key. Nodes are in document order, and a key comes just before its value.
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    start: u32,
+    end: u32,
+    /// The first node that is not inside this one.
+    next: u32,
+    parent: u32,
+    /// How many siblings come before it.
+    position: u32,
+    children: u32,
+    kind: Kind,
+    escapes: string::Escapes,
+}
+
+/// One parsed value, and the bytes that it was parsed from.
+pub struct Document<'d> {
+    bytes: &'d [u8],
+    nodes: &'d [Node],
+}
+
+impl Document<'_> {
+    pub fn root(&self) -> Value<'_> {
+        Value { document: self, index: 0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Value<'d> {
+    document: &'d Document<'d>,
+    index: u32,
+}
+
+impl PartialEq for Value<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<'d> Value<'d> {
+    fn node(self) -> &'d Node {
+        &self.document.nodes[self.index as usize]
+    }
+
+    fn at(self, index: u32) -> Self {
+        Self { index, ..self }
+    }
+
+    pub fn kind(self) -> Kind {
+        self.node().kind
+    }
+
+    pub fn is(self, kind: Kind) -> bool {
+        self.kind() == kind
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.node().start as usize..self.node().end as usize
+    }
+
+    /// The value as it is spelled in the document.
+    pub fn raw(self) -> &'d [u8] {
+        &self.document.bytes[self.range()]
+    }
+
+    /// Where a string's text is, between its quotes.
+    pub fn inner_range(self) -> Range<usize> {
+        let range = self.range();
+        if self.is(Kind::String) { range.start + 1..range.end - 1 } else { range }
+    }
+
+    /// A string's text with its escapes as they are.
+    pub fn inner(self) -> &'d [u8] {
+        &self.document.bytes[self.inner_range()]
+    }
+
+    pub fn escapes(self) -> string::Escapes {
+        self.node().escapes
+    }
+
+    /// A string's text. What is not Unicode becomes U+FFFD.
+    pub fn text(self) -> Cow<'d, str> {
+        if self.escapes().any {
+            Cow::Owned(string::decode(self.inner()))
+        } else {
+            String::from_utf8_lossy(self.inner())
+        }
+    }
+
+    /// Whether this is the string `word`, letter case aside.
+    pub fn is_word(self, word: &str) -> bool {
+        self.is(Kind::String)
+            && match self.escapes().any {
+                true => self.text().eq_ignore_ascii_case(word),
+                false => self.inner().eq_ignore_ascii_case(word.as_bytes()),
+            }
+    }
+
+    pub fn as_usize(self) -> Option<usize> {
+        std::str::from_utf8(self.raw()).ok()?.parse().ok()
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        (self.index > 0).then(|| self.at(self.node().parent))
+    }
+
+    /// The key of an object's member.
+    pub fn key(self) -> Option<Self> {
+        self.parent().filter(|parent| parent.is(Kind::Object)).map(|_| self.at(self.index - 1))
+    }
+
+    pub fn position(self) -> usize {
+        self.node().position as usize
+    }
+
+    pub fn child_count(self) -> usize {
+        self.node().children as usize
+    }
+
+    /// The elements of an array, or the values of an object.
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        let key = u32::from(self.is(Kind::Object));
+        let mut index = self.index + 1;
+        std::iter::from_fn(move || {
+            let child = (index < self.node().next).then(|| self.at(index + key))?;
+            index = child.node().next;
+            Some(child)
+        })
+    }
+
+    /// An object's member. Of repeated keys the last wins, and the exact spelling wins over another case.
+    pub fn get(self, key: &str) -> Option<Self> {
+        if !self.is(Kind::Object) {
+            return None;
+        }
+        let (mut exact, mut other_case) = (None, None);
+        for value in self.children() {
+            let name = value.at(value.index - 1);
+            if name.inner() == key.as_bytes() {
+                exact = Some(value);
+            } else if name.is_word(key) {
+                other_case = Some(value);
+            }
+        }
+        exact.or(other_case)
+    }
+
+    pub fn string(self, key: &str) -> Option<Self> {
+        self.get(key).filter(|value| value.is(Kind::String))
+    }
+
+    /// A member that is a string with something in it.
+    pub fn filled_string(self, key: &str) -> Option<Self> {
+        self.string(key).filter(|value| !value.inner().is_empty())
+    }
+
+    pub fn array(self, key: &str) -> Option<Self> {
+        self.get(key).filter(|value| value.is(Kind::Array))
+    }
+
+    pub fn object(self, key: &str) -> Option<Self> {
+        self.get(key).filter(|value| value.is(Kind::Object))
+    }
+
+    /// The elements of a member that is an array; otherwise nothing.
+    pub fn items(self, key: &str) -> impl Iterator<Item = Self> + Clone + use<'d> {
+        self.array(key).into_iter().flat_map(Self::children)
+    }
+
+    /// Whether the member `key` is the string `word`.
+    pub fn has(self, key: &str, word: &str) -> bool {
+        self.get(key).is_some_and(|value| value.is_word(word))
+    }
+
+    pub fn is_true(self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| value.is(Kind::True))
+    }
+
+    /// An object's first keys, for a message that says what a record holds.
+    pub fn key_list(self) -> String {
+        let keys = self.children().filter_map(Self::key).take(12);
+        let keys: Vec<_> = keys.map(|key| key.text().escape_debug().take(40).collect::<String>()).collect();
+        if keys.is_empty() { "none".to_owned() } else { keys.join(", ") }
+    }
+}

@@ -1,0 +1,184 @@
+//! JSON strings: finding their end, and decoding and encoding their text.
+
+use wide::u8x16;
+
+/// What kinds of escape a string holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Escapes {
+    pub any: bool,
+    /// Printable ASCII is escaped, as in `\u003c`, so a marker may be hidden from a search of the bytes.
+    pub hidden_ascii: bool,
+    pub lone_surrogate: bool,
+}
+
+/// The offset of the next quote, backslash or control character, or the length if there is none.
+#[inline]
+pub(super) fn next_special(bytes: &[u8], mut at: usize) -> usize {
+    let mask = |chunk: &[u8; 16]| {
+        let chunk = u8x16::from_array(*chunk);
+        let control = chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
+        (chunk.simd_eq(u8x16::splat(b'"')) | chunk.simd_eq(u8x16::splat(b'\\')) | control).to_bitmask()
+    };
+    while let Some(block) = bytes[at..].first_chunk::<64>() {
+        let (chunks, _) = block.as_chunks::<16>();
+        let found = chunks.iter().rev().fold(0u64, |found, chunk| found << 16 | u64::from(mask(chunk)));
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
+        }
+        at += 64;
+    }
+    while let Some(chunk) = bytes[at..].first_chunk::<16>() {
+        match mask(chunk) {
+            0 => at += 16,
+            found => return at + found.trailing_zeros() as usize,
+        }
+    }
+    at + bytes[at..].iter().take_while(|&&b| b != b'"' && b != b'\\' && b >= 0x20).count()
+}
+
+/// Checks the string whose text starts at `at`, and returns the offset after its closing quote.
+pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usize, &'static str)> {
+    let mut escapes = Escapes::default();
+    loop {
+        at = next_special(bytes, at);
+        while bytes.get(at) == Some(&b'\\') {
+            escapes.any = true;
+            at += match bytes.get(at + 1) {
+                Some(b'n' | b'"' | b'\\' | b't' | b'r' | b'b' | b'f') => 2,
+                Some(b'/') => {
+                    escapes.hidden_ascii = true;
+                    2
+                }
+                _ => {
+                    let (character, len) =
+                        unicode_escape(&bytes[at..]).ok_or((at, "invalid escape in a string"))?;
+                    escapes.lone_surrogate |= character.is_none();
+                    escapes.hidden_ascii |= character.is_some_and(|c| c.is_ascii_graphic());
+                    len
+                }
+            };
+        }
+        match bytes.get(at) {
+            Some(b'"') => return Ok((at + 1, escapes)),
+            None | Some(b'\n' | b'\r') => return Err((at, "a string is never closed")),
+            Some(0..0x20) => return Err((at, "unescaped control character in a string")),
+            Some(_) => {}
+        }
+    }
+}
+
+const HEX: [u8; 256] = {
+    let mut table = [0xff; 256];
+    let mut digit = 0;
+    while digit < 16 {
+        table[b"0123456789abcdef"[digit] as usize] = digit as u8;
+        table[b"0123456789ABCDEF"[digit] as usize] = digit as u8;
+        digit += 1;
+    }
+    table
+};
+
+#[inline]
+fn code_unit(bytes: &[u8]) -> Option<u32> {
+    let [b'\\', b'u', digits @ ..] = *bytes.first_chunk::<6>()? else { return None };
+    let [a, b, c, d] = digits.map(|digit| u32::from(HEX[usize::from(digit)]));
+    (a | b | c | d < 16).then_some(a << 12 | b << 8 | c << 4 | d)
+}
+
+/// The character of a `\u` escape, or `None` for half a surrogate pair, and the escape's length.
+#[inline]
+fn unicode_escape(bytes: &[u8]) -> Option<(Option<char>, usize)> {
+    let unit = code_unit(bytes)?;
+    if (0xd800..0xdc00).contains(&unit)
+        && let Some(low @ 0xdc00..0xe000) = code_unit(&bytes[6..])
+    {
+        return Some((char::from_u32(0x10000 + ((unit - 0xd800) << 10) + (low - 0xdc00)), 12));
+    }
+    Some((char::from_u32(unit), 6))
+}
+
+/// The character that the escape at the start of `bytes` stands for, and the escape's length.
+#[inline]
+pub fn unescape(bytes: &[u8]) -> (char, usize) {
+    let character = match bytes.get(1) {
+        Some(b'n') => '\n',
+        Some(b't') => '\t',
+        Some(b'r') => '\r',
+        Some(b'b') => '\u{8}',
+        Some(b'f') => '\u{c}',
+        Some(&byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
+        _ => {
+            let (character, len) = unicode_escape(bytes).unwrap_or((Some('\\'), 1));
+            return (character.unwrap_or(char::REPLACEMENT_CHARACTER), len);
+        }
+    };
+    (character, 2)
+}
+
+/// Appends the text of `raw`. Bytes that are not UTF-8 pass through.
+pub fn decode_into(raw: &[u8], out: &mut Vec<u8>) {
+    out.reserve(raw.len());
+    let mut at = 0;
+    while at < raw.len() {
+        if raw[at] == b'\\' {
+            let (character, len) = unescape(&raw[at..]);
+            // Fixed lengths compile to plain stores, where a slice would call `memcpy`.
+            match *character.encode_utf8(&mut [0; 4]).as_bytes() {
+                [a] => out.push(a),
+                [a, b] => out.extend_from_slice(&[a, b]),
+                [a, b, c] => out.extend_from_slice(&[a, b, c]),
+                ref longer => out.extend_from_slice(longer),
+            }
+            at += len;
+        } else {
+            let end = next_special(raw, at + 1);
+            out.extend_from_slice(&raw[at..end]);
+            at = end;
+        }
+    }
+}
+
+/// The text of `raw`. What is not Unicode becomes U+FFFD.
+pub fn decode(raw: &[u8]) -> String {
+    let mut bytes = Vec::new();
+    decode_into(raw, &mut bytes);
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+/// Appends `text` as the inside of a JSON string.
+pub fn encode_into(text: &str, out: &mut Vec<u8>) {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    loop {
+        let end = next_special(bytes, at);
+        out.extend_from_slice(&bytes[at..end]);
+        match bytes.get(end) {
+            None => return,
+            Some(b'\n') => out.extend_from_slice(b"\\n"),
+            Some(b'\t') => out.extend_from_slice(b"\\t"),
+            Some(b'\r') => out.extend_from_slice(b"\\r"),
+            Some(&byte @ (b'"' | b'\\')) => out.extend_from_slice(&[b'\\', byte]),
+            Some(byte) => out.extend_from_slice(format!("\\u{byte:04x}").as_bytes()),
+        }
+        at = end + 1;
+    }
+}
+
+/// Appends `text` as a JSON string, with its quotes.
+pub fn quote_into(text: &str, out: &mut Vec<u8>) {
+    out.push(b'"');
+    encode_into(text, out);
+    out.push(b'"');
+}
+
+/// Whether the backslash at `at` starts an escape, rather than being the second half of `\\`.
+pub fn starts_escape(raw: &[u8], at: usize) -> bool {
+    raw[at] == b'\\' && raw[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 0
+}
+
+/// The length of the first half of a surrogate pair at the end of `raw`, or 0.
+pub fn open_surrogate_len(raw: &[u8]) -> usize {
+    let Some(at) = raw.len().checked_sub(6) else { return 0 };
+    let is_high = matches!(code_unit(&raw[at..]), Some(0xd800..0xdc00));
+    if is_high && starts_escape(raw, at) { 6 } else { 0 }
+}

@@ -1,0 +1,43 @@
+//! Finds the part of a JSON string that the cascade does not need to see.
+//!
+//! When a block opens the text and its closer starts a line, nothing between them can change the split.
+//! Reasoning is most of a typical reply, so leaving its middle undecoded saves most of the work.
+
+use std::ops::Range;
+
+use crate::json::{Value, string};
+use crate::rules::{Match, Rules};
+
+/// How much is kept at each end of the block, for trimming and for a repeated opener.
+const KEPT: usize = 24;
+
+/// A stretch of the record's bytes inside the leading block of `text`.
+pub(super) fn skippable(rules: &Rules, text: Value) -> Option<Range<usize>> {
+    let raw = text.inner();
+    if text.escapes().hidden_ascii {
+        return None;
+    }
+    let opener = rules.token_at(raw, 0)?;
+    let dialect = &rules.dialects[rules.roles[opener.marker].opens?];
+    let [closer] = dialect.closers[..] else { return None };
+    let closer = &rules.markers[closer];
+    // Such a closer is spelled the same in the bytes as in the text.
+    let is_plain = closer.head().iter().all(|b| b.is_ascii_graphic() && !b"\"\\".contains(b));
+    if dialect.quoted || !is_plain || closer.is_words() {
+        return None;
+    }
+
+    let mut starts = memchr::memchr_iter(closer.head()[0], &raw[opener.end..]).map(|at| opener.end + at);
+    let end = starts.find(|&at| closer.shared_prefix(&raw[at..]) == closer.head().len())?;
+    let starts_line = raw[..end].ends_with(b"\\n") && string::starts_escape(raw, end - 2);
+    if !starts_line || closer.match_at(raw, end, true) != Match::Full(end + closer.text.len()) {
+        return None;
+    }
+
+    let is_seam =
+        |&at: &usize| raw[at] == b' ' || raw[at] >= 0xc0 || raw[at] == b'\\' && raw[at - 1] != b'\\';
+    let start = (opener.end + KEPT..end).find(is_seam)?;
+    let stop = (start..end.checked_sub(KEPT)?).rfind(is_seam)?;
+    let offset = text.inner_range().start;
+    (!raw[opener.end..start].contains(&raw[0])).then_some(offset + start..offset + stop)
+}

@@ -21,11 +21,20 @@
 #![warn(missing_docs)]
 
 mod detect;
+#[cfg(feature = "cli")]
+#[allow(missing_docs)]
+mod json;
 mod learned;
+#[cfg(feature = "cli")]
+#[allow(missing_docs)]
+mod records;
 mod rules;
 mod split;
 mod splitter;
 mod stream;
+#[cfg(feature = "cli")]
+#[allow(missing_docs)]
+mod wire;
 
 pub use detect::{Explanation, Note, Step};
 pub use learned::{Model, ModelError};
@@ -33,3 +42,21 @@ pub use rules::{Config, ConfigError};
 pub use split::{Boundary, Span, SpanKind, Split, Strategy};
 pub use splitter::{Splitter, Unclosed, split};
 pub use stream::{Due, Notice, StreamClassifier};
+
+/// What the binary and the fuzzers need. It is not part of the API and may change in any release.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod internal {
+    pub mod json {
+        pub use crate::json::*;
+    }
+    pub mod learned {
+        pub use crate::learned::{Accuracy, AccuracyRow, Example, TrainError, train};
+    }
+    pub mod records {
+        pub use crate::records::*;
+    }
+    pub mod wire {
+        pub use crate::wire::*;
+    }
+}

@@ -1,0 +1,285 @@
+//! The flags. Help, the man page and the completions all come from here.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum, ValueHint};
+use unthink::internal::json::FieldPath;
+
+pub const EXAMPLES: [(&str, &str); 5] = [
+    ("unthink reply.txt", "Colour on a terminal, JSON in a pipe"),
+    ("llm 'plan a trip' | unthink -f content", "The answer alone"),
+    ("unthink --explain reply.txt", "Why it split where it did"),
+    ("unthink --clean --in-place chats/", "Mend every export in a folder"),
+    ("curl -sN \"$API\" -d @req.json | unthink --stream", "Watch a live stream"),
+];
+
+pub const STATUSES: [(&str, &str); 3] = [
+    ("0", "Done, whether or not reasoning was found; also when the reader closes the pipe"),
+    ("1", "--check found something to clean"),
+    ("2", "Wrong usage, or some input could not be read or some output written"),
+];
+
+fn table(title: &str, rows: &[(&str, &str)]) -> String {
+    let width = rows.iter().map(|(left, _)| left.len()).max().unwrap_or(0);
+    rows.iter().fold(format!("{title}:"), |table, (left, right)| format!("{table}\n  {left:width$}  {right}"))
+}
+
+/// Split a language model's output into its reasoning and its answer
+///
+/// Reads replies, chat exports, training sets and live API streams. No model name is needed, and the
+/// tags may be missing, cut short, quoted or in another dialect.
+#[derive(Debug, Parser)]
+#[command(
+    name = "unthink",
+    version,
+    max_term_width = 110,
+    args_override_self = true,
+    after_help = table("Examples", &EXAMPLES),
+    after_long_help = format!("{}\n\n{}", table("Examples", &EXAMPLES), table("Exit status", &STATUSES)),
+)]
+pub struct Args {
+    /// Files or directories; standard input if there are none, or for -
+    ///
+    /// A directory is walked in sorted order for .json, .jsonl and .ndjson files, compressed or not.
+    /// Files of no known shape found there are skipped and counted.
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    /// Input format
+    ///
+    /// By default the extension decides. Without one, input that starts with JSON of a known shape is
+    /// records, and all else is one text. With `lines`, each line is one message, or one delta of a stream.
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        default_value = "auto",
+        hide_default_value = true,
+        help_heading = "Input"
+    )]
+    pub from: InputFormat,
+
+    /// Where the model's text is in a record, as in jq; repeatable
+    ///
+    /// For example .text, .turns[].reply or .a[0].b. The first dot is optional. Known shapes of chat
+    /// exports, API responses and data sets need no --field.
+    #[arg(long, value_name = "PATH", help_heading = "Input")]
+    pub field: Vec<FieldPath>,
+
+    /// Largest message or record
+    ///
+    /// A number of bytes, perhaps with K, M or G. Anything larger is refused, and passes through --clean
+    /// unchanged.
+    #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = parse_size, help_heading = "Input")]
+    pub max_record: usize,
+
+    /// Output format
+    ///
+    /// `auto` is `pretty` on a terminal and `json` elsewhere. `json` is one line for each message.
+    /// `content` and `reasoning` print that side alone.
+    #[arg(short, long, default_value = "auto", hide_default_value = true, help_heading = "Output")]
+    pub format: OutputFormat,
+
+    /// When to use colour
+    ///
+    /// `auto` respects NO_COLOR. `always` also makes `--format auto` mean `pretty`.
+    #[arg(
+        long,
+        value_name = "WHEN",
+        default_value = "auto",
+        hide_default_value = true,
+        help_heading = "Output"
+    )]
+    pub color: ColorChoice,
+
+    /// Write to FILE, atomically; compressed if it ends in .gz or .zst
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
+    pub output: Option<PathBuf>,
+
+    /// Also write the reasoning to FILE, as it is found
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
+    pub reasoning_file: Option<PathBuf>,
+
+    /// Show how each decision was made
+    ///
+    /// Lists the markers, each strategy with the reason it passed or failed, the lines around the cut,
+    /// and the flags that would change the result. It is a key of `json` results, part of the `pretty`
+    /// page, and otherwise goes to standard error. With --stream it logs each change of state.
+    #[arg(long, help_heading = "Output")]
+    pub explain: bool,
+
+    /// Print totals on standard error
+    #[arg(long, help_heading = "Output")]
+    pub stats: bool,
+
+    /// No progress, summary or warnings; errors still print
+    #[arg(short, long, help_heading = "Output")]
+    pub quiet: bool,
+
+    /// Results below N count as no reasoning [default: 51; 80 with --clean]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=101), help_heading = "Detection")]
+    pub min_confidence: Option<u8>,
+
+    /// What a block is when its end cannot be found
+    ///
+    /// By default it is reasoning in a whole text, since the reply was usually cut off. In a stream it is
+    /// content, unless it has been shown already. --clean leaves it alone.
+    #[arg(long, value_name = "SIDE", help_heading = "Detection")]
+    pub unclosed: Option<Side>,
+
+    /// The prompt already opened the block, so the text starts inside it
+    #[arg(long, help_heading = "Detection")]
+    pub prefilled: bool,
+
+    /// One more opener, with --close; repeatable
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Detection")]
+    pub open: Vec<String>,
+
+    /// The closer that goes with --open
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Detection")]
+    pub close: Vec<String>,
+
+    /// Turn off a strategy, pattern, marker set or dialect; repeatable
+    ///
+    /// A wrong name lists the right ones.
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Detection")]
+    pub disable: Vec<String>,
+
+    /// Lay this TOML file over the built-in rules; repeatable
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Detection")]
+    pub config: Vec<PathBuf>,
+
+    /// Find missing boundaries with a model made by --learn
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Detection")]
+    pub model: Option<PathBuf>,
+
+    /// Write the input back with the reasoning out of the visible text
+    ///
+    /// `move`, the default, puts reasoning in the shape's own place for it. `drop` deletes it, also where
+    /// it was already apart. `inline` makes it one leading <think> block. All other bytes stay as they were.
+    #[arg(long, value_name = "MODE", require_equals = true, num_args = 0..=1, default_missing_value = "move", help_heading = "Cleaning")]
+    pub clean: Option<CleanMode>,
+
+    /// Replace each file that --clean changes
+    ///
+    /// The new file is written beside the old one and renamed over it, so a kill or a full disk leaves
+    /// the original whole.
+    #[arg(long, help_heading = "Cleaning")]
+    pub in_place: bool,
+
+    /// Keep each changed original as FILE.bak
+    ///
+    /// An older backup is never replaced: the next is FILE.bak.1, and so on.
+    #[arg(long, help_heading = "Cleaning")]
+    pub backup: bool,
+
+    /// List what --clean would change, and exit with 1 if there is any
+    ///
+    /// Messages that it would leave alone as unclosed or ambiguous are listed too. Nothing is written.
+    #[arg(long, help_heading = "Cleaning")]
+    pub check: bool,
+
+    /// Keep reasoning under this sibling key, not in the shape's own place
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new(), help_heading = "Cleaning")]
+    pub reasoning_key: Option<String>,
+
+    /// Split a live stream as it arrives
+    ///
+    /// Reads chat completions, Ollama, Anthropic, OpenAI Responses, Gemini, JSON deltas and raw text.
+    /// With --clean, writes the same protocol back with leaked reasoning in its proper channel.
+    #[arg(long, help_heading = "Streams")]
+    pub stream: bool,
+
+    /// Give reasoning as it arrives, not when its closer proves it
+    #[arg(long, help_heading = "Streams")]
+    pub eager: bool,
+
+    /// Characters to hold for a closer to come [default: 1000000]
+    #[arg(long, value_name = "N", help_heading = "Streams")]
+    pub max_pending: Option<usize>,
+
+    /// Characters to hold for an opener to come [default: 8192]
+    #[arg(long, value_name = "N", help_heading = "Streams")]
+    pub max_lead: Option<usize>,
+
+    /// Train a model on the inputs and write it to -o FILE
+    ///
+    /// Messages with intact markers or a reasoning field are the labels. Accuracy is reported on messages
+    /// that were held back.
+    #[arg(long)]
+    pub learn: bool,
+
+    /// Threads [default: all cores]
+    ///
+    /// The output never depends on it.
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Print the rules in force, as a valid config
+    #[arg(long)]
+    pub print_config: bool,
+
+    /// Print the man page or a completion script
+    #[arg(long, value_name = "WHAT")]
+    pub generate: Option<Document>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum InputFormat {
+    Auto,
+    Text,
+    Json,
+    Jsonl,
+    Lines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum OutputFormat {
+    Auto,
+    Json,
+    Pretty,
+    Content,
+    Reasoning,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum ColorChoice {
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Side {
+    Reasoning,
+    Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum CleanMode {
+    Move,
+    Drop,
+    Inline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Document {
+    Man,
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+}
+
+fn parse_size(text: &str) -> Result<usize, String> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let scale = match unit.to_ascii_uppercase().as_str() {
+        "" | "B" => Some(1),
+        "K" | "KB" | "KIB" => Some(1 << 10),
+        "M" | "MB" | "MIB" => Some(1 << 20),
+        "G" | "GB" | "GIB" => Some(1 << 30),
+        _ => None,
+    };
+    let size = number.parse::<usize>().ok().zip(scale).and_then(|(number, scale)| number.checked_mul(scale));
+    size.filter(|&size| size > 0).ok_or_else(|| "expected a size such as 4096, 64K, 256M or 1G".to_owned())
+}

@@ -1,0 +1,194 @@
+//! Takes each batch's outcome in input order, writes it where it belongs, and ends the run.
+
+use std::io;
+
+use anyhow::Result;
+
+use super::Status;
+use super::batches::{self, Batch, Ending, Input};
+use super::in_place::InPlace;
+use super::learn::Examples;
+use super::options::Options;
+use super::output::{Output, ReasoningFile};
+use super::report::Reporter;
+use super::sources::Sources;
+use super::tally::Tally;
+use super::worker::{Outcome, Problem};
+
+pub struct Collector<'o> {
+    options: &'o Options,
+    reporter: Reporter,
+    /// `None` when each input is replaced instead.
+    output: Option<Output>,
+    reasoning_file: Option<ReasoningFile>,
+    overwrites_input: bool,
+    file: FileState,
+    tally: Tally,
+    examples: Examples,
+    /// Some input has been read to its end.
+    any_read: bool,
+    any_failed: bool,
+    /// The cleaned output so far does not end with a line break.
+    mid_line: bool,
+}
+
+/// What is known of the input that is being collected.
+#[derive(Default)]
+struct FileState {
+    started: bool,
+    in_place: InPlace,
+    tally: Tally,
+    known_records: u64,
+    /// How many records had no known shape, and the first one's line and keys.
+    unknown: Option<(u64, u64, String)>,
+    has_stream_events: bool,
+}
+
+impl<'o> Collector<'o> {
+    pub fn new(options: &'o Options, sources: &Sources, reporter: Reporter) -> Result<Self> {
+        let args = &options.args;
+        let replaces = args.in_place || sources.overwrites_input && args.clean.is_some();
+        Ok(Self {
+            options,
+            reporter,
+            output: if replaces { None } else { Some(Output::open(options)?) },
+            reasoning_file: args.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
+            overwrites_input: sources.overwrites_input,
+            file: FileState::default(),
+            tally: Tally::default(),
+            examples: Examples::default(),
+            any_read: false,
+            any_failed: false,
+            mid_line: false,
+        })
+    }
+
+    /// An error here ends the run; one that costs a single input is only reported.
+    pub fn collect(&mut self, input: &Input, batch: &mut Batch, outcome: &mut Outcome) -> Result<()> {
+        if let Some(file) = &mut self.reasoning_file {
+            file.write(&outcome.reasoning)?;
+        }
+        self.write(input, batch, outcome)?;
+        self.reporter.print(&outcome.explanations);
+        self.examples.extend(&mut outcome.examples);
+        self.file.tally.add(&outcome.tally);
+        self.file.known_records += outcome.known_records;
+        for (line, problem) in outcome.problems.drain(..) {
+            self.problem(input, line, problem);
+        }
+        if let Some(ending) = batch.ending.take() {
+            self.end_input(input, ending);
+        }
+        self.reporter.tick();
+        Ok(())
+    }
+
+    fn write(&mut self, input: &Input, batch: &Batch, outcome: &Outcome) -> Result<()> {
+        let rewrites = self.options.args.clean.is_some() && !self.options.args.check;
+        let bytes = if rewrites && !outcome.changed { batch.bytes() } else { &outcome.out };
+        let Some(output) = &mut self.output else {
+            self.file.in_place.write(input, bytes, outcome.changed);
+            return Ok(());
+        };
+        if rewrites
+            && (!bytes.is_empty() || input.form.encoding.has_bom)
+            && !std::mem::replace(&mut self.file.started, true)
+        {
+            output.adopt_encoding(input.form.encoding)?;
+            // The last record of one input must not run into the first of the next.
+            output.write(if self.mid_line { b"\n" } else { b"" })?;
+        }
+        self.mid_line = bytes.last().map_or(self.mid_line, |&last| last != b'\n');
+        output.write(bytes)
+    }
+
+    fn problem(&mut self, input: &Input, line: u64, problem: Problem) {
+        let name = &input.source.name;
+        match problem {
+            Problem::Bad(cause) => {
+                self.file.tally.bad_records += 1;
+                self.reporter.error(name, line, &cause);
+            }
+            Problem::Unknown(keys) => self.file.unknown.get_or_insert((0, line, keys)).0 += 1,
+            Problem::StreamEvent if std::mem::replace(&mut self.file.has_stream_events, true) => {}
+            Problem::StreamEvent => self.reporter.error(name, line, &batches::stream_advice(self.options, &input.source)),
+            Problem::NoAnswer => self.reporter.warn(&format!(
+                "{name}:{line}: there is no answer: the reasoning never ends (--unclosed content prints it instead)"
+            )),
+        }
+    }
+
+    fn end_input(&mut self, input: &Input, ending: Ending) {
+        let mut file = std::mem::take(&mut self.file);
+        let name = &input.source.name;
+        if let Some((count, line, keys)) = &file.unknown {
+            let (lack, advice) = match self.options.args.field.is_empty() {
+                true => ("no known text field", "name it with --field"),
+                false => ("no string at --field", "check the path"),
+            };
+            if file.known_records == 0 {
+                self.any_failed = true;
+                self.reporter.error(name, *line, &format!("{lack} (keys: {keys}); {advice}"));
+            } else {
+                let records = super::tally::count(*count, "record");
+                self.reporter
+                    .warn(&format!("{name}:{line}: passed over {records} with {lack} (keys: {keys})"));
+            }
+        }
+
+        let result = match ending {
+            Ending::Skipped => return self.tally.skipped_files += 1,
+            Ending::Failed(error) => Err(error),
+            Ending::Complete => file.in_place.finish(input, self.options.args.backup),
+        };
+        file.tally.files = 1;
+        match result {
+            Ok(replaced) => {
+                file.tally.replaced_files = u64::from(replaced);
+                self.any_read |=
+                    file.known_records > 0 || file.unknown.is_none() && file.tally.bad_records == 0;
+                self.any_failed |= file.tally.bad_records > 0;
+            }
+            Err(error) => self.input_failed(name, &error, &mut file.tally),
+        }
+        self.tally.add(&file.tally);
+    }
+
+    fn input_failed(&mut self, name: &str, error: &io::Error, tally: &mut Tally) {
+        self.any_failed = true;
+        self.reporter.file_error(name, error);
+        if self.output.is_none() {
+            // Nothing was changed after all.
+            *tally = Tally { files: 1, bad_records: tally.bad_records, ..Tally::default() };
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Status> {
+        let args = &self.options.args;
+        self.reporter.finish();
+        if let Some(mut output) = self.output {
+            if args.learn {
+                output.write(self.examples.train(args.quiet)?.as_bytes())?;
+            }
+            // A file that exists is worth more than what came of inputs that could not be read.
+            if !(self.any_failed && (self.overwrites_input || !self.any_read)) {
+                output.finish()?;
+            } else if let Some(path) = &args.output {
+                self.reporter.warn(&format!("{} was not written", path.display()));
+            }
+        }
+
+        if let Some(policy) = self.options.settings.clean.filter(|_| !args.quiet) {
+            self.reporter.print(self.tally.summary(policy, args).as_bytes());
+        } else if let Some(skipped) = self.tally.skipped() {
+            self.reporter.warn(&skipped);
+        }
+        if args.stats {
+            self.reporter.print(self.tally.stats().as_bytes());
+        }
+        Ok(match self.reporter.status() {
+            Status::Done if args.check && self.tally.has_findings() => Status::Found,
+            status => status,
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! Replaces an input with its cleaned copy. Whatever goes wrong, the original stays whole.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::atomic::Replacement;
+use super::batches::Input;
+use super::input;
+use super::output::Writer;
+
+pub enum InPlace {
+    /// This many bytes have needed no change. Nothing is written for a file that never does.
+    Unchanged(u64),
+    Writing(Replacement, Writer),
+    Failed(io::Error),
+}
+
+impl Default for InPlace {
+    fn default() -> Self {
+        Self::Unchanged(0)
+    }
+}
+
+impl InPlace {
+    pub fn write(&mut self, input: &Input, bytes: &[u8], changed: bool) {
+        if let Self::Unchanged(len) = self {
+            if !changed {
+                *len += bytes.len() as u64;
+                return;
+            }
+            *self = start(input, *len).unwrap_or_else(Self::Failed);
+        }
+        if let Self::Writing(_, writer) = self
+            && let Err(error) = writer.write_all(bytes)
+        {
+            *self = Self::Failed(error);
+        }
+    }
+
+    /// Says whether the file was replaced.
+    pub fn finish(self, input: &Input, backup: bool) -> io::Result<bool> {
+        let replaced = match self {
+            Self::Unchanged(_) => return Ok(false),
+            Self::Failed(error) => Err(error),
+            Self::Writing(replacement, writer) => commit(replacement, writer, input, backup),
+        };
+        replaced.map(|()| true).map_err(|error| io::Error::other(format!("left as it was: {error}")))
+    }
+}
+
+fn changed_meanwhile() -> io::Error {
+    io::Error::other("it changed while it was being cleaned")
+}
+
+/// Starts the copy with the bytes that came before the first change.
+fn start(input: &Input, unchanged: u64) -> io::Result<InPlace> {
+    let path = input.source.path.as_deref().ok_or(io::ErrorKind::Unsupported)?;
+    let (replacement, file) = Replacement::create(path)?;
+    let mut writer = Writer::new(file, input.form.compression)?;
+    writer.set_encoding(input.form.encoding)?;
+    if unchanged > 0 {
+        let mut original =
+            io::BufReader::with_capacity(1 << 17, input::open(Some(path), None)?.reader.take(unchanged));
+        if io::copy(&mut original, &mut writer)? != unchanged {
+            return Err(changed_meanwhile());
+        }
+    }
+    Ok(InPlace::Writing(replacement, writer))
+}
+
+fn commit(replacement: Replacement, writer: Writer, input: &Input, backup: bool) -> io::Result<()> {
+    writer.sync()?;
+    let target = replacement.target();
+    let is_untouched = || {
+        fs::metadata(target)
+            .is_ok_and(|now| input.form.metadata.as_ref().is_some_and(|then| is_same(then, &now)))
+    };
+    if !is_untouched() {
+        return Err(changed_meanwhile());
+    }
+    if backup {
+        back_up(target)?;
+    }
+    replacement.commit()
+}
+
+fn is_same(then: &Metadata, now: &Metadata) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        if (then.dev(), then.ino()) != (now.dev(), now.ino()) {
+            return false;
+        }
+    }
+    then.len() == now.len() && then.modified().ok() == now.modified().ok()
+}
+
+fn back_up(original: &Path) -> io::Result<()> {
+    let name = |number: u64| {
+        let mut name = original.as_os_str().to_owned();
+        name.push(if number == 0 { ".bak".to_owned() } else { format!(".bak.{number}") });
+        PathBuf::from(name)
+    };
+    let backup =
+        (0..).map(name).find(|name| name.symlink_metadata().is_err()).ok_or(io::ErrorKind::AlreadyExists)?;
+    // A link is instant and cannot be partial, but some file systems have none.
+    fs::hard_link(original, &backup).or_else(|_| {
+        let (replacement, mut copy) = Replacement::create(&backup)?;
+        copy.set_permissions(fs::metadata(original)?.permissions())?;
+        io::copy(&mut File::open(original)?, &mut copy)?;
+        copy.sync_all()?;
+        replacement.commit()
+    })
+}

@@ -1,0 +1,91 @@
+//! `--learn`: gathers labelled messages from the inputs and trains a model on them.
+
+use std::io::Write;
+
+use anyhow::Result;
+use unthink::internal::learned::{self, Accuracy, Example};
+use unthink::internal::records::Examined;
+use unthink::{Model, SpanKind, Strategy};
+
+use super::tally::percent;
+
+/// Past this much text, examples are thinned out evenly.
+const MAX_BYTES: usize = 128 << 20;
+
+/// What a message teaches: where its reasoning ends, or that it is an ordinary answer.
+pub fn example(examined: &Examined, file: &str) -> Option<Example> {
+    let kinds = || examined.split.spans().iter().map(|span| span.kind);
+    let is_label = match examined.split.strategy() {
+        Strategy::None => true,
+        Strategy::PerfectMatch | Strategy::MissingPrefix => {
+            !kinds().skip_while(|&kind| kind != SpanKind::Content).any(SpanKind::is_reasoning)
+        }
+        _ => false,
+    };
+    let content = examined.split.content();
+    if !is_label || content.trim().is_empty() {
+        return None;
+    }
+    // Messages from one source resemble each other, so whole sources are what is held back.
+    let source = examined.record_string("source");
+    let source = source.as_deref().and_then(|source| source.split(':').next()).unwrap_or(file);
+    Some(Example {
+        reasoning: examined.reasoning().into_owned(),
+        content: content.into_owned(),
+        source: source.to_owned(),
+    })
+}
+
+#[derive(Default)]
+pub struct Examples {
+    kept: Vec<Example>,
+    bytes: usize,
+    seen: u64,
+    /// One example in two to this power is kept.
+    halvings: u32,
+}
+
+impl Examples {
+    pub fn extend(&mut self, examples: &mut Vec<Example>) {
+        let size = |example: &Example| size_of::<Example>() + example.reasoning.len() + example.content.len();
+        for example in examples.drain(..) {
+            if self.seen.trailing_zeros() >= self.halvings {
+                self.bytes += size(&example);
+                self.kept.push(example);
+            }
+            self.seen += 1;
+            if self.bytes > MAX_BYTES && self.kept.len() > 1 {
+                self.kept = self.kept.drain(..).step_by(2).collect();
+                self.bytes = self.kept.iter().map(size).sum();
+                self.halvings += 1;
+            }
+        }
+    }
+
+    pub fn train(self, quiet: bool) -> Result<Model> {
+        let (model, accuracy) = learned::train(&self.kept)?;
+        if !quiet {
+            let reasoned = self.kept.iter().filter(|example| !example.reasoning.is_empty()).count();
+            let answers = self.kept.len() - reasoned;
+            let report = format!(
+                "learned from {reasoned} messages with reasoning and {answers} without\n{}",
+                table(&accuracy)
+            );
+            write!(std::io::stderr(), "unthink: {report}").ok();
+        }
+        Ok(model)
+    }
+}
+
+fn table(accuracy: &Accuracy) -> String {
+    let how =
+        if accuracy.by_source { "from sources that were held back whole" } else { "that were held back" };
+    let head = format!(
+        "accuracy on {} messages {how}:\n{:16}{:>7}{:>10}{:>9}\n",
+        accuracy.held_back, "", "cases", "right %", "lost %"
+    );
+    accuracy.rows.iter().fold(head, |table, row| {
+        let [right, lost] = [row.right, row.lost].map(|part| percent(part as u64, row.cases as u64));
+        format!("{table}{:16}{:7}{right:10.1}{lost:9.1}\n", row.name, row.cases)
+    })
+}

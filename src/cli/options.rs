@@ -1,0 +1,114 @@
+//! Turns the flags into things that are ready to use. All that can be wrong with them shows here,
+//! before any input is read.
+
+use std::io::{IsTerminal, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use unthink::internal::records::{Mode, Policy, Selector, Settings};
+use unthink::{Config, Model, Splitter, Strategy, Unclosed};
+
+use super::args::{Args, CleanMode, ColorChoice, OutputFormat, Side};
+use super::input;
+use super::render::Look;
+
+/// Under `--clean`, findings down to this confidence are counted even when they are not applied.
+const REPORTED_CONFIDENCE: u8 = 51;
+/// Far above any real model or config, so that a wrong file is refused without being read.
+const MAX_FILE: u64 = 16 << 20;
+
+pub struct Options {
+    pub args: Args,
+    pub settings: Settings,
+    /// Never `Auto`.
+    pub format: OutputFormat,
+    pub stdout: Look,
+    pub stderr: Look,
+}
+
+impl Options {
+    pub fn new(args: Args) -> Result<Self> {
+        let to_terminal = args.output.is_none() && std::io::stdout().is_terminal();
+        let format = match args.format {
+            OutputFormat::Auto if to_terminal || args.color == ColorChoice::Always => OutputFormat::Pretty,
+            OutputFormat::Auto => OutputFormat::Json,
+            format => format,
+        };
+        let clean = args.clean.or(args.check.then_some(CleanMode::Move)).map(|mode| Policy {
+            mode: match mode {
+                CleanMode::Move => Mode::Move,
+                CleanMode::Drop => Mode::Drop,
+                CleanMode::Inline => Mode::Inline,
+            },
+            min_confidence: args.min_confidence,
+        });
+        let reads_reasoning = args.explain || args.stats || args.learn || args.reasoning_file.is_some();
+        let settings = Settings {
+            splitter: splitter(&args, clean.is_some())?,
+            selector: Selector { fields: args.field.clone(), reasoning_key: args.reasoning_key.clone() },
+            clean,
+            explain: args.explain,
+            raw_reasoning: matches!(format, OutputFormat::Json | OutputFormat::Content)
+                && clean.is_none()
+                && !reads_reasoning,
+        };
+        let stdout = Look::new(args.color, to_terminal);
+        let stderr = Look::new(args.color, std::io::stderr().is_terminal());
+        Ok(Self { args, settings, format, stdout, stderr })
+    }
+}
+
+pub fn config(args: &Args) -> Result<Config> {
+    let mut config = Config::default();
+    for path in &args.config {
+        let name = path.display();
+        let source = read_config(path).with_context(|| name.to_string())?;
+        config.merge_toml(&source).map_err(|error| match error.line() {
+            Some(line) => anyhow!("{name}:{line}: {}", error.message()),
+            None => anyhow!("{name}: {}", error.message()),
+        })?;
+    }
+    for (open, close) in args.open.iter().zip(&args.close) {
+        config.add_markers(open, close).context("--open and --close")?;
+    }
+    for name in &args.disable {
+        config.disable(name).context("--disable")?;
+    }
+    Ok(config)
+}
+
+fn read_config(path: &Path) -> Result<String> {
+    let mut source = String::new();
+    input::open(Some(path), None)?.reader.take(MAX_FILE).read_to_string(&mut source)?;
+    Ok(source)
+}
+
+fn read_model(path: &Path) -> Result<Model> {
+    let mut bytes = Vec::new();
+    input::open(Some(path), None)?.reader.take(MAX_FILE).read_to_end(&mut bytes)?;
+    Ok(Model::from_bytes(&bytes)?)
+}
+
+fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
+    let mut config = config(args)?;
+    if args.learn {
+        // A guess is no label.
+        for guess in [Strategy::Labels, Strategy::ContentMarkers, Strategy::Learned, Strategy::Heuristic] {
+            config.disable(guess.name())?;
+        }
+    }
+    let mut splitter = Splitter::new(&config).prefilled(args.prefilled);
+    if let Some(threshold) = args.min_confidence {
+        splitter =
+            splitter.min_confidence(if cleans { threshold.min(REPORTED_CONFIDENCE) } else { threshold });
+    }
+    splitter = match args.unclosed {
+        Some(Side::Reasoning) => splitter.unclosed(Unclosed::Reasoning),
+        Some(Side::Content) => splitter.unclosed(Unclosed::Content),
+        None => splitter,
+    };
+    if let Some(path) = &args.model {
+        splitter = splitter.model(read_model(path).with_context(|| path.display().to_string())?);
+    }
+    Ok(splitter)
+}

@@ -1,0 +1,208 @@
+//! `--stream`: reads a live stream, and writes what is due before each read that may block.
+
+use std::io::Read;
+
+use anyhow::Result;
+use unthink::Notice;
+use unthink::internal::wire::{Framing, Rewrite, Session, Settings, Sink};
+
+use super::args::{CleanMode, InputFormat, OutputFormat, Side};
+use super::options::Options;
+use super::output::{Output, ReasoningFile};
+use super::render::live::Live;
+use super::report::Reporter;
+use super::sources::{self, Source};
+use super::tally::Tally;
+use super::{Status, input};
+
+pub fn run(options: &Options) -> Result<Status> {
+    let args = &options.args;
+    let mut reporter = Reporter::new(options);
+    let sources = sources::find(args, &mut reporter)?;
+    let mut run = Run {
+        settings: settings(options),
+        output: Output::open(options)?,
+        reasoning_file: args.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
+        reporter,
+        tally: Tally::default(),
+    };
+    for source in &sources.list {
+        run.stream(options, source)?;
+    }
+
+    run.reporter.finish();
+    let failed = run.reporter.status() == Status::Failed;
+    if !(failed && (sources.overwrites_input || run.tally.messages == 0)) {
+        run.output.finish()?;
+    }
+    if args.stats {
+        run.reporter.print(run.tally.stats().as_bytes());
+    }
+    Ok(run.reporter.status())
+}
+
+fn settings(options: &Options) -> Settings {
+    let args = &options.args;
+    let is_watched = options.format == OutputFormat::Pretty && args.clean.is_none();
+    Settings {
+        splitter: options.settings.splitter.clone(),
+        eager: args.eager || is_watched && args.unclosed != Some(Side::Content),
+        max_pending: args.max_pending,
+        max_lead: args.max_lead,
+        framing: match args.from {
+            InputFormat::Auto => None,
+            InputFormat::Text => Some(Framing::Text),
+            InputFormat::Lines => Some(Framing::Lines),
+            InputFormat::Json | InputFormat::Jsonl => Some(Framing::JsonLines),
+        },
+        fields: args.field.clone(),
+        rewrite: args
+            .clean
+            .map(|mode| Rewrite { drop: mode == CleanMode::Drop, reasoning_key: args.reasoning_key.clone() }),
+        explain: args.explain,
+        max_event: args.max_record,
+    }
+}
+
+struct Run {
+    settings: Settings,
+    output: Output,
+    reasoning_file: Option<ReasoningFile>,
+    reporter: Reporter,
+    tally: Tally,
+}
+
+impl Run {
+    fn stream(&mut self, options: &Options, source: &Source) -> Result<()> {
+        let mut reader = match input::open(source.path.as_deref(), None) {
+            Ok(opened) => opened.reader,
+            Err(error) => {
+                self.reporter.file_error(&source.name, &error);
+                return Ok(());
+            }
+        };
+        self.tally.messages += 1;
+        let mut pending = Pending {
+            live: options.args.clean.is_none().then(|| Live::new(options.format, options.stdout)),
+            reasoning: self
+                .reasoning_file
+                .as_ref()
+                .map(|_| Live::new(OutputFormat::Reasoning, options.stdout)),
+            ..Pending::default()
+        };
+
+        let mut session = Session::new(&self.settings);
+        let mut buffer = vec![0; 1 << 16];
+        let mut failure = None;
+        while !session.is_stopped() {
+            match reader.read(&mut buffer).map_err(|error| failure = Some(error)) {
+                Ok(0) | Err(()) => break,
+                Ok(len) => session.feed(&buffer[..len], &mut pending),
+            }
+            self.flush(options, source, &mut pending)?;
+        }
+        session.finish(&mut pending);
+        pending.live.iter_mut().for_each(|live| live.finish(&mut pending.out));
+        pending.reasoning.iter_mut().for_each(|live| live.finish(&mut pending.reasoning_out));
+        self.flush(options, source, &mut pending)?;
+        failure.inspect(|error| self.reporter.file_error(&source.name, error));
+        self.tally.add(&pending.tally);
+        Ok(())
+    }
+
+    fn flush(&mut self, options: &Options, source: &Source, pending: &mut Pending) -> Result<()> {
+        if let Some(file) = &mut self.reasoning_file {
+            file.write(&pending.reasoning_out)?;
+            pending.reasoning_out.clear();
+        }
+        let mut written = 0;
+        for (at, remark) in pending.remarks.drain(..) {
+            self.output.write(&pending.out[written..at])?;
+            // On one screen, a remark must not run into a line of the page.
+            let mid_line = pending.out[..at].last().map_or(pending.mid_line, |&last| last != b'\n');
+            let is_shown = !(options.args.quiet && matches!(remark, Remark::Warning(_)));
+            if options.stdout.terminal
+                && options.stderr.terminal
+                && mid_line
+                && is_shown
+                && (at > written || pending.mid_line)
+            {
+                self.reporter.print(b"\n");
+            }
+            (written, pending.mid_line) = (at, false);
+            match remark {
+                Remark::Error(line, cause) => self.reporter.error(&source.name, line, &cause),
+                Remark::Warning(warning) => self.reporter.warn(warning),
+                Remark::Log(entry) => self.reporter.say(&entry),
+            }
+        }
+        self.output.write(&pending.out[written..])?;
+        pending.mid_line = pending.out[written..].last().map_or(pending.mid_line, |&last| last != b'\n');
+        pending.out.clear();
+        Ok(())
+    }
+}
+
+enum Remark {
+    Error(u64, String),
+    Warning(&'static str),
+    Log(String),
+}
+
+/// What one read has made due.
+#[derive(Default)]
+struct Pending {
+    live: Option<Live>,
+    out: Vec<u8>,
+    reasoning: Option<Live>,
+    reasoning_out: Vec<u8>,
+    /// Each with how much of `out` comes before it.
+    remarks: Vec<(usize, Remark)>,
+    noticed: Vec<Notice>,
+    mid_line: bool,
+    tally: Tally,
+}
+
+impl Pending {
+    fn remark(&mut self, remark: Remark) {
+        self.remarks.push((self.out.len(), remark));
+    }
+}
+
+impl Sink for Pending {
+    fn due(&mut self, choice: usize, reasoning: &str, content: &str) {
+        self.tally.reasoning_bytes += reasoning.len() as u64;
+        self.tally.content_bytes += content.len() as u64;
+        if let Some(live) = &mut self.live {
+            live.due(choice, reasoning, content, &mut self.out);
+        }
+        if let Some(live) = &mut self.reasoning {
+            live.due(choice, reasoning, content, &mut self.reasoning_out);
+        }
+    }
+
+    fn raw(&mut self, bytes: &[u8]) {
+        self.out.extend_from_slice(bytes);
+    }
+
+    fn notice(&mut self, notice: Notice) {
+        if !self.noticed.contains(&notice) {
+            self.noticed.push(notice);
+            self.remark(Remark::Warning(match notice {
+                Notice::PendingLimit => {
+                    "a block ran past --max-pending with no closer, so it is given as content"
+                }
+                _ => "a closer came with no opener; if the prompt opens the block, use --prefilled",
+            }));
+        }
+    }
+
+    fn error(&mut self, line: u64, cause: &str) {
+        self.tally.bad_records += 1;
+        self.remark(Remark::Error(line, cause.to_owned()));
+    }
+
+    fn log(&mut self, entry: &str) {
+        self.remark(Remark::Log(entry.to_owned()));
+    }
+}

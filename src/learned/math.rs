@@ -1,0 +1,83 @@
+//! Arithmetic that gives the same bits on every platform.
+//!
+//! `f32::exp` and `f32::ln` call the system's maths library, whose last digit varies. One such
+//! digit would change a trained model, so these use only operations that IEEE 754 fixes.
+
+use std::f32::consts::{LN_2, LOG2_E};
+
+/// `e` to the power `x`, to about four digits, saturating far from zero.
+pub(super) fn exp(x: f32) -> f32 {
+    let shifted = x.clamp(-30.0, 30.0) * LOG2_E + 127.0;
+    let exponent = shifted as u32;
+    let rest = shifted - exponent as f32;
+    let mantissa = 1.0 + rest * (0.695_976 + rest * (0.224_940 + rest * 0.079_083));
+    f32::from_bits(exponent << 23) * mantissa
+}
+
+/// A close, increasing stand-in for `ln(1 + count)`.
+pub(super) fn log_count(count: usize) -> f32 {
+    let bits = (count as f32 + 1.0).to_bits() - 1.0_f32.to_bits();
+    bits as f32 / (1 << 23) as f32 * LN_2
+}
+
+pub(super) fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+/// Leaves small values nearly alone and keeps large ones within `limit` of zero.
+pub(super) fn squash(x: f32, limit: f32) -> f32 {
+    x * limit / (limit + x.abs())
+}
+
+/// Turns scores into probabilities, against one more choice whose score is zero.
+/// Returns the probability of that choice.
+pub(super) fn softmax_with_none(scores: &mut [f32]) -> f32 {
+    let top = scores.iter().fold(0.0_f32, |top, &score| top.max(score));
+    let none = exp(-top);
+    let mut total = none;
+    for score in scores.iter_mut() {
+        *score = exp(*score - top);
+        total += *score;
+    }
+    for score in scores {
+        *score /= total;
+    }
+    none / total
+}
+
+/// Hashes up to eight bytes, the first lowest.
+pub(super) const fn hash_packed(bytes: u64) -> u32 {
+    ((bytes ^ bytes >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+}
+
+/// Hashes the first eight bytes.
+#[inline(always)]
+pub(super) const fn hash_bytes(bytes: &[u8]) -> u32 {
+    let (mut packed, mut at) = (0, 0);
+    while at < bytes.len() && at < 8 {
+        packed |= (bytes[at] as u64) << (8 * at);
+        at += 1;
+    }
+    hash_packed(packed)
+}
+
+/// Combines two hashes, in order. The high bits of the result are the good ones.
+pub(super) const fn mix(a: u32, b: u32) -> u32 {
+    (a.rotate_left(15) ^ b).wrapping_mul(0x9E37_79B1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stand_ins_are_close() {
+        for step in -200..200 {
+            let x = step as f32 / 10.0;
+            assert!((exp(x) / x.exp() - 1.0).abs() < 1e-3, "{x}");
+        }
+        for count in [0, 1, 5, 1000, 1 << 30] {
+            assert!((log_count(count) - (count as f32).ln_1p()).abs() < 0.07);
+        }
+    }
+}

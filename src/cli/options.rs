@@ -42,15 +42,13 @@ impl Options {
             },
             min_confidence: args.min_confidence,
         });
-        let reads_reasoning = args.explain || args.stats || args.learn || args.reasoning_file.is_some();
+        let reads_text = args.explain || args.stats || args.learn || args.reasoning_file.is_some();
         let settings = Settings {
             splitter: splitter(&args, clean.is_some())?,
             selector: Selector { fields: args.field.clone(), reasoning_key: args.reasoning_key.clone() },
             clean,
             explain: args.explain,
-            raw_reasoning: matches!(format, OutputFormat::Json | OutputFormat::Content)
-                && clean.is_none()
-                && !reads_reasoning,
+            raw_text: format == OutputFormat::Json && clean.is_none() && !reads_text,
         };
         let stdout = Look::new(args.color, to_terminal);
         let stderr = Look::new(args.color, std::io::stderr().is_terminal());

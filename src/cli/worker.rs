@@ -95,13 +95,7 @@ impl<'o> Worker<'o> {
             Err(cause) => return outcome.problems.push((frame.line, Problem::Bad(cause))),
         };
 
-        let start = frame.range.start;
-        splices.extend(
-            report.splices.into_iter().map(|Splice { range, bytes }| Splice {
-                range: start + range.start..start + range.end,
-                bytes,
-            }),
-        );
+        splices.extend(report.splices.into_iter().map(|splice| splice.shifted(frame.range.start)));
         outcome.known_records += u64::from(matches!(report.fault, None | Some(Fault::NotUtf8 { .. })));
         let at = |offset: usize, describe: &dyn Fn(usize) -> String| {
             let (line, column) = render::line_and_column(&bytes[..offset]);

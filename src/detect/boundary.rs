@@ -67,9 +67,13 @@ fn answer_token(input: Input, body: Range<usize>, opening: Opening, trace: &mut 
     Some(End::at(token.start, Boundary::Marker))
 }
 
+fn contains_any(text: &str, markers: &[String]) -> bool {
+    markers.iter().any(|marker| memchr::memmem::find(text.as_bytes(), marker.as_bytes()).is_some())
+}
+
 fn end_marker(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End> {
     let markers = &input.rules.end_markers;
-    let has_marker = |text: &str| markers.iter().any(|marker| text.contains(marker));
+    let has_marker = |text: &str| contains_any(text, markers);
     if !has_marker(&input.text[body.clone()]) {
         return None;
     }
@@ -103,7 +107,7 @@ fn end_marker(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End
 }
 
 fn narration_marker(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End> {
-    if !input.rules.narration_markers.iter().any(|marker| input.text[body.clone()].contains(marker)) {
+    if !contains_any(&input.text[body.clone()], &input.rules.narration_markers) {
         return None;
     }
     let start = lines::lines(input.text, body.clone()).find_map(|line| narration_in(input, &line))?;

@@ -46,24 +46,35 @@ fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8),
     };
 
     let body = start..text.len();
-    let end = boundary::by_rules(input, body.clone(), Opening::Untagged, trace).unwrap_or_else(|| {
-        // Scoring is cheaper than the model, and refuses most answers.
-        let plausible = scoring::score(input, start..leading_end, &mut Trace::off()).is_ok();
-        let learned = plausible.then(|| learned::boundary(input, body, Lead::Untagged, trace)).flatten();
-        learned.filter(|end| !has_phrase(input, paragraph_from(text, end.answer))).unwrap_or_else(|| {
-            trace.note(None, || {
-                "the block runs through the leading paragraphs that have phrases or structure".into()
-            });
-            End::at(leading_end, Boundary::None)
-        })
-    });
+    let end = match boundary::by_rules(input, body.clone(), Opening::Untagged, trace) {
+        Some(end) => end,
+        None => {
+            // Scoring is cheaper than the model, and refuses most answers.
+            let score = scoring::score(input, start..leading_end, &mut Trace::off());
+            if !trace.is_on() {
+                score.clone()?;
+            }
+            let learned = score.ok().and_then(|_| learned::boundary(input, body, Lead::Untagged, trace));
+            learned.filter(|end| !has_phrase(input, paragraph_from(text, end.answer))).unwrap_or_else(|| {
+                trace.note(None, || {
+                    "the block runs through the leading paragraphs that have phrases or structure".into()
+                });
+                End::at(leading_end, Boundary::None)
+            })
+        }
+    };
     let block = start..end.reasoning.max(start);
     let confidence = scoring::score(input, block.clone(), trace)?;
     Ok((block, end, confidence))
 }
 
 fn has_phrase(input: Input, range: Range<usize>) -> bool {
-    lines::unfenced(input.text, range).any(|line| scoring::has_phrase(input.rules.phrases(), &line))
+    let phrases = input.rules.phrases();
+    // One pass over all the lines is much cheaper than one for each, and usually finds nothing.
+    let mut has_words = false;
+    phrases.for_each(&input.text[range.clone()], false, |_, _| has_words = true);
+    lines::unfenced(input.text, range)
+        .any(|line| (has_words || lines::looks_like_code(line.text)) && scoring::has_phrase(phrases, &line))
 }
 
 fn paragraph_from(text: &str, start: usize) -> Range<usize> {
@@ -74,16 +85,19 @@ fn paragraph_from(text: &str, start: usize) -> Range<usize> {
 /// The end of the last leading paragraph with a marker phrase or structure, bridging one that has neither.
 fn leading_paragraphs(input: Input, mut start: usize) -> Option<usize> {
     let text = input.text;
-    let (mut end, mut bridged) = (None, false);
+    let (mut end, mut bridged, mut is_plan) = (None, false, false);
+    let ends_in_colon = |end: Option<usize>| end.is_some_and(|end| text[..end].trim_end().ends_with(':'));
     while start < text.len() {
         let paragraph = paragraph_from(text, start);
         let lines = lines::lines(text, paragraph.clone());
         if lines.clone().any(|line| lines::is_fence(line.text)) {
             break;
         }
-        if lines.clone().any(|line| lines::shape(line.text).is_structure())
-            || has_phrase(input, paragraph.clone())
-        {
+        let has_structure = lines.clone().any(|line| lines::shape(line.text).is_structure());
+        // After reasoning in prose, a list or a heading is more often the answer than more of a plan.
+        let continues_plan = has_structure && (end.is_none() || is_plan || !bridged && ends_in_colon(end));
+        if continues_plan || has_phrase(input, paragraph.clone()) {
+            is_plan |= has_structure;
             (end, bridged) = (Some(paragraph.end), false);
         } else if std::mem::replace(&mut bridged, true) {
             break;

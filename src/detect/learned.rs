@@ -20,11 +20,12 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
         return None;
     }
 
-    let opening = if opener.is_some() { Opening::Opener(None) } else { Opening::Untagged };
-    let cut_off = opener.is_some() && input.splitter.unclosed != Some(Unclosed::Content);
-    let Some(end) = boundary::find(input, body.clone(), opening, trace)
-        .or(cut_off.then_some(End::at(text.len(), Boundary::None)))
-    else {
+    let end = match opener {
+        None => boundary::find(input, body.clone(), Opening::Untagged, trace),
+        Some(_) if input.splitter.unclosed == Some(Unclosed::Content) => None,
+        Some(_) => Some(End::at(text.len(), Boundary::None)),
+    };
+    let Some(end) = end else {
         let reason = "the opening reads like reasoning, but no answer was found after it";
         trace.step(Strategy::Learned, false, || reason.into());
         return None;

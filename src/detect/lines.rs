@@ -35,12 +35,14 @@ pub(super) struct Line<'t> {
 
 /// The lines of `text[range]`.
 pub(super) fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = Line<'_>> + Clone {
-    let mut start = range.start;
-    text[range].split_inclusive('\n').map(move |whole| {
-        let text = whole.trim_end_matches(['\n', '\r']);
+    let (mut start, end) = (range.start, range.end);
+    std::iter::from_fn(move || {
+        let rest = text.get(start..end).filter(|rest| !rest.is_empty())?;
+        let len = memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len());
+        let text = rest[..len].strip_suffix('\r').unwrap_or(&rest[..len]);
         let line = Line { text, range: start..start + text.len() };
-        start += whole.len();
-        line
+        start += len + 1;
+        Some(line)
     })
 }
 
@@ -55,7 +57,7 @@ pub(super) fn unfenced(text: &str, range: Range<usize>) -> impl Iterator<Item = 
 }
 
 pub(super) fn is_fence(line: &str) -> bool {
-    let line = line.trim_start();
+    let line = line.trim_ascii_start();
     line.starts_with("~~~") || line.starts_with("```") && !line.trim_start_matches('`').contains('`')
 }
 
@@ -109,9 +111,11 @@ pub(super) fn is_bracketed(line: &str) -> bool {
 }
 
 pub(super) fn looks_like_code(line: &str) -> bool {
-    let text = line.trim();
-    if text.starts_with("//") || text.starts_with("/*") || text.ends_with('{') || text == "}" {
-        return true;
+    let text = line.trim_ascii();
+    match text.as_bytes() {
+        [b'/', b'/' | b'*', ..] | [.., b'{'] | [b'}'] => return true,
+        [b'a'..=b'z' | b'_', ..] => {}
+        _ => return false,
     }
     let name_len = text.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'_' || b == b'.').count();
     let (name, rest) = text.split_at(name_len);
@@ -119,7 +123,7 @@ pub(super) fn looks_like_code(line: &str) -> bool {
     match name {
         "def" | "function" | "var" | "const" | "let" | "if" | "elif" | "else" | "for" | "while" => punctuated,
         "return" => punctuated || line.starts_with([' ', '\t']),
-        _ if name.len() < 2 || !name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_') => false,
+        _ if name.len() < 2 => false,
         _ => rest.starts_with(" = ") || rest.starts_with('(') && punctuated,
     }
 }

@@ -163,7 +163,9 @@ impl<'a> Walk<'a, '_> {
                 None if rules.markers[token.marker].is_words() => {
                     "it is ordinary words, and its closer never comes"
                 }
-                None if !context.starts_line() => "it is never closed and does not start a line",
+                None if !context.starts_line() && !context.starts_emphasised_line() => {
+                    "it is never closed and does not start a line"
+                }
                 None if self.search_budget == 0 => "the text has too many unclosed blocks",
                 None => return self.unclosed(opener, id, trace),
             };

@@ -134,6 +134,11 @@ impl<'t> Context<'t> {
         self.before.trim_start().is_empty()
     }
 
+    /// Whether only emphasis marks stand before the marker, and they do not just set it off.
+    pub fn starts_emphasised_line(&self) -> bool {
+        self.before.trim_start_matches(['*', '_']).is_empty() && self.after.starts_with(char::is_alphabetic)
+    }
+
     /// Whether a closer or a tool call inside a block is only mentioned.
     ///
     /// The stream classifier asks too, so this waits for more text rather than guess.

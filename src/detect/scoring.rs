@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::lines::{self, Line};
-use super::{Input, Trace, topic};
+use super::topic::{self, regex};
+use super::{Input, Trace};
 use crate::rules::{PhraseKind, Phrases};
 
 const BASE_CONFIDENCE: usize = 60;
@@ -36,10 +37,6 @@ const PATTERNS: [Pattern; 6] = [
     Pattern { name: PATTERN_NAMES[4], threshold: 1, markers: 1, boost: 1, count: headers },
     Pattern { name: PATTERN_NAMES[5], threshold: 3, markers: 2, boost: 2, count: keywords },
 ];
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the built-in patterns are valid")
-}
 
 fn list_items(line: &str) -> usize {
     usize::from(line.trim_start().strip_prefix(lines::BULLETS).is_some_and(|rest| rest.starts_with(' ')))
@@ -73,17 +70,16 @@ fn keywords(line: &str) -> usize {
 
 /// Calls `found` with each marker phrase that counts on this line.
 fn phrases_on(phrases: &Phrases, line: &Line, mut found: impl FnMut(usize, Range<usize>)) {
-    let mut is_code = None;
-    phrases.for_each(line.text, |id, at| {
-        let counts = match phrases.sets[phrases.phrases[id].set].code {
-            true => *is_code.get_or_insert_with(|| lines::looks_like_code(line.text)),
-            // A character in a story may say "Wait,".
-            false => !line.text[..at.start].ends_with(['"', '“', '「']),
-        };
-        if counts {
-            found(id, line.range.start + at.start..line.range.start + at.end);
+    let mut found = |id, at: Range<usize>| found(id, line.range.start + at.start..line.range.start + at.end);
+    phrases.for_each(line.text, false, |id, at| {
+        // A character in a story may say "Wait,".
+        if !line.text[..at.start].ends_with(['"', '“', '「']) {
+            found(id, at);
         }
     });
+    if lines::looks_like_code(line.text) {
+        phrases.for_each(line.text, true, found);
+    }
 }
 
 pub(super) fn has_phrase(phrases: &Phrases, line: &Line) -> bool {

@@ -3,95 +3,55 @@
 //! Lab reports, to-do lists, source code and fiction use the phrases that reasoning does. Only
 //! reasoning also speaks of the reply that is to be written.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::lines::Line;
 
-const ABOUT_THE_REPLY: &[&str] = &[
-    "the user",
-    "user's",
-    "user asked",
-    "user asks",
-    "user wants",
-    "user said",
-    "{{user}}",
-    "{{char}}",
-    "scene",
-    "character",
-    "characters",
-    "the response",
-    "my response",
-    "a response",
-    "the reply",
-    "my reply",
-    "a reply",
-    "tone",
-    "narration",
-    "narrative",
-    "roleplay",
-    "persona",
-    "the prompt",
-    "the reader",
-];
-const ABOUT_THE_REPLY_CJK: &[&str] = &["用户", "回复", "角色", "语气", "ユーザー"];
+/// Compiled on first use, which an ordinary answer seldom reaches.
+pub(super) fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the built-in patterns are valid")
+}
 
-/// Parts of an identifier that everyday code seldom has.
-const REPLY_NOUNS: &[&str] = &["reply", "scene", "tone", "narration", "narrative", "persona"];
-/// Parts that it often has; they count beside a planning verb.
-const EVERYDAY_NOUNS: &[&str] = &["response", "answer", "character", "user", "story"];
-const PLANNING_VERBS: &[&str] = &["plan", "analyze", "analyse", "craft", "draft", "think"];
-
-const PLANNING_STEMS: &[&str] = &[
-    "plan", "think", "thought", "analy", "reason", "note", "draft", "option", "choice", "goal", "decid",
-    "decision", "consider", "outline", "beat", "pacing",
-];
-
-/// The first word that speaks of the reply.
-pub(super) fn reply_word<'t>(mut block: impl Iterator<Item = Line<'t>>) -> Option<&'static str> {
-    block.find_map(|line| {
-        let lower = line.text.to_lowercase();
-        let cjk = || ABOUT_THE_REPLY_CJK.iter().find(|word| lower.contains(*word));
-        ABOUT_THE_REPLY.iter().find(|word| has_word(&lower, word)).or_else(cjk).copied()
-    })
+/// The first words that speak of the reply.
+pub(super) fn reply_word<'t>(mut block: impl Iterator<Item = Line<'t>>) -> Option<&'t str> {
+    static ABOUT_THE_REPLY: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"(?i-u:\b(?:the (?:user|prompt|reader)|user(?:'s| asked| asks| wants| said)|(?:the|my|a) (?:response|reply)",
+            r"|scene|characters?|tone|narrat(?:ion|ive)|role-?play|persona)\b|\{\{(?:user|char)\}\})",
+            "|用户|回复|角色|语气|ユーザー",
+        ))
+    });
+    block.find_map(|line| Some(ABOUT_THE_REPLY.find(line.text)?.as_str()))
 }
 
 /// The first identifier that speaks of the reply, such as `plan_reply`.
 pub(super) fn reply_identifier<'t>(block: impl Iterator<Item = Line<'t>>) -> Option<&'t str> {
-    let mut identifiers =
+    /// Everyday code seldom has these.
+    const REPLY_NOUNS: &[&str] = &["reply", "scene", "tone", "narration", "narrative", "persona"];
+    /// It often has these, so they count only beside a planning verb.
+    const EVERYDAY_NOUNS: &[&str] = &["response", "answer", "character", "user", "story"];
+    const PLANNING_VERBS: &[&str] = &["plan", "analyze", "analyse", "craft", "draft", "think"];
+
+    let identifiers =
         block.flat_map(|line| line.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-    identifiers.find(|identifier| {
-        let parts = identifier_parts(identifier);
-        let has = |words: &[&str]| parts.split(' ').any(|part| words.contains(&part));
+    identifiers.filter(|identifier| identifier.len() >= 4).find(|identifier| {
+        let parts =
+            || identifier.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase());
+        let has = |words: &[&str]| {
+            parts().any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word.as_bytes())))
+        };
         has(REPLY_NOUNS) || has(EVERYDAY_NOUNS) && has(PLANNING_VERBS)
     })
 }
 
 /// Whether the block speaks of the reply, or of planning it.
 pub(super) fn is_planning<'t>(block: impl Iterator<Item = Line<'t>> + Clone) -> bool {
-    let plans = |line: Line| {
-        let lower = line.text.to_lowercase();
-        let mut words = lower.split(|c: char| !c.is_alphabetic());
-        words.any(|word| PLANNING_STEMS.iter().any(|stem| word.starts_with(stem)))
-    };
-    block.clone().any(plans) || reply_word(block).is_some()
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word))
-}
-
-/// `planReply` and `plan_reply` both give `plan reply`.
-fn identifier_parts(identifier: &str) -> String {
-    let mut parts = String::new();
-    let mut after_lowercase = false;
-    for c in identifier.chars() {
-        if c == '_' || c.is_ascii_uppercase() && after_lowercase {
-            parts.push(' ');
-        }
-        if c != '_' {
-            parts.push(c.to_ascii_lowercase());
-        }
-        after_lowercase = c.is_ascii_lowercase();
-    }
-    parts
+    static PLANNING: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?i-u)\b(?:plan|think|thought|analy|reason|note|draft|option|choice|goal|deci[ds]|consider|outline|beat|pacing)",
+        )
+    });
+    block.clone().any(|line| PLANNING.is_match(line.text)) || reply_word(block).is_some()
 }

@@ -12,6 +12,13 @@ pub struct Splice {
     pub bytes: Vec<u8>,
 }
 
+impl Splice {
+    /// The same change, for bytes in which the document starts at `offset`.
+    pub fn shifted(self, offset: usize) -> Self {
+        Self { range: offset + self.range.start..offset + self.range.end, ..self }
+    }
+}
+
 /// Appends `bytes` with `splices`, which are in order, applied.
 pub fn apply(bytes: &[u8], splices: &[Splice], out: &mut Vec<u8>) {
     let mut at = 0;

@@ -43,8 +43,17 @@ struct Node {
     /// How many siblings come before it.
     position: u32,
     children: u32,
+    /// An object's keys, as the union of their [`key_bit`]s.
+    key_bits: u32,
     kind: Kind,
     escapes: string::Escapes,
+}
+
+/// Telling a record's shape asks for many keys that it lacks; this rules most out without a search.
+#[inline(always)]
+fn key_bit(key: &[u8]) -> u32 {
+    let first = key.first().map_or(0, u8::to_ascii_lowercase);
+    1 << ((usize::from(first) + key.len() * 7) % 32)
 }
 
 /// One parsed value, and the bytes that it was parsed from.
@@ -163,13 +172,18 @@ impl<'d> Value<'d> {
     }
 
     /// An object's member. Of repeated keys the last wins, and the exact spelling wins over another case.
+    #[inline]
     pub fn get(self, key: &str) -> Option<Self> {
-        if !self.is(Kind::Object) {
-            return None;
-        }
+        if self.node().key_bits & key_bit(key.as_bytes()) == 0 { None } else { self.search(key) }
+    }
+
+    fn search(self, key: &str) -> Option<Self> {
         let (mut exact, mut other_case) = (None, None);
         for value in self.children() {
             let name = value.at(value.index - 1);
+            if name.inner_range().len() != key.len() && !name.escapes().any {
+                continue;
+            }
             if name.inner() == key.as_bytes() {
                 exact = Some(value);
             } else if name.is_word(key) {

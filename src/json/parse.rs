@@ -1,7 +1,7 @@
 //! The parser. It records where each value is, and neither recurses nor decodes.
 
 use super::string::{self, Escapes};
-use super::{Document, Kind, MAX_DEPTH, Node};
+use super::{Document, Kind, MAX_DEPTH, Node, key_bit};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SyntaxError {
@@ -77,7 +77,11 @@ impl Parser<'_> {
         if self.peek() != Some(b'"') {
             return Err(self.error("expected a key in double quotes"));
         }
+        let start = self.at + 1;
         self.string()?;
+        let is_escaped = self.nodes.last().is_some_and(|key| key.escapes.any);
+        self.nodes[self.open].key_bits |=
+            if is_escaped { u32::MAX } else { key_bit(&self.bytes[start..self.at - 1]) };
         if self.eat(b':') { Ok(()) } else { Err(self.error("expected `:`")) }
     }
 
@@ -127,6 +131,7 @@ impl Parser<'_> {
             parent: self.open as u32,
             position: self.nodes.get(self.open).map_or(0, |parent| parent.children),
             children: 0,
+            key_bits: 0,
             kind,
             escapes,
         });

@@ -6,65 +6,117 @@ use wide::u8x16;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Escapes {
     pub any: bool,
+    pub unicode: bool,
     /// Printable ASCII is escaped, as in `\u003c`, so a marker may be hidden from a search of the bytes.
     pub hidden_ascii: bool,
     pub lone_surrogate: bool,
 }
 
-/// The offset of the next quote, backslash or control character, or the length if there is none.
-#[inline]
-pub(super) fn next_special(bytes: &[u8], mut at: usize) -> usize {
-    let mask = |chunk: &[u8; 16]| {
-        let chunk = u8x16::from_array(*chunk);
-        let control = chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
-        (chunk.simd_eq(u8x16::splat(b'"')) | chunk.simd_eq(u8x16::splat(b'\\')) | control).to_bitmask()
+const BLOCK: usize = 64;
+
+/// One bit for each quote, backslash or control character among the first 64 bytes.
+#[inline(always)]
+fn special_bits(bytes: &[u8]) -> u64 {
+    let of_block = |block: &[u8; BLOCK]| {
+        block.as_chunks::<16>().0.iter().rev().fold(0, |bits, chunk| {
+            let chunk = u8x16::from_array(*chunk);
+            // The flip puts the quote just above the control characters, so one comparison finds both.
+            let flipped = chunk ^ u8x16::splat(2);
+            let special =
+                flipped.min(u8x16::splat(0x20)).simd_eq(flipped) | chunk.simd_eq(u8x16::splat(b'\\'));
+            bits << 16 | u64::from(special.to_bitmask())
+        })
     };
-    while let Some(block) = bytes[at..].first_chunk::<64>() {
-        let (chunks, _) = block.as_chunks::<16>();
-        let found = chunks.iter().rev().fold(0u64, |found, chunk| found << 16 | u64::from(mask(chunk)));
-        if found != 0 {
-            return at + found.trailing_zeros() as usize;
-        }
-        at += 64;
-    }
-    while let Some(chunk) = bytes[at..].first_chunk::<16>() {
-        match mask(chunk) {
-            0 => at += 16,
-            found => return at + found.trailing_zeros() as usize,
+    match bytes.first_chunk() {
+        Some(block) => of_block(block),
+        None => {
+            let mut padded = [b' '; BLOCK];
+            padded[..bytes.len()].copy_from_slice(bytes);
+            of_block(&padded)
         }
     }
-    at + bytes[at..].iter().take_while(|&&b| b != b'"' && b != b'\\' && b >= 0x20).count()
+}
+
+/// Finds quotes, backslashes and control characters. Prose has several in each block of bytes, so a
+/// block is examined once and remembered.
+struct Specials<'b> {
+    bytes: &'b [u8],
+    start: usize,
+    bits: u64,
+}
+
+impl<'b> Specials<'b> {
+    #[inline(always)]
+    fn new(bytes: &'b [u8], start: usize) -> Self {
+        Self { bytes, start, bits: special_bits(&bytes[start..]) }
+    }
+
+    /// The first one from `at` on, or the length if there is none. `at` must never fall.
+    #[inline(always)]
+    fn from(&mut self, mut at: usize) -> usize {
+        loop {
+            if at - self.start < BLOCK {
+                match self.bits >> (at - self.start) {
+                    0 => at = self.start + BLOCK,
+                    bits => return at + bits.trailing_zeros() as usize,
+                }
+            }
+            if at >= self.bytes.len() {
+                return self.bytes.len();
+            }
+            *self = Self::new(self.bytes, at);
+        }
+    }
+}
+
+pub(super) fn next_special(bytes: &[u8], at: usize) -> usize {
+    Specials::new(bytes, at).from(at)
 }
 
 /// Checks the string whose text starts at `at`, and returns the offset after its closing quote.
 pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usize, &'static str)> {
     let mut escapes = Escapes::default();
-    loop {
-        at = next_special(bytes, at);
-        while bytes.get(at) == Some(&b'\\') {
-            escapes.any = true;
-            at += match bytes.get(at + 1) {
-                Some(b'n' | b'"' | b'\\' | b't' | b'r' | b'b' | b'f') => 2,
-                Some(b'/') => {
-                    escapes.hidden_ascii = true;
-                    2
-                }
-                _ => {
-                    let (character, len) =
-                        unicode_escape(&bytes[at..]).ok_or((at, "invalid escape in a string"))?;
-                    escapes.lone_surrogate |= character.is_none();
-                    escapes.hidden_ascii |= character.is_some_and(|c| c.is_ascii_graphic());
-                    len
-                }
-            };
-        }
-        match bytes.get(at) {
-            Some(b'"') => return Ok((at + 1, escapes)),
-            None | Some(b'\n' | b'\r') => return Err((at, "a string is never closed")),
-            Some(0..0x20) => return Err((at, "unescaped control character in a string")),
-            Some(_) => {}
-        }
+    // Keys and deltas are shorter than a block.
+    let short = bytes[at..].iter().take(12).take_while(|&&byte| !is_special(byte)).count();
+    if bytes.get(at + short) == Some(&b'"') {
+        return Ok((at + short + 1, escapes));
     }
+
+    let mut specials = Specials::new(bytes, at);
+    loop {
+        at = specials.from(at);
+        match bytes[at..] {
+            [b'\\', b'n' | b'"' | b'\\' | b't' | b'r' | b'b' | b'f', ..] => at += 2,
+            [b'\\', b'/', ..] => {
+                escapes.hidden_ascii = true;
+                at += 2;
+            }
+            [b'\\', ..] => loop {
+                let (character, len) =
+                    unicode_escape(&bytes[at..]).ok_or((at, "invalid escape in a string"))?;
+                escapes.unicode = true;
+                escapes.lone_surrogate |= character.is_none();
+                escapes.hidden_ascii |= character.is_some_and(|c| c.is_ascii_graphic());
+                at += len;
+                if !bytes[at..].starts_with(b"\\u") {
+                    break;
+                }
+            },
+            [b'"', ..] => return Ok((at + 1, escapes)),
+            [] | [b'\n' | b'\r', ..] => return Err((at, "a string is never closed")),
+            _ => return Err((at, "unescaped control character in a string")),
+        }
+        escapes.any = true;
+    }
+}
+
+fn is_special(byte: u8) -> bool {
+    byte < 0x20 || byte == b'"' || byte == b'\\'
+}
+
+#[inline(always)]
+fn is_short_and_plain(bytes: &[u8]) -> bool {
+    bytes.len() < 16 && !bytes.iter().any(|&byte| is_special(byte))
 }
 
 const HEX: [u8; 256] = {
@@ -117,8 +169,11 @@ pub fn unescape(bytes: &[u8]) -> (char, usize) {
 
 /// Appends the text of `raw`. Bytes that are not UTF-8 pass through.
 pub fn decode_into(raw: &[u8], out: &mut Vec<u8>) {
+    if is_short_and_plain(raw) {
+        return out.extend_from_slice(raw);
+    }
     out.reserve(raw.len());
-    let mut at = 0;
+    let (mut specials, mut at) = (Specials::new(raw, 0), 0);
     while at < raw.len() {
         if raw[at] == b'\\' {
             let (character, len) = unescape(&raw[at..]);
@@ -131,7 +186,7 @@ pub fn decode_into(raw: &[u8], out: &mut Vec<u8>) {
             }
             at += len;
         } else {
-            let end = next_special(raw, at + 1);
+            let end = specials.from(at + 1);
             out.extend_from_slice(&raw[at..end]);
             at = end;
         }
@@ -148,9 +203,12 @@ pub fn decode(raw: &[u8]) -> String {
 /// Appends `text` as the inside of a JSON string.
 pub fn encode_into(text: &str, out: &mut Vec<u8>) {
     let bytes = text.as_bytes();
-    let mut at = 0;
+    if is_short_and_plain(bytes) {
+        return out.extend_from_slice(bytes);
+    }
+    let (mut specials, mut at) = (Specials::new(bytes, 0), 0);
     loop {
-        let end = next_special(bytes, at);
+        let end = specials.from(at);
         out.extend_from_slice(&bytes[at..end]);
         match bytes.get(end) {
             None => return,

@@ -25,6 +25,5 @@ mod tokens;
 mod train;
 
 pub(crate) use decide::Lead;
-pub(crate) use explain::{CutReport, OpeningReport};
 pub use file::{Model, ModelError};
 pub use train::{Accuracy, AccuracyRow, Example, TrainError, train};

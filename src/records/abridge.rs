@@ -1,18 +1,19 @@
 //! Finds the part of a JSON string that the cascade does not need to see.
 //!
 //! When a block opens the text and its closer starts a line, nothing between them can change the split.
-//! Reasoning is most of a typical reply, so leaving its middle undecoded saves most of the work.
+//! Nor can the rest of an answer that has no marker. In a typical reply that leaves little to decode.
 
 use std::ops::Range;
 
 use crate::json::{Value, string};
 use crate::rules::{Match, Rules};
+use crate::{SpanKind, Split};
 
 /// How much is kept at each end of the block, for trimming and for a repeated opener.
 const KEPT: usize = 24;
 
-/// A stretch of the record's bytes inside the leading block of `text`.
-pub(super) fn skippable(rules: &Rules, text: Value) -> Option<Range<usize>> {
+/// A stretch of the record's bytes inside the leading block of `text`, and one at the end of its answer.
+pub(super) fn skippable(rules: &Rules, text: Value) -> Option<[Range<usize>; 2]> {
     let raw = text.inner();
     if text.escapes().hidden_ascii {
         return None;
@@ -39,5 +40,19 @@ pub(super) fn skippable(rules: &Rules, text: Value) -> Option<Range<usize>> {
     let start = (opener.end + KEPT..end).find(is_seam)?;
     let stop = (start..end.checked_sub(KEPT)?).rfind(is_seam)?;
     let offset = text.inner_range().start;
-    (!raw[opener.end..start].contains(&raw[0])).then_some(offset + start..offset + stop)
+    let answer = end + closer.text.len();
+    // An escape could hide a marker that is not ASCII.
+    let is_unmarked = !text.escapes().unicode && !rules.may_have_marker(&raw[answer..]);
+    let rest = (answer + KEPT..raw.len()).find(is_seam).filter(|_| is_unmarked).unwrap_or(raw.len());
+    let gaps = [offset + start..offset + stop, offset + rest..offset + raw.len()];
+    (!raw[opener.end..start].contains(&raw[0])).then_some(gaps)
+}
+
+/// Whether the split of an abridged text has the first gap, at `offset`, in reasoning, and the second in content.
+pub(super) fn holds(split: &Split, offset: usize, skips_tail: bool) -> bool {
+    let spans = split.spans();
+    spans
+        .iter()
+        .any(|span| span.kind == SpanKind::Reasoning && span.range.start < offset && offset < span.range.end)
+        && (!skips_tail || spans.last().is_some_and(|span| span.kind == SpanKind::Content))
 }

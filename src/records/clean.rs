@@ -5,7 +5,7 @@ use super::message::{Blank, Home, Message, Removal};
 use super::{Examined, Mode, Policy, Verdict, details, flat_copy};
 use crate::detect::{self, Scope, Trace};
 use crate::json::{Editor, Kind, New, Splice, Step, Value};
-use crate::{Boundary, SpanKind, Splitter, Strategy};
+use crate::{SpanKind, Splitter, Strategy};
 
 const OPENER: &str = "<think>\n";
 const CLOSER: &str = "\n</think>\n\n";
@@ -119,7 +119,7 @@ fn inline_block(examined: &Examined, splitter: &Splitter) -> Result<Vec<u8>, Ver
     if is_inline && examined.apart.is_empty() {
         return Err(Verdict::Unchanged);
     }
-    if reasoning.is_empty() && examined.split.boundary() == Some(Boundary::Marker) {
+    if !examined.has_block() {
         return Ok(Vec::new());
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::text::Text;
 use crate::json::{Kind, Value, string};
 use crate::split::BLOCK_SEPARATOR;
-use crate::{Explanation, SpanKind, Split, Strategy};
+use crate::{Boundary, Explanation, SpanKind, Split, Strategy};
 
 const ESCAPED_SEPARATOR: &[u8] = br"\n\n";
 
@@ -59,6 +59,11 @@ impl<'a> Examined<'a> {
         let mut pieces: Vec<&str> = self.apart.iter().map(|piece| &*piece.text).collect();
         pieces.extend(Some(&*leaked).filter(|_| self.has_new_reasoning()));
         Cow::Owned(pieces.join(BLOCK_SEPARATOR))
+    }
+
+    /// Whether there is reasoning or an empty block of it, and not only a wrapper around the answer.
+    pub(super) fn has_block(&self) -> bool {
+        !self.apart.is_empty() || self.has_new_reasoning() || self.split.boundary() != Some(Boundary::Marker)
     }
 
     /// Whether the visible text held reasoning that is not also apart.

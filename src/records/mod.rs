@@ -12,11 +12,9 @@ mod shapes;
 mod sniff;
 mod text;
 
-use std::ops::Range;
-
+use crate::Splitter;
 use crate::detect::{self, Scope, Trace};
 use crate::json::{Editor, Splice, Tape, Value};
-use crate::{SpanKind, Split, Splitter};
 use examined::Apart;
 pub use examined::Examined;
 pub use frame::{Content, Format, Frame, Framer};
@@ -33,8 +31,8 @@ pub struct Settings {
     pub selector: Selector,
     pub clean: Option<Policy>,
     pub explain: bool,
-    /// The caller reads reasoning only through [`Examined::write_reasoning`], so it need not be decoded.
-    pub raw_reasoning: bool,
+    /// The caller reads text only through the `write_` methods of [`Examined`], so most need not be decoded.
+    pub raw_text: bool,
 }
 
 /// What came of one record.
@@ -158,14 +156,15 @@ impl MessageReader<'_> {
         };
 
         if let [string] = message.texts[..]
-            && settings.raw_reasoning
+            && settings.raw_text
             && apart.is_empty()
             && is_copyable(message, source)
-            && let Some(gap) = abridge::skippable(&settings.splitter.rules, string)
+            && let Some(gaps) = abridge::skippable(&settings.splitter.rules, string)
         {
-            let text = self.decoder.decode_around(source, string.inner_range(), gap);
+            let skips_tail = !gaps[1].is_empty();
+            let text = self.decoder.decode_around(source, string.inner_range(), gaps);
             let examined = examine(settings, text, &[], Some((message, record)));
-            if is_inside_reasoning(&examined.split, text.first_piece_len()) {
+            if abridge::holds(&examined.split, text.first_piece_len(), skips_tail) {
                 return finish(examined);
             }
         }
@@ -200,11 +199,6 @@ fn examine<'a, 'd: 'a>(
 fn is_copyable(message: &Message, source: Source) -> bool {
     let mut strings = message.texts.iter().chain(message.native.iter().map(|native| &native.text));
     source.valid_utf8 && !strings.any(|string| string.escapes().lone_surrogate)
-}
-
-fn is_inside_reasoning(split: &Split, offset: usize) -> bool {
-    let inside = |range: &Range<usize>| range.start < offset && offset < range.end;
-    split.spans().iter().any(|span| span.kind == SpanKind::Reasoning && inside(&span.range))
 }
 
 /// The message's native reasoning, each piece trimmed and none repeated.

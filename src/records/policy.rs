@@ -49,8 +49,9 @@ impl Policy {
             return (exposed && self.would_cut(examined.text(), splitter)).then_some(Verdict::Ambiguous);
         }
         self.doubt(&examined.split, splitter).or_else(|| {
-            (self.mode != Mode::Inline && self.would_cut(&examined.split.content(), splitter))
-                .then_some(Verdict::Ambiguous)
+            // A block before the answer shields it from a second run.
+            let shielded = self.mode == Mode::Inline && examined.has_block();
+            (!shielded && self.would_cut(&examined.split.content(), splitter)).then_some(Verdict::Ambiguous)
         })
     }
 

@@ -45,16 +45,17 @@ impl Decoder {
         self.text(source)
     }
 
-    /// Decodes one string without `gap`. A span across the gap maps back to all of it.
+    /// Decodes one string without a gap in its middle and one at its end. A span that reaches across a gap
+    /// maps back to all of it.
     pub fn decode_around<'a>(
         &'a mut self,
         source: Source<'a>,
         raw: Range<usize>,
-        gap: Range<usize>,
+        [gap, tail]: [Range<usize>; 2],
     ) -> Text<'a> {
         self.clear();
         self.push(source, 0, raw.start..gap.end, gap.start);
-        self.push(source, 0, gap.end..raw.end, raw.end);
+        self.push(source, 0, gap.end..raw.end, tail.start);
         self.text(source)
     }
 

@@ -127,8 +127,11 @@ impl Reader<'_> {
     }
 }
 
+#[inline]
 pub(super) fn literal_at(text: &[u8], at: usize, word: &str, complete: bool) -> Match {
-    if text[at..].starts_with(word.as_bytes()) {
+    if text.get(at).is_some_and(|first| Some(first) != word.as_bytes().first()) {
+        Match::No
+    } else if text[at..].starts_with(word.as_bytes()) {
         Match::Full(at + word.len())
     } else {
         Match::cut_short(complete || !word.as_bytes().starts_with(&text[at..]))

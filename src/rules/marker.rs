@@ -74,7 +74,11 @@ impl Marker {
     }
 
     /// Matches at `at`. `complete` says that no more text will come.
+    #[inline]
     pub fn match_at(&self, text: &[u8], at: usize, complete: bool) -> Match {
+        if text.get(at).is_some_and(|first| *first != self.text.as_bytes()[0]) {
+            return Match::No;
+        }
         let after = at + self.shared_prefix(&text[at..]);
         if after - at < self.head().len() && after < text.len() {
             return Match::No;
@@ -120,6 +124,9 @@ fn tag_form(source: &str) -> Option<Form> {
 
 /// Matches what follows a tag's name, through the `>`.
 fn tag_end(text: &[u8], from: usize, any_suffix: bool, required: Option<&str>, complete: bool) -> Match {
+    if text.get(from) == Some(&b'>') && required.is_none() {
+        return Match::Full(from + 1);
+    }
     let window = &text[from..text.len().min(from + MAX_ATTRIBUTES)];
     if !any_suffix && !matches!(window.first(), None | Some(b'>' | b' ' | b'\t')) {
         return Match::No;

@@ -98,6 +98,9 @@ pub(crate) struct Rules {
     /// Built on first use, since tagged replies never need it.
     phrases: OnceLock<Phrases>,
     trie: Trie,
+    /// Some marker starts with characters that JSON escapes.
+    #[cfg(feature = "cli")]
+    has_escaped_start: bool,
 }
 
 impl Rules {
@@ -122,6 +125,12 @@ impl Rules {
         file.end_of_turn.iter().for_each(|text| table.role(&text.0).ends_turn = true);
 
         Self {
+            #[cfg(feature = "cli")]
+            has_escaped_start: table
+                .markers
+                .iter()
+                .flat_map(|marker| marker.text.bytes().take(2))
+                .any(|b| b < 0x20 || b == b'"' || b == b'\\'),
             markers: table.markers,
             roles: table.roles,
             dialects,
@@ -158,6 +167,12 @@ impl Rules {
             tokens.extend(token);
         }
         tokens
+    }
+
+    /// Whether a marker may start anywhere in `text`, judged by no more than two bytes of it.
+    #[cfg(feature = "cli")]
+    pub fn may_have_marker(&self, text: &[u8]) -> bool {
+        self.trie.next_start(text, 0).is_some() || self.has_escaped_start
     }
 
     /// The longest marker of any dialect at `start`.

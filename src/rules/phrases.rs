@@ -33,12 +33,14 @@ pub(crate) struct Phrase {
 pub(crate) struct Phrases {
     pub sets: Vec<MarkerSet>,
     pub phrases: Vec<Phrase>,
-    trie: Trie,
+    /// The phrases that count anywhere, and those that count only in code.
+    tries: [Trie; 2],
 }
 
 impl Phrases {
     pub(super) fn new(rows: &[MarkerSetRow]) -> Self {
-        let mut all = Self { sets: Vec::new(), phrases: Vec::new(), trie: Trie::new(false) };
+        let mut all =
+            Self { sets: Vec::new(), phrases: Vec::new(), tries: [Trie::new(false), Trie::new(false)] };
         for (set, row) in rows.iter().enumerate() {
             all.sets.push(MarkerSet { name: row.name.0.clone(), preset: row.preset, code: row.code });
             for (texts, kind) in [
@@ -47,7 +49,7 @@ impl Phrases {
                 (&row.symbols, PhraseKind::Symbol),
             ] {
                 for text in texts.iter() {
-                    all.trie.insert(text.as_bytes(), all.phrases.len());
+                    all.tries[usize::from(row.code)].insert(text.as_bytes(), all.phrases.len());
                     all.phrases.push(Phrase { text: text.to_owned(), set, kind });
                 }
             }
@@ -56,15 +58,17 @@ impl Phrases {
     }
 
     /// Calls `found` with the index and place of each phrase that is not part of a longer word.
-    pub fn for_each(&self, text: &str, mut found: impl FnMut(usize, Range<usize>)) {
-        let bytes = text.as_bytes();
+    ///
+    /// It looks either for the phrases of `code` or for the others.
+    pub fn for_each(&self, text: &str, code: bool, mut found: impl FnMut(usize, Range<usize>)) {
+        let (bytes, trie) = (text.as_bytes(), &self.tries[usize::from(code)]);
         let joined = |at: usize| {
             at > 0 && bytes.get(at - 1..=at).is_some_and(|two| two.iter().all(u8::is_ascii_alphanumeric))
         };
         let mut from = 0;
-        while let Some(start) = self.trie.next_start(bytes, from) {
+        while let Some(start) = trie.next_start(bytes, from) {
             if !joined(start) {
-                self.trie.for_each_prefix(&bytes[start..], |id| {
+                trie.for_each_prefix(&bytes[start..], |id| {
                     let end = start + self.phrases[id].text.len();
                     if !joined(end) {
                         found(id, start..end);

@@ -3,6 +3,8 @@
 //! An Aho-Corasick automaton would do, but most runs split one short reply, and building one takes
 //! longer than all the rest of such a run.
 
+use wide::u8x16;
+
 const NONE: u32 = u32::MAX;
 
 #[derive(Debug)]
@@ -23,18 +25,29 @@ pub(crate) struct Trie {
     entries: Vec<(usize, u32)>,
     first_bytes: Vec<u8>,
     /// One bit for each pair of bytes that can start a string.
-    pairs: Vec<u64>,
+    pairs: Box<[u64; 1024]>,
+    /// No string starts with a small letter or a space, which are most of any text.
+    skips_small_letters: bool,
 }
 
 impl Trie {
     pub fn new(any_case: bool) -> Self {
         let (nodes, entries, first_bytes) = Default::default();
-        Self { any_case, roots: [NONE; 256], nodes, entries, first_bytes, pairs: vec![0; 1024] }
+        Self {
+            any_case,
+            roots: [NONE; 256],
+            nodes,
+            entries,
+            first_bytes,
+            pairs: Box::new([0; 1024]),
+            skips_small_letters: true,
+        }
     }
 
     pub fn insert(&mut self, key: &[u8], id: usize) {
         let Some((&first, rest)) = key.split_first() else { return };
         for lead in self.spellings(first) {
+            self.skips_small_letters &= !lead.is_ascii_lowercase() && lead != b' ';
             if !self.first_bytes.contains(&lead) {
                 self.first_bytes.push(lead);
             }
@@ -46,14 +59,11 @@ impl Trie {
 
         let root = usize::from(self.fold(first));
         if self.roots[root] == NONE {
-            self.roots[root] = self.push(first, NONE);
+            self.roots[root] = self.push(first);
         }
         let mut node = self.roots[root] as usize;
         for &byte in rest {
-            node = self.child(node, byte).unwrap_or_else(|| {
-                self.nodes[node].child = self.push(byte, self.nodes[node].child);
-                self.nodes.len() - 1
-            });
+            node = self.child(node, byte).unwrap_or_else(|| self.add_child(node, byte));
         }
         self.entries.push((id, self.nodes[node].entry));
         self.nodes[node].entry = self.entries.len() as u32 - 1;
@@ -67,10 +77,7 @@ impl Trie {
                 [a] => memchr::memchr(a, rest)?,
                 [a, b] => memchr::memchr2(a, b, rest)?,
                 [a, b, c] => memchr::memchr3(a, b, c, rest)?,
-                _ => {
-                    let found = rest.windows(2).position(|pair| self.allows(pair[0], pair[1]));
-                    found.unwrap_or(rest.len() - 1)
-                }
+                _ => self.first_allowed_pair(rest).unwrap_or(rest.len() - 1),
             };
             if self.allows(text[from], text.get(from + 1).copied().unwrap_or(0)) {
                 return Some(from);
@@ -78,6 +85,29 @@ impl Trie {
             from += 1;
         }
         None
+    }
+
+    fn first_allowed_pair(&self, text: &[u8]) -> Option<usize> {
+        let mut at = 0;
+        while let Some([chunk @ .., _]) = text[at..].first_chunk::<17>().filter(|_| self.skips_small_letters)
+        {
+            let bytes = u8x16::from_array(*chunk);
+            let letter = bytes - u8x16::splat(b'a');
+            let continues_character = (bytes & u8x16::splat(0xc0)).simd_eq(u8x16::splat(0x80));
+            let dull = letter.min(u8x16::splat(25)).simd_eq(letter)
+                | bytes.simd_eq(u8x16::splat(b' '))
+                | continues_character;
+            let mut others = !dull.to_bitmask() & 0xffff;
+            while others != 0 {
+                let start = at + others.trailing_zeros() as usize;
+                if self.allows(text[start], text[start + 1]) {
+                    return Some(start);
+                }
+                others &= others - 1;
+            }
+            at += chunk.len();
+        }
+        text[at..].windows(2).position(|pair| self.allows(pair[0], pair[1])).map(|found| at + found)
     }
 
     /// Calls `found` with the id of each string that `text` starts with, shortest first.
@@ -105,8 +135,21 @@ impl Trie {
         Some(index)
     }
 
-    fn push(&mut self, byte: u8, sibling: u32) -> u32 {
-        self.nodes.push(Node { byte: self.fold(byte), child: NONE, sibling, entry: NONE });
+    /// It goes after its siblings, so that the strings added first, the common ones, are found soonest.
+    fn add_child(&mut self, parent: usize, byte: u8) -> usize {
+        let new = self.push(byte);
+        let link = |index: u32| (index != NONE).then_some(index as usize);
+        match std::iter::successors(link(self.nodes[parent].child), |&node| link(self.nodes[node].sibling))
+            .last()
+        {
+            Some(last) => self.nodes[last].sibling = new,
+            None => self.nodes[parent].child = new,
+        }
+        new as usize
+    }
+
+    fn push(&mut self, byte: u8) -> u32 {
+        self.nodes.push(Node { byte: self.fold(byte), child: NONE, sibling: NONE, entry: NONE });
         self.nodes.len() as u32 - 1
     }
 

@@ -46,7 +46,9 @@ pub(super) fn read_typed<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
 
 /// The message whose text is under `text_key`, and whose reasoning belongs under `home`.
 pub(super) fn message<'d>(turn: Value<'d>, text_key: &'static str, home: &'static str) -> Message<'d> {
-    let mut message = Message::beside(turn, home);
+    // Readers take one of these keys, so new reasoning joins what is under another already.
+    let in_use = [home].into_iter().chain(REASONING_KEYS).find(|key| turn.filled_string(key).is_some());
+    let mut message = Message::beside(turn, in_use.unwrap_or(home));
     read_reasoning_keys(&mut message, turn);
     match turn.get(text_key) {
         Some(text) if text.is(Kind::String) => message.texts.push(text),

@@ -1,0 +1,174 @@
+//! The measurements. Each prints a Markdown table.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::data::{Data, MB};
+use crate::peer;
+use crate::run::{best, command, once, unthink};
+
+const JQ: &str = r#".text | split("</think>") | {reasoning: (.[0] | ltrimstr("<think>")), content: .[1]}"#;
+
+fn megabytes(path: &Path) -> Result<f64> {
+    Ok(fs::metadata(path)?.len() as f64 / 1e6)
+}
+
+fn header(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+pub fn speed(data: &Data) -> Result<()> {
+    let tagged = data.records("tagged.jsonl", 200 * MB, Data::tagged)?;
+    let answers = data.records("answers.jsonl", 200 * MB, Data::answers)?;
+    let unclosed = data.records("unclosed.jsonl", 50 * MB, Data::unclosed)?;
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/compare/peer.py");
+    let rows = [
+        ("reasoning-parser crate", 7, command(std::env::current_exe()?, &[peer::FLAG], &tagged)),
+        ("`cat`", 7, command("cat", &[], &tagged)),
+        ("`unthink -j1`", 7, unthink(&["-j1"], &tagged)),
+        ("`unthink -j2`", 7, unthink(&["-j2"], &tagged)),
+        ("`unthink -j1 --clean`", 7, unthink(&["-j1", "--clean"], &tagged)),
+        ("`unthink -j1`, untagged answers", 7, unthink(&["-j1"], &answers)),
+        ("`unthink -j1`, closers missing", 3, unthink(&["-j1"], &unclosed)),
+        ("Python regex", 1, command("python3", &[script], &tagged)),
+        ("jq", 1, command("jq", &["-c", JQ], &tagged)),
+    ];
+
+    header(&["Program", "MB/s", "Times the crate"]);
+    let mut baseline = None;
+    for (name, runs, mut command) in rows {
+        let size = megabytes(Path::new(command.get_args().last().unwrap_or_default()))?;
+        match best(runs, &mut command, Some(&data.path("output"))) {
+            Ok(measure) if measure.status == Some(0) => {
+                let speed = size / measure.seconds;
+                println!("| {name} | {speed:.0} | {:.2} |", speed / *baseline.get_or_insert(speed));
+            }
+            _ => println!("| {name} | did not run | |"),
+        }
+    }
+    Ok(())
+}
+
+pub fn startup(data: &Data) -> Result<()> {
+    header(&["1 KB of", "`cat`, ms", "`unthink`, ms", "Ratio"]);
+    for (name, texts) in [("Tagged reply", data.tagged()?), ("Untagged answer", data.answers()?)] {
+        let text =
+            texts.filter_map(Result::ok).min_by_key(|text| text.len().abs_diff(1000)).unwrap_or_default();
+        let path = data.path("reply.txt");
+        fs::write(&path, text)?;
+        let cat = best(500, &mut command("cat", &[], &path), None)?.seconds;
+        let own = best(500, &mut unthink(&[], &path), None)?.seconds;
+        println!("| {name} | {:.2} | {:.2} | {:.1} |", cat * 1e3, own * 1e3, own / cat);
+    }
+    Ok(())
+}
+
+pub fn stream(data: &Data) -> Result<()> {
+    let chunk = |text: &str| {
+        format!("data: {{\"choices\":[{{\"index\":0,\"delta\":{{\"content\":\"{text}\"}}}}]}}\n\n")
+    };
+    let block = "<think>Short.</think>";
+    let streams = [
+        ("JSON strings", format!("\"{block}\"\n"), "\" word\"\n".to_owned(), &["--stream"][..]),
+        (
+            "JSON objects",
+            format!("{{\"delta\":\"{block}\"}}\n"),
+            "{\"delta\":\" word\"}\n".to_owned(),
+            &["--stream"],
+        ),
+        ("Chat completions", chunk(block), chunk(" word"), &["--stream"]),
+        ("Chat completions, `--clean`", chunk(block), chunk(" word"), &["--stream", "--clean"]),
+    ];
+    header(&["Stream", "Million deltas a second", "Peak MB at 1 million", "At 10 million"]);
+    for (name, head, delta, args) in streams {
+        let mut measures = Vec::new();
+        for millions in [1, 10] {
+            let path = data.repeated("stream", &head, &delta, millions * MB * delta.len())?;
+            measures.push(once(&mut unthink(args, &path), None)?);
+        }
+        ensure!(measures.iter().all(|measure| measure.status == Some(0)), "{name} failed");
+        println!(
+            "| {name} | {:.1} | {:.0} | {:.0} |",
+            10.0 / measures[1].seconds,
+            measures[0].peak_mb,
+            measures[1].peak_mb
+        );
+    }
+    Ok(())
+}
+
+pub fn awkward(data: &Data) -> Result<()> {
+    let fragments = [
+        ("", "<think>"),
+        ("", "<think>\n"),
+        ("", " <think>a\nNarration: b\n"),
+        ("", "<think></think>"),
+        ("x ", "the <think> tag "),
+        ("", "</think>x"),
+        ("<think>", "</thin"),
+        ("<think>", "` </think> `"),
+        ("x ", "`<think>``"),
+        ("x\n", "```\n<think>\n"),
+        ("x\n", "```a\n</think>\n"),
+        ("", "<think a="),
+        ("", "<|channel|>analysis"),
+        ("<think>", "\n"),
+        ("<think>", "a.B"),
+        ("Okay so the user\n", "- Hmm, Wait,\n\n"),
+    ];
+    header(&["Repeated fragment", "Whole text: time at 10 times the size", "Stream"]);
+    for (head, fragment) in fragments {
+        let small = data.repeated("small.txt", head, fragment, MB)?;
+        let large = data.repeated("large.txt", head, fragment, 10 * MB)?;
+        let mut ratios = Vec::new();
+        for args in [&[][..], &["--stream", "--eager"]] {
+            let seconds = |path| best(3, &mut unthink(args, path), None).map(|measure| measure.seconds);
+            ratios.push(seconds(&large)? / seconds(&small)?);
+        }
+        println!(
+            "| `` {} `` | {:.1} | {:.1} |",
+            fragment.escape_debug().to_string().replace('|', "\\|"),
+            ratios[0],
+            ratios[1]
+        );
+    }
+    Ok(())
+}
+
+pub fn memory(data: &Data) -> Result<()> {
+    header(&["Input", "Peak MB at 200 MB", "At 2 GB", "Time a byte at 2 GB, over that at 200 MB"]);
+    for (kind, extension) in [("JSONL", "jsonl"), ("JSON array", "json")] {
+        let small = data.records(&format!("small.{extension}"), 200 * MB, Data::tagged)?;
+        let large = data.records(&format!("large.{extension}"), 2000 * MB, Data::tagged)?;
+        for (mode, args) in [("", &[][..]), (", `--clean`", &["--clean"])] {
+            let (short, long) =
+                (best(3, &mut unthink(args, &small), None)?, best(3, &mut unthink(args, &large), None)?);
+            ensure!(long.status == Some(0), "{kind} failed");
+            let ratio = (long.seconds / megabytes(&large)?) / (short.seconds / megabytes(&small)?);
+            println!("| {kind}{mode} | {:.0} | {:.0} | {ratio:.2} |", short.peak_mb, long.peak_mb);
+        }
+        fs::remove_file(large)?;
+    }
+    Ok(())
+}
+
+pub fn limits(data: &Data) -> Result<()> {
+    let inputs = [
+        ("One text", "huge.txt", "", "word "),
+        ("One line of JSONL", "huge.jsonl", "{\"text\":\"", "word "),
+        ("One array element", "huge.json", "[{\"text\":\"", "word "),
+        ("Nested arrays", "deep.json", "", "[[[[[[[["),
+    ];
+    header(&["1.5 GB under a 1 GB cap", "Status", "Seconds", "Peak MB"]);
+    for (name, file, head, unit) in inputs {
+        let path = data.repeated(file, head, unit, 1500 * MB)?;
+        let capped = ["-c", "ulimit -v 1000000 && exec \"$0\" \"$1\"", env!("CARGO_BIN_EXE_unthink")];
+        let measure = once(&mut command("sh", &capped, &path), None)?;
+        let status = measure.status.map_or("killed".to_owned(), |status| status.to_string());
+        println!("| {name} | {status} | {:.1} | {:.0} |", measure.seconds, measure.peak_mb);
+        fs::remove_file(path)?;
+    }
+    Ok(())
+}

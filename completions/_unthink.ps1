@@ -1,0 +1,69 @@
+
+using namespace System.Management.Automation
+using namespace System.Management.Automation.Language
+
+Register-ArgumentCompleter -Native -CommandName 'unthink' -ScriptBlock {
+    param($wordToComplete, $commandAst, $cursorPosition)
+
+    $commandElements = $commandAst.CommandElements
+    $command = @(
+        'unthink'
+        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+            $element = $commandElements[$i]
+            if ($element -isnot [StringConstantExpressionAst] -or
+                $element.StringConstantType -ne [StringConstantType]::BareWord -or
+                $element.Value.StartsWith('-') -or
+                $element.Value -eq $wordToComplete) {
+                break
+        }
+        $element.Value
+    }) -join ';'
+
+    $completions = @(switch ($command) {
+        'unthink' {
+            [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'Input format')
+            [CompletionResult]::new('--field', '--field', [CompletionResultType]::ParameterName, 'Where the model''s text is in a record, as in jq; repeatable')
+            [CompletionResult]::new('--max-record', '--max-record', [CompletionResultType]::ParameterName, 'Largest message or record')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Output format')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Output format')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to FILE, atomically; compressed if it ends in .gz or .zst')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to FILE, atomically; compressed if it ends in .gz or .zst')
+            [CompletionResult]::new('--reasoning-file', '--reasoning-file', [CompletionResultType]::ParameterName, 'Also write the reasoning to FILE, as it is found')
+            [CompletionResult]::new('--min-confidence', '--min-confidence', [CompletionResultType]::ParameterName, 'Results below N count as no reasoning [default: 51; 80 with --clean]')
+            [CompletionResult]::new('--unclosed', '--unclosed', [CompletionResultType]::ParameterName, 'What a block is when its end cannot be found')
+            [CompletionResult]::new('--open', '--open', [CompletionResultType]::ParameterName, 'One more opener, with --close; repeatable')
+            [CompletionResult]::new('--close', '--close', [CompletionResultType]::ParameterName, 'The closer that goes with --open')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Turn off a strategy, pattern, marker set or dialect; repeatable')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Lay this TOML file over the built-in rules; repeatable')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'Find missing boundaries with a model made by --learn')
+            [CompletionResult]::new('--clean', '--clean', [CompletionResultType]::ParameterName, 'Write the input back with the reasoning out of the visible text')
+            [CompletionResult]::new('--reasoning-key', '--reasoning-key', [CompletionResultType]::ParameterName, 'Keep reasoning under this sibling key, not in the shape''s own place')
+            [CompletionResult]::new('--max-pending', '--max-pending', [CompletionResultType]::ParameterName, 'Characters to hold for a closer to come [default: 1000000]')
+            [CompletionResult]::new('--max-lead', '--max-lead', [CompletionResultType]::ParameterName, 'Characters to hold for an opener to come [default: 8192]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads [default: all cores]')
+            [CompletionResult]::new('--jobs', '--jobs', [CompletionResultType]::ParameterName, 'Threads [default: all cores]')
+            [CompletionResult]::new('--generate', '--generate', [CompletionResultType]::ParameterName, 'Print the man page or a completion script')
+            [CompletionResult]::new('--explain', '--explain', [CompletionResultType]::ParameterName, 'Show how each decision was made')
+            [CompletionResult]::new('--stats', '--stats', [CompletionResultType]::ParameterName, 'Print totals on standard error')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'No progress, summary or warnings; errors still print')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'No progress, summary or warnings; errors still print')
+            [CompletionResult]::new('--prefilled', '--prefilled', [CompletionResultType]::ParameterName, 'The prompt already opened the block, so the text starts inside it')
+            [CompletionResult]::new('--in-place', '--in-place', [CompletionResultType]::ParameterName, 'Replace each file that --clean changes')
+            [CompletionResult]::new('--backup', '--backup', [CompletionResultType]::ParameterName, 'Keep each changed original as FILE.bak')
+            [CompletionResult]::new('--check', '--check', [CompletionResultType]::ParameterName, 'List what --clean would change, and exit with 1 if there is any')
+            [CompletionResult]::new('--stream', '--stream', [CompletionResultType]::ParameterName, 'Split a live stream as it arrives')
+            [CompletionResult]::new('--eager', '--eager', [CompletionResultType]::ParameterName, 'Give reasoning as it arrives, not when its closer proves it')
+            [CompletionResult]::new('--learn', '--learn', [CompletionResultType]::ParameterName, 'Train a model on the inputs and write it to -o FILE')
+            [CompletionResult]::new('--print-config', '--print-config', [CompletionResultType]::ParameterName, 'Print the rules in force, as a valid config')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            break
+        }
+    })
+
+    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+        Sort-Object -Property ListItemText
+}

@@ -1,0 +1,50 @@
+complete -c unthink -l from -d 'Input format' -r -f -a "auto\t''
+text\t''
+json\t''
+jsonl\t''
+lines\t''"
+complete -c unthink -l field -d 'Where the model\'s text is in a record, as in jq; repeatable' -r
+complete -c unthink -l max-record -d 'Largest message or record' -r
+complete -c unthink -s f -l format -d 'Output format' -r -f -a "auto\t''
+json\t''
+pretty\t''
+content\t''
+reasoning\t''"
+complete -c unthink -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c unthink -s o -l output -d 'Write to FILE, atomically; compressed if it ends in .gz or .zst' -r -F
+complete -c unthink -l reasoning-file -d 'Also write the reasoning to FILE, as it is found' -r -F
+complete -c unthink -l min-confidence -d 'Results below N count as no reasoning [default: 51; 80 with --clean]' -r
+complete -c unthink -l unclosed -d 'What a block is when its end cannot be found' -r -f -a "reasoning\t''
+content\t''"
+complete -c unthink -l open -d 'One more opener, with --close; repeatable' -r
+complete -c unthink -l close -d 'The closer that goes with --open' -r
+complete -c unthink -l disable -d 'Turn off a strategy, pattern, marker set or dialect; repeatable' -r
+complete -c unthink -l config -d 'Lay this TOML file over the built-in rules; repeatable' -r -F
+complete -c unthink -l model -d 'Find missing boundaries with a model made by --learn' -r -F
+complete -c unthink -l clean -d 'Write the input back with the reasoning out of the visible text' -r -f -a "move\t''
+drop\t''
+inline\t''"
+complete -c unthink -l reasoning-key -d 'Keep reasoning under this sibling key, not in the shape\'s own place' -r
+complete -c unthink -l max-pending -d 'Characters to hold for a closer to come [default: 1000000]' -r
+complete -c unthink -l max-lead -d 'Characters to hold for an opener to come [default: 8192]' -r
+complete -c unthink -s j -l jobs -d 'Threads [default: all cores]' -r
+complete -c unthink -l generate -d 'Print the man page or a completion script' -r -f -a "man\t''
+bash\t''
+zsh\t''
+fish\t''
+powershell\t''"
+complete -c unthink -l explain -d 'Show how each decision was made'
+complete -c unthink -l stats -d 'Print totals on standard error'
+complete -c unthink -s q -l quiet -d 'No progress, summary or warnings; errors still print'
+complete -c unthink -l prefilled -d 'The prompt already opened the block, so the text starts inside it'
+complete -c unthink -l in-place -d 'Replace each file that --clean changes'
+complete -c unthink -l backup -d 'Keep each changed original as FILE.bak'
+complete -c unthink -l check -d 'List what --clean would change, and exit with 1 if there is any'
+complete -c unthink -l stream -d 'Split a live stream as it arrives'
+complete -c unthink -l eager -d 'Give reasoning as it arrives, not when its closer proves it'
+complete -c unthink -l learn -d 'Train a model on the inputs and write it to -o FILE'
+complete -c unthink -l print-config -d 'Print the rules in force, as a valid config'
+complete -c unthink -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c unthink -s V -l version -d 'Print version'

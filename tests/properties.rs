@@ -1,0 +1,248 @@
+//! The invariants, on inputs put together from the fragments that matter. Seeded, so every run is the same.
+
+mod invariants;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use unthink::internal::records::Mode;
+use unthink::internal::wire::Rewrite;
+use unthink::{Splitter, StreamClassifier};
+
+const FRAGMENTS: &[&str] = &[
+    "<think>",
+    "</think>",
+    "\n</think>\n",
+    "<think>\n",
+    "<thinking>",
+    "</THINKING >",
+    "</thin",
+    "<thought>",
+    "</thought>",
+    "[THINK]",
+    "[/THINK]",
+    "◁think▷",
+    "◁/think▷",
+    "<answer>",
+    "</answer>",
+    "<|im_end|>",
+    "<tool_call>",
+    "<|channel|>analysis",
+    "<|channel|>final",
+    "<|message|>",
+    "<|end|>",
+    "<|start|>assistant",
+    " to=self",
+    "<|eom|>",
+    "<|START_TEXT|>",
+    "<|END_TEXT|>",
+    "<|channel>",
+    "thought\n",
+    "<channel|>",
+    "Thinking...\n",
+    "\n...done thinking.\n",
+    "Here is my thought process:",
+    "Here is my response:",
+    "<details type=\"reasoning\">",
+    "<summary>S</summary>",
+    "\n&gt; a &lt; b",
+    "</details>",
+    "`",
+    "```\n",
+    "\"",
+    " tag ",
+    " the ",
+    "\n",
+    "\n\n",
+    "\r\n",
+    " ",
+    "    ",
+    "x",
+    "Done.",
+    "晴れ",
+    "🙂",
+    "\\",
+    "Thoughts:",
+    "\nAnswer:",
+    "Narration:",
+    "{{newline}}",
+    "END OF THINKING",
+    "═══",
+    "♢ ",
+    "- ",
+    "Okay so the user wants tea. Hmm, I should be brief and warm. ",
+];
+const WORDS: &[&str] = &[
+    "Add",
+    " them",
+    ".",
+    "\n",
+    "\n\n",
+    "  ",
+    "é",
+    "🙂",
+    "a<b",
+    "x\\y",
+    "say \"hi\" now",
+    "`</think>` ",
+    "[1]",
+];
+
+fn joined(fragments: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
+    prop::collection::vec(select(fragments), 0..most).prop_map(|pieces| pieces.concat())
+}
+
+/// Text with something visible in it and no live marker.
+fn prose() -> impl Strategy<Value = String> {
+    joined(WORDS, 30).prop_map(|words| format!("So {words} done"))
+}
+
+/// One record of each shape, with `TEXT` where the model's text goes and `PROMPT` where it must not be touched.
+fn shapes() -> impl Strategy<Value = String> {
+    let shapes: Vec<_> = include_str!("../fixtures/shapes.jsonl").lines().collect();
+    (select(shapes), any::<bool>()).prop_map(|(shape, indented)| match indented {
+        true => format!("{:#}", serde_json::from_str::<Value>(shape).unwrap()),
+        false => shape.to_owned(),
+    })
+}
+
+fn fill(shape: &str, text: &str) -> Vec<u8> {
+    let prompt = r#""Use <think>caf\u00e9 \ud83d</think> tags""#;
+    shape.replace("\"PROMPT\"", prompt).replace("\"TEXT\"", &json!(text).to_string()).into_bytes()
+}
+
+/// `deltas` in each protocol that can be written back.
+fn streams(deltas: &[String]) -> [String; 4] {
+    let each = |event: &dyn Fn(&String) -> String| deltas.iter().map(event).collect::<String>();
+    let data = |value: Value| format!("data: {value}\n\n");
+    let chat = |delta: Value, reason: Value| {
+        data(json!({"id": "c", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}))
+    };
+    let ollama = |text: &str, done: bool| {
+        format!("{}\n", json!({"model": "m", "message": {"content": text}, "done": done}))
+    };
+    let block = |kind: &str, key: &str, body: Value| {
+        data(json!({"type": format!("content_block_{kind}"), "index": 0, key: body}))
+    };
+    [
+        each(&|text| chat(json!({"content": text}), Value::Null))
+            + &chat(json!({}), json!("stop"))
+            + "data: [DONE]\n\n",
+        each(&|text| ollama(text, false)) + &ollama("", true),
+        each(&|text| format!("{}\n", json!({"delta": text}))),
+        block("start", "content_block", json!({"type": "text", "text": ""}))
+            + &each(&|text| block("delta", "delta", json!({"type": "text_delta", "text": text})))
+            + &data(json!({"type": "content_block_stop", "index": 0})),
+    ]
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn spans_account_for_every_byte(text in joined(FRAGMENTS, 16)) {
+        invariants::cascade(text.as_bytes());
+    }
+
+    #[test]
+    fn cutting_a_stream_changes_nothing(text in joined(FRAGMENTS, 12)) {
+        invariants::classifier(text.as_bytes());
+    }
+
+    #[test]
+    fn a_stream_of_closed_blocks_equals_the_whole_text(
+        blocks in prop::collection::vec((select(&["", " ", "\n  "][..]), prose()), 1..3),
+        gap in select(&["", " ", "\n\n", "\n    ", "\r\n", "\n</think>\n"][..]),
+        answer in prose(),
+        (open, close) in select(&[("", ""), ("", " \n"), ("<answer>\n", "\n</answer>\n"), ("<response>", ""), ("", " <|im_end|>\n")][..]),
+    ) {
+        let blocks: String = blocks.iter().map(|(lead, body)| format!("{lead}<think>{lead}{body}{lead}</think>")).collect();
+        let text = [&blocks, gap, open, &answer, close].concat();
+        let whole = unthink::split(&text);
+        let streamed = invariants::streamed(StreamClassifier::new(&Splitter::default()), &text, 3);
+        prop_assert_eq!(streamed, (whole.reasoning().into_owned(), whole.content().into_owned()));
+    }
+
+    #[test]
+    fn a_rewritten_stream_says_the_same(deltas in prop::collection::vec(joined(FRAGMENTS, 3), 1..6), protocol in 0..4usize) {
+        let stream = streams(&deltas)[protocol].clone().into_bytes();
+        invariants::wire(&stream);
+        let heard = invariants::listen(&stream, usize::MAX, Some(Rewrite { drop: false, reasoning_key: None }));
+        prop_assert_eq!(&heard.errors, &Vec::<String>::new());
+        if heard.content == deltas.concat() {
+            prop_assert_eq!(String::from_utf8_lossy(&heard.written), String::from_utf8_lossy(&stream));
+        }
+
+        // Put together as a client would, with no splitting of its own.
+        let (mut reasoning, mut content) = (String::new(), String::new());
+        for line in String::from_utf8(heard.written).unwrap().lines() {
+            let Ok(event) = serde_json::from_str::<Value>(line.trim_start_matches("data: ")) else { continue };
+            let (thought, said) = [
+                ("/choices/0/delta/reasoning_content", "/choices/0/delta/content"),
+                ("/message/thinking", "/message/content"),
+                ("/reasoning", "/delta"),
+                ("/delta/thinking", "/delta/text"),
+            ][protocol];
+            reasoning += event.pointer(thought).and_then(Value::as_str).unwrap_or("");
+            content += event.pointer(said).and_then(Value::as_str).unwrap_or("");
+        }
+        prop_assert_eq!((reasoning, content), (heard.reasoning, heard.content));
+    }
+
+    #[test]
+    fn cleaning_is_idempotent(shape in shapes(), text in joined(FRAGMENTS, 10)) {
+        invariants::splicer(&fill(&shape, &text));
+    }
+
+    #[test]
+    fn move_then_inline_keeps_reasoning_and_content(shape in shapes(), reasoning in prose(), content in prose()) {
+        let original = fill(&shape, &format!("<think>\n{reasoning}\n</think>\n\n{content}"));
+        invariants::splicer(&original);
+        let (before, _) = invariants::read(&original, usize::MAX, None, false);
+        prop_assert!(before.iter().any(|(found, answer)| found.ends_with(&reasoning) && *answer == content));
+
+        let (_, moved) = invariants::read(&original, usize::MAX, Some(Mode::Move), false);
+        let (_, inlined) = invariants::read(&moved, usize::MAX, Some(Mode::Inline), false);
+        prop_assert_ne!(&moved, &original);
+        for cleaned in [&moved, &inlined] {
+            prop_assert_eq!(&invariants::read(cleaned, usize::MAX, None, false).0, &before);
+        }
+    }
+
+    #[test]
+    fn bytes_outside_the_changed_strings_stay(shape in shapes(), reasoning in prose(), content in prose()) {
+        prop_assume!(!shape.contains("NATIVE"));
+        let original = fill(&shape, &format!("<think>{reasoning}</think>{content}"));
+        let (_, dropped) = invariants::read(&original, 11, Some(Mode::Drop), false);
+        prop_assert_eq!(String::from_utf8(dropped), String::from_utf8(fill(&shape, &content)));
+    }
+
+    #[test]
+    fn damaged_records_pass_through(shape in shapes(), at in any::<prop::sample::Index>(), byte in select(&b"\"\\{}[],\n\xff"[..])) {
+        let mut damaged = fill(&format!("{shape}\n{shape}"), "<think>a</think>b");
+        let at = at.index(damaged.len());
+        damaged[at] = byte;
+        invariants::splicer(&damaged);
+    }
+}
+
+#[test]
+fn a_patched_model_is_refused_or_usable() {
+    for seed in 0..6u8 {
+        invariants::model(&[seed * 4, 0, seed, 0xff, 0xff, 0x80, 0x7f]);
+    }
+}
+
+#[test]
+fn what_the_fuzzers_found_stays_mended() {
+    let mut count = 0;
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/fuzz")).unwrap() {
+        let bytes = std::fs::read(entry.unwrap().path()).unwrap();
+        for check in [invariants::cascade, invariants::classifier, invariants::wire, invariants::splicer] {
+            check(&bytes);
+        }
+        count += 1;
+    }
+    assert!(count > 0);
+}

@@ -111,14 +111,14 @@ fn finds_run_on_seams() {
 fn explains_the_same_decision() {
     let model = Model::builtin();
     let text = [REASONING, "\n\n", ANSWER].concat();
-    let report: CutReport = model.explain_cut(&text, Lead::Opener);
+    let report = model.explain_cut(&text, Lead::Opener);
     assert_eq!(report.chosen, model.cut(&text, Lead::Opener));
     assert_eq!(report.candidates[0].0, report.chosen);
     assert!(!report.words.is_empty());
     let [first, _, last] = &report.paragraphs[..] else { panic!("{report:?}") };
     assert!(first.1 > last.1);
     assert_eq!(&text[last.0.clone()], ANSWER);
-    let opening: OpeningReport = model.explain_opening(&text);
+    let opening = model.explain_opening(&text);
     assert!(opening.score > opening.threshold && opening.words[0].1 > 0.0);
 }
 

@@ -88,6 +88,7 @@ impl Run {
                 .reasoning_file
                 .as_ref()
                 .map(|_| Live::new(OutputFormat::Reasoning, options.stdout)),
+            shares_screen: options.stdout.terminal && options.stderr.terminal && !options.args.quiet,
             ..Pending::default()
         };
 
@@ -99,18 +100,18 @@ impl Run {
                 Ok(0) | Err(()) => break,
                 Ok(len) => session.feed(&buffer[..len], &mut pending),
             }
-            self.flush(options, source, &mut pending)?;
+            self.flush(source, &mut pending)?;
         }
         session.finish(&mut pending);
         pending.live.iter_mut().for_each(|live| live.finish(&mut pending.out));
         pending.reasoning.iter_mut().for_each(|live| live.finish(&mut pending.reasoning_out));
-        self.flush(options, source, &mut pending)?;
+        self.flush(source, &mut pending)?;
         failure.inspect(|error| self.reporter.file_error(&source.name, error));
         self.tally.add(&pending.tally);
         Ok(())
     }
 
-    fn flush(&mut self, options: &Options, source: &Source, pending: &mut Pending) -> Result<()> {
+    fn flush(&mut self, source: &Source, pending: &mut Pending) -> Result<()> {
         if let Some(file) = &mut self.reasoning_file {
             file.write(&pending.reasoning_out)?;
             pending.reasoning_out.clear();
@@ -118,18 +119,7 @@ impl Run {
         let mut written = 0;
         for (at, remark) in pending.remarks.drain(..) {
             self.output.write(&pending.out[written..at])?;
-            // On one screen, a remark must not run into a line of the page.
-            let mid_line = pending.out[..at].last().map_or(pending.mid_line, |&last| last != b'\n');
-            let is_shown = !(options.args.quiet && matches!(remark, Remark::Warning(_)));
-            if options.stdout.terminal
-                && options.stderr.terminal
-                && mid_line
-                && is_shown
-                && (at > written || pending.mid_line)
-            {
-                self.reporter.print(b"\n");
-            }
-            (written, pending.mid_line) = (at, false);
+            written = at;
             match remark {
                 Remark::Error(line, cause) => self.reporter.error(&source.name, line, &cause),
                 Remark::Warning(warning) => self.reporter.warn(warning),
@@ -137,7 +127,6 @@ impl Run {
             }
         }
         self.output.write(&pending.out[written..])?;
-        pending.mid_line = pending.out[written..].last().map_or(pending.mid_line, |&last| last != b'\n');
         pending.out.clear();
         Ok(())
     }
@@ -159,12 +148,16 @@ struct Pending {
     /// Each with how much of `out` comes before it.
     remarks: Vec<(usize, Remark)>,
     noticed: Vec<Notice>,
-    mid_line: bool,
+    /// Remarks appear on the same screen as the text, and must not run into a line of it.
+    shares_screen: bool,
     tally: Tally,
 }
 
 impl Pending {
     fn remark(&mut self, remark: Remark) {
+        if let Some(live) = self.live.as_mut().filter(|_| self.shares_screen) {
+            live.end_line(&mut self.out);
+        }
         self.remarks.push((self.out.len(), remark));
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn find(input: Input, body: Range<usize>, closers: &[MarkerId]) -> Op
         }
         for found in memchr::memchr_iter(closer.head()[0], &text.as_bytes()[body.start..]) {
             let start = body.start + found;
-            let mut end = start + closer.shared_prefix(&text.as_bytes()[start..]);
+            let mut end = start + closer.stub_len(&text.as_bytes()[start..]);
             while !text.is_char_boundary(end) {
                 end -= 1;
             }
@@ -43,6 +43,6 @@ fn is_cut(closer: &Marker, stub: &str, after: &str) -> bool {
     if length < 3 || next == '>' {
         return false;
     }
-    let nearly_whole = stub.len() == closer.head().len() || closer.text[stub.len()..].chars().count() == 1;
+    let nearly_whole = stub.len() >= closer.head().len() || closer.text[stub.len()..].chars().count() == 1;
     after.starts_with(char::is_whitespace) || nearly_whole && (next.is_uppercase() || !next.is_ascii())
 }

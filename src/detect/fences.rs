@@ -1,4 +1,4 @@
-//! Fenced code. Only a fence that is closed protects what it holds.
+//! Code in an answer: fences, and JSON that opens it. Only what is closed protects what it holds.
 
 use std::ops::Range;
 
@@ -32,17 +32,19 @@ pub(super) struct Fences<'t> {
     next: usize,
     origin: usize,
     current: Option<Fence>,
+    /// How many more times the text may be read through for JSON. It keeps time linear.
+    json_checks: u8,
+    json_checked: bool,
 }
 
 impl<'t> Fences<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, runs: None, next: 0, origin: 0, current: None }
+        Self { text, runs: None, next: 0, origin: 0, current: None, json_checks: 4, json_checked: false }
     }
 
     /// Forgets all before `origin`, where the answer resumes: a fence in reasoning does not reach it.
     pub fn restart(&mut self, origin: usize) {
-        self.origin = origin;
-        self.current = None;
+        (self.origin, self.current, self.json_checked) = (origin, None, false);
         if let Some(runs) = &self.runs {
             self.next = runs.partition_point(|run| run.start < origin);
         }
@@ -51,6 +53,11 @@ impl<'t> Fences<'t> {
     pub fn around(&mut self, at: usize) -> Option<&Fence> {
         if at <= self.origin {
             return None;
+        }
+        if !std::mem::replace(&mut self.json_checked, true) && self.json_checks > 0 {
+            self.json_checks -= 1;
+            let len = json_len(&self.text.as_bytes()[self.origin..]);
+            self.current = Some(Fence { range: self.origin..self.origin + len, doubtful: false });
         }
         let runs = self.runs.get_or_insert_with(|| find_runs(self.text.as_bytes()));
         while self.current.as_ref().is_none_or(|fence| fence.range.end <= at) {
@@ -75,6 +82,28 @@ impl<'t> Fences<'t> {
         }
         self.current.as_ref()
     }
+}
+
+/// How much of the start of `text` is whole JSON objects or arrays, judged by brackets and quotes.
+fn json_len(text: &[u8]) -> usize {
+    let (mut len, mut depth, mut in_string, mut escaped) = (0, 0usize, false, false);
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'\n' if in_string => break,
+            _ if in_string => (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\'),
+            b'{' | b'[' => depth += 1,
+            _ if byte.is_ascii_whitespace() => {}
+            // Outside its strings, JSON has only punctuation, numbers and a few words.
+            _ if depth == 0 || !b"\"}],:+-.0123456789truefalsnENIiy".contains(&byte) => break,
+            b'"' => in_string = true,
+            b'}' | b']' => {
+                depth -= 1;
+                len = if depth == 0 { at + 1 } else { len };
+            }
+            _ => {}
+        }
+    }
+    len
 }
 
 fn find_runs(text: &[u8]) -> Vec<Run> {

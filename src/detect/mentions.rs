@@ -25,7 +25,7 @@ pub(crate) enum Mention {
 impl Mention {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Fenced => "it is in fenced code",
+            Self::Fenced => "it is in fenced code or in JSON",
             Self::Indented => "it is in indented code",
             Self::InlineCode => "it is in inline code",
             Self::Quoted => "it is in quotes",

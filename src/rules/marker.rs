@@ -73,6 +73,13 @@ impl Marker {
         self.head().iter().zip(text).take_while(same).count()
     }
 
+    /// How many bytes of a match, short of its end, `text` starts with.
+    pub fn stub_len(&self, text: &[u8]) -> usize {
+        let len = self.shared_prefix(text);
+        let has_suffix = len == self.head().len() && matches!(self.form, Form::Tag { any_suffix: true, .. });
+        len + text[len..].iter().take_while(|byte| has_suffix && byte.is_ascii_alphanumeric()).count()
+    }
+
     /// Matches at `at`. `complete` says that no more text will come.
     #[inline]
     pub fn match_at(&self, text: &[u8], at: usize, complete: bool) -> Match {

@@ -6,6 +6,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::{Look, Visible};
 
 const GUTTER: &str = "│ ";
+/// Room for the rest of a word that a later piece may bring.
+const MARGIN: usize = 6;
 
 /// Takes the text in pieces of any size.
 pub struct Gutter {
@@ -13,11 +15,12 @@ pub struct Gutter {
     visible: Visible,
     /// 0 at the start of a line, before its gutter.
     column: usize,
+    mid_word: bool,
 }
 
 impl Gutter {
     pub fn new(look: Look) -> Self {
-        Self { look, visible: Visible::default(), column: 0 }
+        Self { look, visible: Visible::default(), column: 0, mid_word: false }
     }
 
     pub fn write(&mut self, text: &str, out: &mut Vec<u8>) {
@@ -27,7 +30,14 @@ impl Gutter {
         for word in text.split_inclusive([' ', '\n']) {
             // Text with no spaces, such as Chinese, breaks wherever the line is full.
             let fits_a_line = word.is_ascii() && word.len() < width / 2;
-            if fits_a_line && self.column + word.trim_end().width() > width && self.column > 0 {
+            let starts_word = !std::mem::replace(&mut self.mid_word, !word.ends_with([' ', '\n']));
+            let visible = word.trim_end().width();
+            if fits_a_line
+                && starts_word
+                && visible > 0
+                && self.column + visible + MARGIN > width
+                && self.column > 0
+            {
                 self.break_line(&mut rows);
             }
             for c in word.chars() {

@@ -80,7 +80,7 @@ impl Live {
         }
     }
 
-    fn end_line(&mut self, out: &mut Vec<u8>) {
+    pub fn end_line(&mut self, out: &mut Vec<u8>) {
         self.gutter.end_line(out);
         if std::mem::take(&mut self.mid_line) {
             out.push(b'\n');

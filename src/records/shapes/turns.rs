@@ -49,13 +49,13 @@ pub(super) fn message<'d>(turn: Value<'d>, text_key: &'static str, home: &'stati
     // Readers take one of these keys, so new reasoning joins what is under another already.
     let in_use = [home].into_iter().chain(REASONING_KEYS).find(|key| turn.filled_string(key).is_some());
     let mut message = Message::beside(turn, in_use.unwrap_or(home));
-    read_reasoning_keys(&mut message, turn);
     match turn.get(text_key) {
         Some(text) if text.is(Kind::String) => message.texts.push(text),
         Some(list) if list.is(Kind::Array) => read_parts(&mut message, list),
         Some(other) if !other.is(Kind::Null) => {}
         _ => message.blank = Blank::Key(text_key),
     }
+    read_reasoning_keys(&mut message, turn);
     message
 }
 

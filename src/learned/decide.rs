@@ -1,14 +1,11 @@
 //! Chooses the boundary, or none.
 
 use super::evidence::{self, Evidence};
-use super::features::OPENING_TOKENS;
 use super::file::{Model, Parts};
-use super::lexer::Lexer;
+use super::glance::Glance;
 use super::math::softmax_with_none;
 use super::network::Network;
-use super::reading::Reading;
-use super::slices::head;
-use super::tokens::Token;
+use super::reading::{Reading, Seam};
 
 /// What came before the text that is to be cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,11 +16,12 @@ pub(crate) enum Lead {
     Untagged,
 }
 
-/// The opening is read no further than this, however few tokens that gives.
-const OPENING_BYTES: usize = 1024;
-
 /// No model writes a message this long, and a reading takes many times its text in memory.
 const LONGEST_TEXT: usize = 16 << 20;
+
+/// An untagged text is only skimmed unless the promise of some seam, plus what the opening scores
+/// above its threshold, comes to this.
+const LEAST_PROMISE: f32 = 2.0;
 
 /// There is no cut if the odds of no boundary are above this.
 const NONE_ABOVE: f32 = 0.5;
@@ -79,7 +77,12 @@ pub(super) struct Decision {
 
 impl Decision {
     pub(super) fn new(parts: Parts, text: &str, lead: Lead) -> Self {
-        let reading = Reading::new(parts.judges, if text.len() <= LONGEST_TEXT { text } else { "" });
+        let mut reading = Reading::skim(parts.judges, if text.len() <= LONGEST_TEXT { text } else { "" });
+        let surplus = reading.opening - parts.opening_threshold;
+        let promising = |seam: &Seam| seam.promise + surplus > LEAST_PROMISE;
+        if lead == Lead::Opener || reading.seams.iter().any(promising) {
+            reading.complete(parts.judges);
+        }
         let evidence = evidence::gather(&reading);
         let odds = Odds::new(parts.ranker, &evidence);
         let chosen = odds.choose(&reading.shortlist).filter(|&choice| {
@@ -100,32 +103,11 @@ impl Decision {
     }
 }
 
-/// The part of a text that its opening is read from.
-pub(super) fn opening_text(text: &str) -> &str {
-    head(text, OPENING_BYTES)
-}
-
-/// Calls `read` with the first tokens of a text, without allocating.
-pub(super) fn with_opening<T>(text: &str, read: impl FnOnce(&[Token]) -> T) -> T {
-    let mut tokens = Lexer::new(opening_text(text));
-    let Some(first) = tokens.next() else {
-        return read(&[]);
-    };
-    let (mut opening, mut count) = ([first; OPENING_TOKENS], 1);
-    while count < OPENING_TOKENS
-        && let Some(token) = tokens.next()
-    {
-        opening[count] = token;
-        count += 1;
-    }
-    read(&opening[..count])
-}
-
 impl Model {
     /// Whether an untagged text opens enough like reasoning to be worth a call of [`Model::cut`].
     pub(crate) fn opens_with_reasoning(&self, text: &str) -> bool {
         let parts = self.parts();
-        with_opening(text, |tokens| parts.judges.opening(tokens)) > parts.opening_threshold
+        Glance::new(parts.judges, text, parts.opening_threshold).score > parts.opening_threshold
     }
 
     /// The offset of the answer's first byte, if the text is reasoning and then an answer.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::decide::{Decision, Lead, opening_text, with_opening};
+use super::decide::{Decision, Lead};
 use super::features::{self, Feature};
 use super::file::Model;
+use super::glance::{Glance, opening_text};
 use super::judges::{Judge, Judges};
 use super::lexer::Lexer;
 use super::reading::Reading;
@@ -40,15 +41,12 @@ pub(crate) struct CutReport {
 impl Model {
     pub(crate) fn explain_opening(&self, text: &str) -> OpeningReport {
         let parts = self.parts();
-        with_opening(text, |tokens| {
-            let mut words = Words::new(opening_text(text), tokens, parts.judges);
-            features::opening(tokens, |feature| words.credit(&[Judge::Opening], feature));
-            OpeningReport {
-                score: parts.judges.opening(tokens),
-                threshold: parts.opening_threshold,
-                words: words.heaviest(),
-            }
-        })
+        let text = opening_text(text);
+        let glance = Glance::new(parts.judges, text, parts.opening_threshold);
+        let tokens: Vec<Token> = Lexer::new(text).take(glance.tokens).collect();
+        let mut words = Words::new(text, &tokens, parts.judges);
+        features::opening(&tokens, |feature| words.credit(&[Judge::Opening], feature));
+        OpeningReport { score: glance.score, threshold: parts.opening_threshold, words: words.heaviest() }
     }
 
     pub(crate) fn explain_cut(&self, text: &str, lead: Lead) -> CutReport {

@@ -33,13 +33,18 @@ enum Kind {
     Senses,
 }
 
+fn salted(kind: Kind, hash: u32) -> u32 {
+    mix(hash, (kind as u32).wrapping_mul(0x85EB_CA6B))
+}
+
 fn feature(kind: Kind, hash: u32, value: f32, token: usize) -> Feature {
-    let salt = (kind as u32).wrapping_mul(0x85EB_CA6B);
-    Feature { hash: mix(hash, salt), value, token }
+    Feature { hash: salted(kind, hash), value, token }
 }
 
 /// How many tokens of a text's opening are read.
 pub(super) const OPENING_TOKENS: usize = 56;
+/// The longest run of tokens that is one feature.
+pub(super) const PHRASE_TOKENS: usize = 5;
 /// How many tokens are read on each side of a seam.
 const WINDOW: usize = 14;
 /// How far to look for the other end of a line or sentence.
@@ -47,7 +52,7 @@ const REACH: usize = 60;
 /// What a word counts for when only its presence is known, not its place.
 const LOOSE: f32 = 0.4;
 /// How much more its cue group counts for.
-const CUE: f32 = 1.5;
+pub(super) const CUE: f32 = 1.5;
 
 /// Stands in for the token before the first of a line.
 const LINE_EDGE: u32 = 0x51ED_270B;
@@ -80,7 +85,7 @@ pub(super) fn style_value(tokens: usize) -> f32 {
 #[inline(always)]
 fn phrases(tokens: &[Token], order: impl Iterator<Item = usize>, emit: &mut impl FnMut(Feature)) {
     let (mut phrase, mut outline, mut senses) = (0, 0, 0);
-    for (place, at) in order.take(5).enumerate() {
+    for (place, at) in order.take(PHRASE_TOKENS).enumerate() {
         let token = tokens[at];
         outline = mix(outline, token.outline());
         emit(feature(Kind::Outline, outline, 0.7, at));
@@ -96,6 +101,16 @@ fn phrases(tokens: &[Token], order: impl Iterator<Item = usize>, emit: &mut impl
     }
 }
 
+/// The hashes of a token's word, its cue group, and the pair that it ends.
+#[inline(always)]
+pub(super) fn loose_words(last: Token, token: Token) -> [u32; 3] {
+    [
+        salted(Kind::Word, token.word()),
+        salted(Kind::Cue, token.sense.into()),
+        salted(Kind::Pair, pair(last, token)),
+    ]
+}
+
 /// The words and pairs of a stretch, in no order.
 #[inline(always)]
 fn bag(tokens: &[Token], from: usize, to: usize, value: f32, emit: &mut impl FnMut(Feature)) {
@@ -104,9 +119,10 @@ fn bag(tokens: &[Token], from: usize, to: usize, value: f32, emit: &mut impl FnM
     };
     // Features that do not apply are given no value, which is quicker than a branch.
     for (at, &token) in (from..).zip(&tokens[from..to]) {
-        emit(feature(Kind::Word, token.word(), value, at));
-        emit(feature(Kind::Cue, token.sense.into(), value * CUE * f32::from(token.is_cue()), at));
-        emit(feature(Kind::Pair, pair(last, token), value * f32::from(at > from), at));
+        let [word, cue, pair] = loose_words(last, token);
+        emit(Feature { hash: word, value, token: at });
+        emit(Feature { hash: cue, value: value * CUE * f32::from(token.is_cue()), token: at });
+        emit(Feature { hash: pair, value: value * f32::from(at > from), token: at });
         last = token;
     }
 }
@@ -188,11 +204,21 @@ pub(super) fn joint(tokens: &[Token], at: usize, mut emit: impl FnMut(Feature)) 
     }
 }
 
-/// How a text opens.
-#[inline(always)]
+/// How a text opens: its [`first_words`], and the [`loose_words`] of all its opening.
 pub(super) fn opening(tokens: &[Token], mut emit: impl FnMut(Feature)) {
     let count = tokens.len().min(OPENING_TOKENS);
+    first_words(tokens, &mut emit);
+    bag(tokens, 0, count, opening_value(count), &mut emit);
+}
+
+/// Reads no more than [`PHRASE_TOKENS`] tokens.
+#[inline(always)]
+pub(super) fn first_words(tokens: &[Token], mut emit: impl FnMut(Feature)) {
     emit(feature(Kind::Bias, 0, 1.0, NO_TOKEN));
-    phrases(tokens, 0..count, &mut emit);
-    bag(tokens, 0, count, 2.5 * style_value(count), &mut emit);
+    phrases(tokens, 0..tokens.len(), &mut emit);
+}
+
+/// What each word counts for in an opening of this many tokens.
+pub(super) fn opening_value(tokens: usize) -> f32 {
+    2.5 * style_value(tokens)
 }

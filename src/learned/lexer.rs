@@ -127,30 +127,44 @@ impl<'a> Lexer<'a> {
         at
     }
 
+    /// Reads a Han character, or a cue word of two. Each has three bytes.
+    #[inline(always)]
+    fn han(&self, bytes: u64) -> Piece {
+        let hash = hash_packed(packed(bytes, 3));
+        // Japanese shares these characters, but says nothing about Chinese reasoning.
+        if self.at < self.japanese_until {
+            return Piece { length: 3, hash: !hash, shape: Shape::Syllable, sense: 0 };
+        }
+        let pair = hash_packed(packed(bytes, 6));
+        // The second test guards against a hash that matches by chance.
+        if cue(pair) != 0 && self.text.is_char_boundary(self.at + 6) {
+            Piece { length: 6, hash: pair, shape: Shape::Han, sense: cue(pair) }
+        } else {
+            Piece { length: 3, hash, shape: Shape::Han, sense: cue(hash) }
+        }
+    }
+
+    /// Reads a [`Shape::Syllable`], which has three bytes too.
+    #[inline(always)]
+    fn syllable(&mut self, bytes: u64) -> Piece {
+        self.japanese_until = self.at + JAPANESE_REACH;
+        Piece { length: 3, hash: hash_packed(packed(bytes, 3)), shape: Shape::Syllable, sense: 0 }
+    }
+
     /// Reads a character that is not ASCII, or the word that it starts.
     #[inline(always)]
     fn wide(&mut self, bytes: u64) -> Option<Piece> {
+        // The first two bytes of UTF-8 are enough to know the commonest.
+        match (bytes as u16).swap_bytes() {
+            0xE390..=0xE9BF => return Some(self.han(bytes)),
+            0xE381..=0xE383 => return Some(self.syllable(bytes)),
+            _ => {}
+        }
         let first = self.char(self.at)?;
         let (length, shape) = (first.len_utf8(), wide_shape(first));
         let hash = hash_packed(packed(bytes, length));
         Some(match shape {
-            // Japanese shares these characters, but says nothing about Chinese reasoning.
-            Shape::Han if self.at < self.japanese_until => {
-                Piece { length, hash: !hash, shape: Shape::Syllable, sense: 0 }
-            }
-            Shape::Han => {
-                let pair = hash_packed(packed(bytes, 6));
-                // The second test guards against a hash that matches by chance.
-                if cue(pair) != 0 && self.text.is_char_boundary(self.at + 6) {
-                    Piece { length: 6, hash: pair, shape, sense: cue(pair) }
-                } else {
-                    Piece { length, hash, shape, sense: cue(hash) }
-                }
-            }
-            Shape::Syllable => {
-                self.japanese_until = self.at + JAPANESE_REACH;
-                Piece { length, hash, shape, sense: 0 }
-            }
+            Shape::Syllable => self.syllable(bytes),
             Shape::Lower | Shape::Capital => self.word(bytes, shape),
             Shape::Picture => Piece { length, hash, shape, sense: u8::MAX },
             _ => match ascii_twin(first) {

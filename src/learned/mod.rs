@@ -11,6 +11,7 @@ mod evidence;
 mod explain;
 mod features;
 mod file;
+mod glance;
 mod judges;
 mod lexer;
 mod math;

@@ -60,13 +60,20 @@ pub(super) struct Reading {
 
 impl Reading {
     pub(super) fn new(judges: Judges, text: &str) -> Self {
+        let mut reading = Self::skim(judges, text);
+        reading.complete(judges);
+        reading
+    }
+
+    /// The cheaper half of a reading: it scores the opening and finds the seams, but lists none.
+    pub(super) fn skim(judges: Judges, text: &str) -> Self {
         let tokens = tokenize(text);
         let (style, voice) = Tally::style_and_voice(judges, &tokens);
         let trailing = &text[text.trim_end().len()..];
         let mut reading = Self {
             style,
             voice,
-            repeats: Repeats::new(&tokens),
+            repeats: Repeats::default(),
             seams: Vec::new(),
             passages: Vec::new(),
             lines: Vec::new(),
@@ -74,15 +81,22 @@ impl Reading {
             shortlist: Vec::new(),
             fences: Vec::new(),
             opening: judges.opening(&tokens),
-            finished: judges.ending(Judge::Finished, &tokens),
-            rounded: judges.ending(Judge::Rounded, &tokens),
+            finished: 0.0,
+            rounded: 0.0,
             trails_off: trailing.ends_with(' ') || trailing.matches('\n').nth(1).is_some(),
             tokens,
         };
         reading.find_seams(judges);
-        reading.score_lines();
-        reading.pick_shortlist(judges);
         reading
+    }
+
+    /// Does what [`Reading::skim`] left out.
+    pub(super) fn complete(&mut self, judges: Judges) {
+        self.repeats = Repeats::new(&self.tokens);
+        self.finished = judges.ending(Judge::Finished, &self.tokens);
+        self.rounded = judges.ending(Judge::Rounded, &self.tokens);
+        self.score_lines();
+        self.pick_shortlist(judges);
     }
 
     fn find_seams(&mut self, judges: Judges) {

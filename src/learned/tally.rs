@@ -49,6 +49,7 @@ impl Tally {
 }
 
 /// The pairs of tokens that occur twice. An answer restates its reasoning, and a draft is said again.
+#[derive(Default)]
 pub(super) struct Repeats {
     /// For each token, where the pair that it ends last occurred. Zero if it is new.
     pub echo_of: Vec<u32>,

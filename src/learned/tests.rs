@@ -1,5 +1,6 @@
 use std::sync::LazyLock;
 
+use super::glance::Glance;
 use super::lexer::tokenize;
 use super::seams::seams;
 use super::*;
@@ -120,6 +121,18 @@ fn explains_the_same_decision() {
     assert_eq!(&text[last.0.clone()], ANSWER);
     let opening = model.explain_opening(&text);
     assert!(opening.score > opening.threshold && opening.words[0].1 > 0.0);
+}
+
+#[test]
+fn a_glance_scores_what_it_reads_and_stops_early_on_an_answer() {
+    let model = Model::builtin();
+    let judges = model.parts().judges;
+    for text in ["", "Hi", REASONING, ANSWER, "嗯，用户问怎么泡绿茶。お茶を入れます。"] {
+        let tokens = tokenize(text);
+        let glance = |threshold| Glance::new(judges, text, threshold);
+        assert!((glance(f32::MIN).score - judges.opening(&tokens)).abs() < 1e-3, "{text:?}");
+        assert_eq!(glance(f32::MAX).tokens, tokens.len().min(8));
+    }
 }
 
 #[test]

@@ -3,10 +3,12 @@
 //! The networks learn from judges that never saw the message at hand, nor its source where there
 //! are enough sources. So they trust the judges only as far as they deserve on new text.
 
-use super::super::decide::{Odds, assurance, with_opening};
+use super::super::decide::{Odds, assurance};
 use super::super::evidence::{self, Evidence};
 use super::super::file::{Model, Parts};
+use super::super::glance::opening_text;
 use super::super::judges::Judges;
+use super::super::lexer::tokenize;
 use super::super::network::Network;
 use super::super::reading::Reading;
 use super::backprop::{Choice, train_network};
@@ -45,7 +47,7 @@ pub(super) fn fit(mut messages: Vec<Message>) -> Model {
 
 fn opening_threshold(messages: &[Message], trained: &Trained) -> f32 {
     let opening =
-        |message: &Message| with_opening(message.content, |tokens| trained.unseen(message).opening(tokens));
+        |message: &Message| trained.unseen(message).opening(&tokenize(opening_text(message.content)));
     let mut scores: Vec<f32> = messages.iter().filter(|message| !message.mock).map(opening).collect();
     scores.sort_by(|a, b| b.total_cmp(a));
     let allowed = (READ_IN_FULL * scores.len() as f32) as usize;

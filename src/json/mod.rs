@@ -193,6 +193,12 @@ impl<'d> Value<'d> {
         exact.or(other_case)
     }
 
+    /// Every member with this key, in any letter case.
+    pub fn get_all(self, key: &str) -> impl Iterator<Item = Self> {
+        let members = self.get(key).map(|_| self.children()).into_iter().flatten();
+        members.filter(move |member| member.key().is_some_and(|name| name.is_word(key)))
+    }
+
     pub fn string(self, key: &str) -> Option<Self> {
         self.get(key).filter(|value| value.is(Kind::String))
     }

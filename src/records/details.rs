@@ -5,7 +5,9 @@ use crate::json::string;
 use crate::rules::quoted::ENTITIES;
 use crate::{SpanKind, Split, Splitter, Strategy};
 
-const OPENER: &str = "<details type=\"reasoning\" done=\"true\">\n<summary>Thought</summary>\n";
+/// Without a duration, some versions title the block "Thinking..." for good.
+const OPENER: &str =
+    "<details type=\"reasoning\" done=\"true\" duration=\"0\">\n<summary>Thought</summary>\n";
 const CLOSER: &str = "\n</details>\n";
 const QUOTE: &[u8] = b"&gt; ";
 

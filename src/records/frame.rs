@@ -17,7 +17,7 @@ pub enum Format {
     /// Each line is one message.
     Lines,
     Json,
-    /// As `Json`, but a line that does not look continued is a whole record from the start.
+    /// As `Json`, but a first line that starts an array and ends with `}` is a broken record.
     JsonLines,
 }
 
@@ -169,7 +169,7 @@ impl Framer {
         self.last_was_one_line = false;
 
         let Some(array) = &mut self.array else {
-            let measured = self.format == Format::Json && !self.one_per_line && self.single_lines_for == 0;
+            let measured = !self.one_per_line && self.single_lines_for == 0;
             let is_value = measured && matches!(byte, b'{' | b'"');
             return Ok(if is_value { State::Value(Extent::default()) } else { State::Line(0) });
         };

@@ -82,11 +82,11 @@ impl<'d> Message<'d> {
 
     /// Reads reasoning that `object` keeps under `key`.
     pub fn read_key(&mut self, object: Value<'d>, key: &str) {
-        if let Some(text) = object.get(key)
-            && !self.native.iter().any(|native| native.text == text)
-            && self.add_native(text, true)
-        {
-            self.removals.push(Removal::Remove(text));
+        // A repeated key would take the place of one that was removed.
+        for text in object.get_all(key) {
+            if !self.texts.contains(&text) && self.add_native(text, true) {
+                self.removals.push(Removal::Remove(text));
+            }
         }
     }
 

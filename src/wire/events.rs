@@ -63,7 +63,7 @@ impl Events {
         let lines = match self.framing {
             Framing::Sse => {
                 event.stub = event.unterminated && self.sse.finish(raw);
-                self.crlf = self.sse.crlf == Some(true);
+                self.crlf = self.sse.crlf;
                 (event.data, event.name) = (&self.sse.data, &raw[self.sse.name.clone()]);
                 self.sse.lines
             }

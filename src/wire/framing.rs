@@ -98,10 +98,13 @@ impl Sniffer {
         let opens_key = bytes[0] == b'"'
             || matches!(bytes[1..bytes.len().min(GLANCE)].trim_ascii_start(), [] | [b'"' | b'}', ..]);
         let end = match progress {
+            _ if !opens_key && !is_json => return Some(Framing::Text),
             Progress::Complete(end) => end,
-            Progress::NeedMore if !complete && opens_key => return None,
+            Progress::NeedMore if !complete => return None,
             // An event that was cut off is an error to report; a story's opening quote is not.
-            _ if is_json || protocols::starts_like_event(bytes) => return Some(Framing::JsonLines),
+            _ if is_json || protocols::starts_like_event(&bytes[..self.extent.at]) => {
+                return Some(Framing::JsonLines);
+            }
             _ => return Some(Framing::Text),
         };
 

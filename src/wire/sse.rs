@@ -10,8 +10,7 @@ pub(super) struct Reader {
     pub data: Vec<u8>,
     pub name: Range<usize>,
     pub lines: u64,
-    /// Whether lines end in CRLF, once one has ended.
-    pub crlf: Option<bool>,
+    pub crlf: bool,
     line_start: usize,
     searched: usize,
     has_data: bool,
@@ -29,10 +28,11 @@ impl Reader {
             let end = self.searched + found;
             let next = match bytes[end..] {
                 [b'\r', b'\n', ..] => end + 2,
-                [b'\r'] if self.crlf != Some(false) => return None,
+                // A line feed may follow.
+                [b'\r'] => return None,
                 _ => end + 1,
             };
-            self.crlf = Some(next - end == 2);
+            self.crlf = next - end == 2;
 
             let line = &bytes[self.line_start..end];
             // Logs often lack the blank line. Joining two whole values could only be an error.

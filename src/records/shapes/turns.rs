@@ -8,7 +8,8 @@ const MODEL_ROLES: [&str; 6] = ["assistant", "model", "gpt", "ai", "bot", "chatb
 const REASONING_KEYS: [&str; 3] = ["reasoning_content", "reasoning", "thinking"];
 
 pub(super) fn is_model(role: Value) -> bool {
-    MODEL_ROLES.iter().any(|name| role.is_word(name))
+    let role = role.text();
+    MODEL_ROLES.iter().any(|name| role.trim().eq_ignore_ascii_case(name))
 }
 
 pub(super) fn read_list<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
@@ -61,7 +62,7 @@ pub(super) fn message<'d>(turn: Value<'d>, text_key: &'static str, home: &'stati
 
 pub(super) fn read_reasoning_keys<'d>(message: &mut Message<'d>, object: Value<'d>) {
     REASONING_KEYS.iter().for_each(|key| message.read_key(object, key));
-    if let Some(details) = object.array("reasoning_details").filter(|details| details.child_count() > 0) {
+    for details in object.get_all("reasoning_details").filter(|details| details.child_count() > 0) {
         let texts =
             details.children().filter_map(|detail| detail.string("text").or(detail.string("summary")));
         message.read_container(details, texts, true);

@@ -24,6 +24,8 @@ mod detect;
 #[cfg(feature = "cli")]
 #[allow(missing_docs)]
 mod json;
+// Only the command line trains.
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 mod learned;
 #[cfg(feature = "cli")]
 #[allow(missing_docs)]

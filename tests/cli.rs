@@ -86,7 +86,7 @@ fn limits_are_refused_and_the_next_record_is_read() {
     let deep = format!("{{\"text\":{}{}}}", "[".repeat(600), "]".repeat(600));
     for (record, cause) in [(long, "--max-record"), (deep, "512 deep")] {
         for input in [format!("{record}\n{LEAKED}"), format!("[\n{record},\n{LEAKED}]")] {
-            let args = ["--from", "json", "--max-record", "4K"];
+            let args = ["--max-record", "4K"];
             assert_eq!(joined(&pipe(&args, &*input).code(2).stderr(contains(cause)), "content"), "4");
             let cleaned = stdout(&pipe(&[&args[..], &["--clean=drop"]].concat(), &*input).code(2));
             assert!(cleaned == input.replace("<think>Add.</think>", ""));

@@ -12,7 +12,7 @@ use super::options::Options;
 use super::output::{Output, ReasoningFile};
 use super::report::Reporter;
 use super::sources::Sources;
-use super::tally::Tally;
+use super::tally::{Tally, count};
 use super::worker::{Outcome, Problem};
 
 pub struct Collector<'o> {
@@ -121,7 +121,7 @@ impl<'o> Collector<'o> {
     fn end_input(&mut self, input: &Input, ending: Ending) {
         let mut file = std::mem::take(&mut self.file);
         let name = &input.source.name;
-        if let Some((count, line, keys)) = &file.unknown {
+        if let Some((number, line, keys)) = &file.unknown {
             let (lack, advice) = match self.options.args.field.is_empty() {
                 true => ("no known text field", "name it with --field"),
                 false => ("no string at --field", "check the path"),
@@ -130,7 +130,7 @@ impl<'o> Collector<'o> {
                 self.any_failed = true;
                 self.reporter.error(name, *line, &format!("{lack} (keys: {keys}); {advice}"));
             } else {
-                let records = super::tally::count(*count, "record");
+                let records = count(*number, "record");
                 self.reporter
                     .warn(&format!("{name}:{line}: passed over {records} with {lack} (keys: {keys})"));
             }

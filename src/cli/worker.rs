@@ -7,7 +7,7 @@ use unthink::internal::learned::Example;
 use unthink::internal::records::{Content, Examined, Fault, Frame, Reader, Verdict};
 use unthink::{Boundary, SpanKind};
 
-use super::args::OutputFormat;
+use super::args::{InputFormat, OutputFormat};
 use super::batches::{Batch, Input};
 use super::learn;
 use super::options::Options;
@@ -78,8 +78,7 @@ impl<'o> Worker<'o> {
     fn record(&mut self, input: &Input, frame: &Frame, bytes: &[u8], splices: &mut Vec<Splice>) {
         let renderer = &mut self.renderer;
         let options = renderer.options;
-        let is_record =
-            frame.content != Content::Text || options.args.from == super::args::InputFormat::Lines;
+        let is_record = frame.content != Content::Text || options.args.from == InputFormat::Lines;
         let visit = &mut |examined: &Examined, verdict| {
             renderer.message(examined, verdict, input, frame.line, is_record)
         };

@@ -5,10 +5,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::blocks::{Blocks, OpenBlock};
+use super::closers::{self, Closers};
 use super::layout::{Cut, skip_space};
 use super::mentions::{self, Context, Mention};
 use super::{Finding, Input, Trace, answer, channels};
-use crate::rules::{DialectId, Header, MarkerId, Match, Token, quoted};
+use crate::rules::{DialectId, Header, Match, Token, quoted};
 
 /// How many times over a text may be searched for the ends of unclosed blocks. It keeps time linear.
 const SEARCH_PASSES: usize = 8;
@@ -28,8 +29,7 @@ pub(super) fn find<'a>(input: Input<'a, '_>, prefilled: bool, trace: &mut Trace)
         skip_to: 0,
         leading_dialect: None,
         last_dialect: None,
-        next_closers: SmallVec::new(),
-        never_closed: SmallVec::new(),
+        closers: Closers::default(),
         opened_in_answer: SmallVec::new(),
         strays: SmallVec::new(),
         opener_seen: false,
@@ -62,10 +62,7 @@ struct Walk<'a, 't> {
     /// The dialect of the last block before the answer, which may wrap the answer.
     leading_dialect: Option<DialectId>,
     last_dialect: Option<DialectId>,
-    /// Each dialect's last search for a closer, so that many openers do not each search again.
-    next_closers: SmallVec<[(DialectId, Option<Token>); 2]>,
-    /// Dialects with no closer of their own left in the text.
-    never_closed: SmallVec<[DialectId; 2]>,
+    closers: Closers,
     /// Dialects whose opener stayed in the answer; their closers stay with it.
     opened_in_answer: SmallVec<[DialectId; 2]>,
     strays: SmallVec<[Token; 2]>,
@@ -99,7 +96,7 @@ impl<'a> Walk<'a, '_> {
     fn prefilled(&mut self, trace: &mut Trace) {
         let rules = self.input.rules;
         let closers: Vec<_> = rules.with_role(|role| role.closes.is_some() || role.ends_message).collect();
-        match self.find_closer(0, &closers) {
+        match closers::first(self.input, 0, &closers) {
             Some(closer) if self.blocks.closed(0..0, closer.range(), false) => {
                 self.trace_inside(0..closer.start, trace);
                 trace.marker(closer.range(), || "closes the block that the prompt opened".into());
@@ -157,7 +154,7 @@ impl<'a> Walk<'a, '_> {
 
         let opener = token.start..self.opener_end(token, id);
         let context = Context::new(text, self.blocks.end, token.range(), true);
-        let Some(closer) = self.closer_of(id, opener.end) else {
+        let Some(closer) = self.closers.of(self.input, id, opener.end) else {
             let refusal = match mention.or(context.called_a_tag().then_some(Mention::CalledATag)) {
                 Some(mention) => mention.reason(),
                 None if rules.markers[token.marker].is_words() => {
@@ -295,61 +292,6 @@ impl<'a> Walk<'a, '_> {
             self.leading_dialect = Some(id);
         }
         self.blocks.finding.dialect.get_or_insert(&self.input.rules.dialects[id].name);
-    }
-
-    fn closer_of(&mut self, id: DialectId, from: usize) -> Option<Token> {
-        let known = self.next_closers.iter().position(|(dialect, _)| *dialect == id);
-        if let Some(index) = known {
-            let (_, closer) = self.next_closers[index];
-            if closer.is_none_or(|closer| closer.start >= from) {
-                return closer;
-            }
-            self.next_closers.remove(index);
-        }
-        let dialect = &self.input.rules.dialects[id];
-        let closer = self.own_closer(id, from).or_else(|| self.find_closer(from, &dialect.other_closers));
-        self.next_closers.push((id, closer));
-        closer
-    }
-
-    fn own_closer(&mut self, id: DialectId, from: usize) -> Option<Token> {
-        let Input { rules, text, .. } = self.input;
-        let dialect = &rules.dialects[id];
-        if self.never_closed.contains(&id) {
-            return None;
-        }
-        let closer = if dialect.openers.iter().all(|opener| rules.opening_words.contains(opener)) {
-            // The scan leaves out the words of these dialects.
-            let places = dialect.closers.iter().flat_map(|&marker| {
-                let starts =
-                    memchr::memmem::find_iter(&text.as_bytes()[from..], rules.markers[marker].head());
-                let found = |at| rules.longest_at([marker], text.as_bytes(), from + at, true).ok()?;
-                starts.filter_map(found).find(|&token| !self.is_mentioned_in_block(from, token))
-            });
-            places.min_by_key(|token| token.start)
-        } else {
-            self.find_closer(from, &dialect.closers)
-        };
-        if closer.is_none() {
-            self.never_closed.push(id);
-        }
-        closer
-    }
-
-    /// The first of `closers` that is no mention, or failing that the last one.
-    fn find_closer(&self, from: usize, closers: &[MarkerId]) -> Option<Token> {
-        let mut last = None;
-        for &token in self.input.tokens_from(from).iter().filter(|token| closers.contains(&token.marker)) {
-            last = Some(token);
-            if !self.is_mentioned_in_block(from, token) {
-                break;
-            }
-        }
-        last
-    }
-
-    fn is_mentioned_in_block(&self, floor: usize, token: Token) -> bool {
-        mentions::in_whole_block(self.input.rules, self.input.text, floor, token).is_some()
     }
 
     fn trace_inside(&self, body: Range<usize>, trace: &mut Trace) {

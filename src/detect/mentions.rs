@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use super::mention_words::{
+    CJK_FOLLOW_WORDS, CJK_LEAD_WORDS, CJK_TAG_WORDS, CONNECTIVES, LEAD_WORDS, PLACEHOLDER_WORDS, QUOTES,
+    TAG_WORDS,
+};
 use crate::rules::{NeedMore, Rules, Token};
 
 /// How far to either side inline code is looked for. It bounds the work for each marker.
@@ -35,71 +39,6 @@ impl Mention {
         }
     }
 }
-
-const QUOTES: [(char, char); 7] =
-    [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('「', '」'), ('『', '』'), ('«', '»')];
-const TAG_WORDS: &[&str] = &[
-    "tag",
-    "tags",
-    "token",
-    "tokens",
-    "block",
-    "blocks",
-    "marker",
-    "markers",
-    "delimiter",
-    "delimiters",
-    "element",
-    "elements",
-    "section",
-    "sections",
-    "wrapper",
-    "тег",
-    "теги",
-    "тега",
-    "тегов",
-    "balise",
-    "balises",
-    "etiqueta",
-    "etiquetas",
-];
-const CJK_TAG_WORDS: &[&str] =
-    &["标签", "标记", "標籤", "标识", "タグ", "トークン", "ブロック", "태그", "토큰"];
-/// Words after which a tag is the object of the sentence, not an interruption of it.
-const LEAD_WORDS: &[&str] = &[
-    "the", "a", "an", "between", "with", "within", "without", "in", "inside", "into", "of", "like", "as",
-    "by", "until", "before", "after", "use", "uses", "using", "emit", "emits", "outputs", "writes", "strip",
-    "strips", "remove", "removes", "add", "adds", "literal", "empty", "opening", "closing", "e.g.", "i.e.",
-];
-const CJK_LEAD_WORDS: &[&str] = &["以", "用", "和", "与", "在", "输出", "遇到", "包含", "去掉", "删除", "、"];
-const CJK_FOLLOW_WORDS: &[&str] =
-    &["之间", "之后", "之前", "结尾", "结束", "包裹", "和", "的", "。", "，", "、", "を", "が", "の", "で囲"];
-const CONNECTIVES: &[&str] =
-    &["and", "or", "to", "then", "until", "und", "et", "y", "и", "和", "与", "及", "或", "到", "と", "から"];
-const PLACEHOLDER_WORDS: &[&str] = &[
-    "your",
-    "the",
-    "its",
-    "some",
-    "reasoning",
-    "thinking",
-    "thought",
-    "thoughts",
-    "process",
-    "content",
-    "text",
-    "goes",
-    "here",
-    "chain",
-    "of",
-    "cot",
-    "xxx",
-    "思考过程",
-    "思考内容",
-    "推理过程",
-    "推理内容",
-    "思考",
-];
 
 /// A marker and the text on either side of it on its line.
 pub(crate) struct Context<'t> {
@@ -324,7 +263,10 @@ fn backtick_runs(text: &str) -> impl Iterator<Item = (usize, usize)> {
 }
 
 fn last_word(text: &str) -> &str {
-    text.rsplit(|c: char| c.is_whitespace() || c == '(').next().unwrap_or("")
+    /// No word that matters is longer, and a line may have no spaces at all.
+    const LONGEST: usize = 12;
+    let in_word = text.chars().rev().take(LONGEST).take_while(|&c| !c.is_whitespace() && c != '(');
+    &text[text.len() - in_word.map(char::len_utf8).sum::<usize>()..]
 }
 
 fn is_one_of(word: &str, words: &[&str]) -> bool {

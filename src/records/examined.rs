@@ -156,8 +156,10 @@ impl<'a> Examined<'a> {
 
 /// Whether `block` is in `stored` as whole lines. A short thought may be part of a longer one by chance.
 pub(super) fn holds_block(stored: &str, block: &str) -> bool {
-    stored.match_indices(block).any(|(at, _)| {
-        let (before, after) = (&stored[..at], &stored[at + block.len()..]);
-        (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with(['\n', '\r']))
-    })
+    block.len() <= stored.len()
+        && stored.match_indices(block).any(|(at, _)| {
+            let (before, after) = (&stored[..at], &stored[at + block.len()..]);
+            (before.is_empty() || before.ends_with('\n'))
+                && (after.is_empty() || after.starts_with(['\n', '\r']))
+        })
 }

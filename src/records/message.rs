@@ -97,7 +97,7 @@ impl<'d> Message<'d> {
         texts: impl Iterator<Item = Value<'d>>,
         may_repeat: bool,
     ) {
-        let has_text = texts.fold(false, |any, text| self.add_native(text, may_repeat) || any);
+        let has_text = texts.filter(|&text| self.add_native(text, may_repeat)).count() > 0;
         self.removals.push(if has_text {
             Removal::Remove(container)
         } else {

@@ -2,7 +2,7 @@
 
 use super::frame::{Content, Format, Frame, Framer};
 use super::shapes::{self, Recognised, Selector};
-use crate::json::{Kind, Tape, Value};
+use crate::json::{Kind, SyntaxError, Tape, Value};
 
 /// How many records are read before an input is given up as text.
 const RECORDS: usize = 8;
@@ -92,19 +92,16 @@ impl<'s> Sniffer<'s> {
 
     fn judge(&mut self, frame: &Frame, bytes: &[u8]) -> Seen {
         let mut tape = Tape::default();
-        let document = match frame.content {
-            Content::Json(element) => {
-                tape.parse(&bytes[frame.range.clone()]).ok().map(|document| (document, element))
-            }
-            _ => None,
+        let parsed = match frame.content {
+            Content::Json(element) => match tape.parse(&bytes[frame.range.clone()]) {
+                Ok(document) => Ok((document, element)),
+                Err(error) => Err(error.cause == SyntaxError::TOO_DEEP),
+            },
+            content => Err(matches!(content, Content::TooLarge | Content::Broken(SyntaxError::TOO_DEEP))),
         };
-        let Some((document, element)) = document else {
-            let opening = &bytes[frame.range.start..bytes.len().min(frame.range.start + GLANCE)];
-            let names_shape =
-                |key: &&str| memchr::memmem::find(opening, format!("\"{key}\":").as_bytes()).is_some();
-            let is_json = matches!(opening, [b'{' | b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'{', ..]));
-            let known = !self.selector.fields.is_empty() || shapes::TELLING_KEYS.iter().any(names_shape);
-            return if is_json && known { Seen::Damaged } else { Seen::Broken };
+        let (document, element) = match parsed {
+            Ok(parsed) => parsed,
+            Err(is_past_limits) => return self.judge_broken(&bytes[frame.range.start..], is_past_limits),
         };
 
         self.in_array |= element.is_some();
@@ -121,5 +118,17 @@ impl<'s> Sniffer<'s> {
             _ if root.is(Kind::Object) => Seen::Object,
             _ => Seen::OtherJson,
         }
+    }
+
+    fn judge_broken(&self, bytes: &[u8], is_past_limits: bool) -> Seen {
+        let opening = &bytes[..bytes.len().min(GLANCE)];
+        let is_json = match opening {
+            [b'{' | b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'"' | b'{' | b'[', ..]),
+            _ => false,
+        };
+        let has = |key: &&str| memchr::memmem::find(opening, format!("\"{key}\":").as_bytes()).is_some();
+        let is_record =
+            is_past_limits || !self.selector.fields.is_empty() || shapes::TELLING_KEYS.iter().any(has);
+        if is_json && is_record { Seen::Damaged } else { Seen::Broken }
     }
 }

@@ -6,9 +6,9 @@ mod marker;
 mod phrases;
 pub(crate) mod quoted;
 mod schema;
+mod table;
 mod trie;
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -18,7 +18,8 @@ pub(crate) use channel::{Channel, Header};
 pub use config::{Config, ConfigError};
 pub(crate) use marker::{Marker, Match};
 pub(crate) use phrases::{PhraseKind, Phrases};
-use schema::{ChannelRow, DialectRow, MarkerSetRow, Text};
+use schema::{ChannelRow, MarkerSetRow, Text};
+use table::MarkerTable;
 use trie::Trie;
 
 pub(crate) type MarkerId = usize;
@@ -225,93 +226,3 @@ impl Rules {
 /// The text so far ends where the answer depends on what comes next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct NeedMore;
-
-/// Gives each spelling one id, however many rows use it.
-struct MarkerTable<'c> {
-    ids: HashMap<&'c str, (MarkerId, bool)>,
-    markers: Vec<Marker>,
-    roles: Vec<Role>,
-    opening_words: Vec<MarkerId>,
-    trie: Trie,
-}
-
-impl Default for MarkerTable<'_> {
-    fn default() -> Self {
-        let (ids, markers, roles, opening_words) = Default::default();
-        Self { ids, markers, roles, opening_words, trie: Trie::new(true) }
-    }
-}
-
-impl<'c> MarkerTable<'c> {
-    /// Words are scanned for only when `scan_words` asks: they would stop the scan at every letter.
-    fn intern(&mut self, source: &'c str, scan_words: bool) -> MarkerId {
-        let (id, scanned) = self.ids.entry(source).or_insert_with(|| {
-            self.markers.push(Marker::new(source));
-            self.roles.push(Role::default());
-            (self.markers.len() - 1, false)
-        });
-        let marker = &self.markers[*id];
-        if !*scanned && (scan_words || !marker.is_words()) {
-            *scanned = true;
-            self.trie.insert(marker.head(), *id);
-        }
-        *id
-    }
-
-    fn role(&mut self, source: &'c str) -> &mut Role {
-        let id = self.intern(source, true);
-        &mut self.roles[id]
-    }
-
-    fn dialect(&mut self, row: &'c DialectRow, earlier: &[Dialect]) -> Dialect {
-        let id = earlier.len();
-        let openers: Vec<_> = row.open.iter().map(|text| self.intern(text, !row.leading)).collect();
-        let only_at_start = row.leading && openers.iter().all(|&m| self.markers[m].is_words());
-        let mut closers: Vec<_> = row.close.iter().map(|text| self.intern(text, !only_at_start)).collect();
-
-        for &closer in &closers {
-            // `</details>` closes much else, and so do words.
-            let everyday = row.quoted || only_at_start && self.markers[closer].is_words();
-            if !everyday {
-                self.roles[closer].closes = Some(id);
-            }
-        }
-        for &opener in &openers {
-            // A second row with the same opener adds a closer; it must not take the first one away.
-            if let Some(old) = self.roles[opener].opens.replace(id).and_then(|old| earlier.get(old)) {
-                closers.extend(&old.closers);
-            }
-            if row.leading && self.markers[opener].is_words() {
-                self.opening_words.push(opener);
-            }
-        }
-        let mut wrappers = Vec::new();
-        for wrapper in &row.answer {
-            let open = wrapper.open.as_ref().map(|text| self.intern(&text.0, true));
-            if let Some(open) = open.filter(|&m| !self.markers[m].is_tag() && !self.markers[m].is_words()) {
-                self.roles[open].opens_answer = Some(id);
-            }
-            wrappers.push(Wrapper { open, close: self.intern(&wrapper.close.0, true) });
-        }
-
-        Dialect {
-            name: row.name.0.clone(),
-            openers,
-            closers,
-            other_closers: Vec::new(),
-            wrappers,
-            leading: row.leading,
-            quoted: row.quoted,
-            whole_text_only: row.whole_text_only,
-        }
-    }
-
-    fn channel_format(&mut self, row: &'c ChannelRow) {
-        self.role(&row.start.0).starts_header = true;
-        for name in row.reasoning.iter().chain(row.content.iter()) {
-            let id = self.intern(name, false);
-            self.roles[id].starts_header |= !self.markers[id].is_words();
-        }
-        row.end.iter().for_each(|text| self.role(text).ends_message = true);
-    }
-}

@@ -222,6 +222,14 @@ impl StreamClassifier {
         self.machine.window.held()
     }
 
+    pub(crate) fn is_undecided(&self) -> bool {
+        matches!(self.state, State::Undecided | State::BeforeAnswer(_))
+    }
+
+    pub(crate) fn is_in_block(&self) -> bool {
+        matches!(self.state, State::Reasoning(_))
+    }
+
     pub(crate) fn state_name(&self) -> &'static str {
         self.state.name()
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Sink;
+use super::decoder::Decoder;
 use super::protocols::Item;
-use crate::json::string;
 use crate::split::BLOCK_SEPARATOR;
 use crate::{Due, StreamClassifier};
 
@@ -22,47 +22,7 @@ pub(super) struct Turn {
     pub released: bool,
 }
 
-/// Text that stops inside a character. Deltas may be cut anywhere.
-#[derive(Default)]
-struct Decoder {
-    /// The first half of an escaped surrogate pair.
-    escape: Vec<u8>,
-    bytes: Vec<u8>,
-    /// How many of `bytes` the last call gave out.
-    spent: usize,
-}
-
-impl Decoder {
-    /// The whole characters so far, and whether any bytes were not UTF-8.
-    fn decode(&mut self, raw: &[u8], escaped: bool, last: bool) -> (std::borrow::Cow<'_, str>, bool) {
-        self.bytes.drain(..self.spent);
-        if escaped || !self.escape.is_empty() {
-            self.escape.extend_from_slice(raw);
-            let whole = self.escape.len() - if last { 0 } else { string::open_surrogate_len(&self.escape) };
-            string::decode_into(&self.escape[..whole], &mut self.bytes);
-            self.escape.drain(..whole);
-        } else {
-            self.bytes.extend_from_slice(raw);
-        }
-        self.spent = self.bytes.len();
-        if let Ok(text) = std::str::from_utf8(&self.bytes) {
-            return (text.into(), false);
-        }
-        let tail = self.bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
-        if !last && std::str::from_utf8(tail).is_err_and(|error| error.error_len().is_none()) {
-            self.spent -= tail.len();
-        }
-        let text = String::from_utf8_lossy(&self.bytes[..self.spent]);
-        let is_lossy = matches!(text, std::borrow::Cow::Owned(_));
-        (text, is_lossy)
-    }
-
-    fn is_holding(&self) -> bool {
-        !self.escape.is_empty() || self.spent < self.bytes.len()
-    }
-}
-
-pub(super) struct Lane {
+struct Lane {
     classifier: StreamClassifier,
     text: Decoder,
     native: Decoder,
@@ -149,9 +109,7 @@ impl Lanes {
                 self.lossy |= lossy;
             }
             // What is held can no longer become an opener, and must not delay the call.
-            Item::ToolCall if lane.classifier.state_name() == "undecided" => {
-                self.end_text(choice, line, sink)
-            }
+            Item::ToolCall if lane.classifier.is_undecided() => self.end_text(choice, line, sink),
             Item::TextEnds => self.end_text(choice, line, sink),
             Item::Unfinished => lane.unfinished = !lane.finished,
             Item::Finished => {
@@ -222,9 +180,7 @@ impl Lanes {
     /// Whether any text has gone in that has not come out.
     pub fn is_holding(&self) -> bool {
         self.lanes.values().any(|lane| {
-            !lane.classifier.held().is_empty()
-                || lane.text.is_holding()
-                || lane.classifier.state_name() == "reasoning"
+            !lane.classifier.held().is_empty() || lane.text.is_holding() || lane.classifier.is_in_block()
         })
     }
 
@@ -247,9 +203,7 @@ impl Lane {
             sink.log(&format!("{place}: {change}"));
         }
         let held = self.classifier.held();
-        if !held.is_empty()
-            && (!was_holding || !changes.is_empty() || self.classifier.state_name() != "reasoning")
-        {
+        if !held.is_empty() && (!was_holding || !changes.is_empty() || !self.classifier.is_in_block()) {
             let start: String = held.chars().take(40).collect();
             let more = if start.len() < held.len() { "…" } else { "" };
             sink.log(&format!(

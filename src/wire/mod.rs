@@ -2,6 +2,7 @@
 
 mod blocks;
 mod carrier;
+mod decoder;
 mod events;
 mod framing;
 mod handler;

@@ -12,7 +12,7 @@ mod sillytavern;
 mod turns;
 
 use super::message::{Home, Message};
-use crate::json::{FieldPath, Kind, Step, Value};
+use crate::json::{Editor, FieldPath, Kind, Step, Value};
 
 /// Keys that show a broken record to be a record all the same.
 pub(super) const TELLING_KEYS: [&str; 13] = [
@@ -106,7 +106,7 @@ pub(super) fn find_messages<'d>(
 fn read_record<'d>(record: Value<'d>, depth: usize, emit: Emit<'_, 'd>) -> bool {
     let mut inner = ENVELOPES.iter().filter(|_| depth < MAX_ENVELOPES).filter_map(|key| record.object(key));
     EXPORTS.iter().any(|read| read(record, emit))
-        || CONTAINERS.iter().fold(false, |known, read| read(record, emit) || known)
+        || CONTAINERS.iter().filter(|read| read(record, emit)).count() > 0
         || SINGLES.iter().any(|read| read(record, emit))
         || fields::read_plain(record, emit)
         || inner.any(|inner| read_record(inner, depth + 1, emit))
@@ -121,7 +121,7 @@ fn use_key(message: &mut Message, key: &str) {
         // Swipes share one object, so each keeps its reasoning in its own `extra`.
         Home::Extra { object, path } => {
             let (object, mut path) = (*object, path.clone());
-            if let Ok(Some(extra)) = crate::json::Editor::lookup(object, &path) {
+            if let Ok(Some(extra)) = Editor::lookup(object, &path) {
                 message.read_key(extra, key);
             }
             path.push(Step::Key(key.to_owned().into()));

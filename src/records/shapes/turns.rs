@@ -20,7 +20,7 @@ pub(super) fn read_list<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
 }
 
 pub(super) fn read_bare_list<'d>(list: Value<'d>, emit: Emit<'_, 'd>) -> bool {
-    list.children().fold(false, |known, turn| read_bare(turn, emit) || known)
+    list.children().filter(|&turn| read_bare(turn, emit)).count() > 0
 }
 
 /// Reads one turn of a list.

@@ -1,0 +1,74 @@
+//! Finds the closer that ends a block.
+
+use smallvec::SmallVec;
+
+use super::{Input, mentions};
+use crate::rules::{DialectId, MarkerId, Token};
+
+/// Remembers its searches, so that many openers do not each search the rest of the text.
+#[derive(Default)]
+pub(super) struct Closers {
+    last_found: SmallVec<[(DialectId, Option<Token>); 2]>,
+    /// Dialects with no closer of their own left in the text.
+    never_closed: SmallVec<[DialectId; 2]>,
+}
+
+impl Closers {
+    /// The closer of a block whose body starts at `from`: the dialect's own, or else one of its group's.
+    pub fn of(&mut self, input: Input, id: DialectId, from: usize) -> Option<Token> {
+        if let Some(index) = self.last_found.iter().position(|(dialect, _)| *dialect == id) {
+            let (_, closer) = self.last_found[index];
+            if closer.is_none_or(|closer| closer.start >= from) {
+                return closer;
+            }
+            self.last_found.remove(index);
+        }
+        let closer =
+            self.own(input, id, from).or_else(|| first(input, from, &input.rules.dialects[id].other_closers));
+        self.last_found.push((id, closer));
+        closer
+    }
+
+    fn own(&mut self, input: Input, id: DialectId, from: usize) -> Option<Token> {
+        if self.never_closed.contains(&id) {
+            return None;
+        }
+        let dialect = &input.rules.dialects[id];
+        let closer = match dialect.openers.iter().all(|opener| input.rules.opening_words.contains(opener)) {
+            true => first_in_words(input, from, &dialect.closers),
+            false => first(input, from, &dialect.closers),
+        };
+        if closer.is_none() {
+            self.never_closed.push(id);
+        }
+        closer
+    }
+}
+
+/// The first of `closers` that is no mention, or failing that the last one.
+pub(super) fn first(input: Input, from: usize, closers: &[MarkerId]) -> Option<Token> {
+    let mut last = None;
+    for &token in input.tokens_from(from).iter().filter(|token| closers.contains(&token.marker)) {
+        last = Some(token);
+        if acts(input, from, token) {
+            break;
+        }
+    }
+    last
+}
+
+/// Searches the text itself, for the dialects whose words the scan leaves out.
+fn first_in_words(input: Input, from: usize, closers: &[MarkerId]) -> Option<Token> {
+    let text = input.text.as_bytes();
+    let firsts = closers.iter().filter_map(|&marker| {
+        let starts = memchr::memmem::find_iter(&text[from..], input.rules.markers[marker].head());
+        let mut tokens =
+            starts.filter_map(|at| input.rules.longest_at([marker], text, from + at, true).ok()?);
+        tokens.find(|&token| acts(input, from, token))
+    });
+    firsts.min_by_key(|token| token.start)
+}
+
+fn acts(input: Input, floor: usize, token: Token) -> bool {
+    mentions::in_whole_block(input.rules, input.text, floor, token).is_none()
+}

@@ -16,17 +16,18 @@ import duckdb
 def main() -> None:
     source, column, target = sys.argv[1:]
     name = '"' + column.replace('"', '""') + '"'
-    rows = duckdb.read_parquet(source, file_row_number=True)
+    duckdb.read_parquet(source, file_row_number=True).create_view("original")
     with tempfile.TemporaryDirectory() as directory:
         texts = f"{directory}/texts.jsonl"
-        duckdb.execute(f"COPY (SELECT file_row_number, {name} AS text FROM rows) TO ? (FORMAT json)", [texts])
+        duckdb.execute(f"COPY (SELECT file_row_number, {name} AS text FROM original) TO ? (FORMAT json)", [texts])
         subprocess.run(["unthink", "--clean", "--in-place", "--field", "text", texts], check=True)
 
         columns = {"file_row_number": "BIGINT", "text": "VARCHAR", "reasoning": "VARCHAR"}
-        cleaned = duckdb.read_json(texts, columns=columns, format="newline_delimited")
-        joined = rows.set_alias("old").join(cleaned.set_alias("new"), "file_row_number").order("file_row_number")
-        chosen = f"old.* EXCLUDE (file_row_number) REPLACE (new.text AS {name}), new.reasoning"
-        joined.project(chosen).write_parquet(target)
+        duckdb.read_json(texts, columns=columns, format="newline_delimited").create_view("cleaned")
+        duckdb.sql(
+            f"""SELECT original.* EXCLUDE (file_row_number) REPLACE (cleaned.text AS {name}), cleaned.reasoning
+            FROM original JOIN cleaned USING (file_row_number) ORDER BY original.file_row_number"""
+        ).write_parquet(target)
 
 
 if __name__ == "__main__":

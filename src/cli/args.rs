@@ -1,6 +1,5 @@
 //! The flags. Help, the man page and the completions all come from here.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum, ValueHint};
@@ -117,7 +116,7 @@ pub struct Args {
     pub quiet: bool,
 
     /// Results below N count as no reasoning [default: 51; 80 with --clean]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=101), help_heading = "Detection")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=100), help_heading = "Detection")]
     pub min_confidence: Option<u8>,
 
     /// What a block is when its end cannot be found
@@ -212,8 +211,8 @@ pub struct Args {
     /// Threads [default: all cores]
     ///
     /// The output never depends on it.
-    #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub jobs: Option<u16>,
 
     /// Print the rules in force, as a valid config
     #[arg(long)]

@@ -35,8 +35,7 @@ impl Replacement {
         let mut pending = pending();
         let directory = target.parent().unwrap_or(Path::new("."));
         let created = builder.prefix(".unthink-").suffix(".tmp").tempfile_in(directory);
-        // The crate's message names the temporary file, which means nothing to the user.
-        let (file, temporary) = created.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+        let (file, temporary) = created.map_err(without_path)?.into_parts();
         pending.retain(|path| path.exists());
         pending.push(temporary.to_path_buf());
         if let Some(old) = old {
@@ -66,6 +65,12 @@ impl Replacement {
             .map(|directory| File::open(directory).and_then(|directory| directory.sync_all()));
         Ok(())
     }
+}
+
+/// The crate's message ends with the temporary file's name, which means nothing to the user.
+fn without_path(error: io::Error) -> io::Error {
+    let message = error.to_string();
+    io::Error::new(error.kind(), message.split(" at path ").next().unwrap_or(&message))
 }
 
 #[cfg(unix)]

@@ -45,8 +45,10 @@ pub fn run(options: &Options) -> Result<Status> {
     };
 
     if pipeline.work(SOLO_BATCHES) {
-        let jobs =
-            options.args.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let jobs = options
+            .args
+            .jobs
+            .map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
         thread::scope(|scope| {
             for _ in 1..jobs.min(MAX_THREADS) {
                 // If the system has no thread to spare, those that it did give do the work.

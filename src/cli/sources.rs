@@ -101,6 +101,13 @@ pub fn find(args: &Args, reporter: &mut Reporter) -> Result<Sources> {
     {
         bail!("--output and --reasoning-file name the same file");
     }
+    let is_one_value =
+        args.output.as_deref().is_some_and(|path| Source::new(path, false).format() == Some(Format::Json));
+    if is_one_value && args.clean.is_some() && list.len() > 1 {
+        bail!(
+            "several inputs joined would not be one JSON file; clean them one at a time, or use --in-place"
+        );
+    }
     let overwrites_input = list.iter().any(|source| source.is(output.as_deref()));
     if overwrites_input && (list.len() > 1 || args.learn) {
         bail!("--output names one of the inputs, which would be replaced by what comes of them all");

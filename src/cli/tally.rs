@@ -153,7 +153,7 @@ pub fn objection(verdict: Verdict) -> Option<String> {
             "more markers would be left, so the cut is in doubt; --check lists the places".to_owned()
         }
         Verdict::NoPlace => {
-            "the record has no free place for the text; try --reasoning-key or another mode".to_owned()
+            "there is no free key for the text; try another mode, or in an object --reasoning-key".to_owned()
         }
     })
 }

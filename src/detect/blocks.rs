@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::boundary::{self, Opening};
+use super::boundary;
 use super::fences::Fences;
 use super::layout::{Cut, skip_space};
 use super::{Finding, Input, LEARNED_CONFIDENCE, Trace, cut_closer};
@@ -124,7 +124,7 @@ impl<'a, 't> Blocks<'a, 't> {
             return true;
         }
 
-        let end = boundary::find(input, body.clone(), Opening::Opener(block.dialect), trace);
+        let end = boundary::find(input, body.clone(), block.dialect, trace);
         if end.is_none() && input.splitter.unclosed == Some(Unclosed::Content) {
             let reason = "the block's end was not found, and --unclosed content leaves such a block alone";
             self.refusals[Strategy::MissingSuffix as usize] = Some(reason);

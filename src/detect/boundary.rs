@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::layout::skip_space;
-use super::lines::{self, Line, Shape};
-use super::{Input, Trace, learned, mentions};
+use super::lines::{self, Line};
+use super::{Input, Trace, learned, mentions, transition};
 use crate::Boundary;
 use crate::learned::Lead;
 use crate::rules::{Dialect, Token};
@@ -23,38 +23,53 @@ impl End {
     }
 }
 
-/// What shows that the text starts with reasoning.
-#[derive(Clone, Copy)]
-pub(super) enum Opening<'a> {
-    Opener(Option<&'a Dialect>),
-    Untagged,
-}
-
-pub(super) fn find(input: Input, body: Range<usize>, opening: Opening, trace: &mut Trace) -> Option<End> {
-    let lead = match opening {
-        Opening::Opener(_) => Lead::Opener,
-        Opening::Untagged => Lead::Untagged,
-    };
-    by_rules(input, body.clone(), opening, trace).or_else(|| learned::boundary(input, body, lead, trace))
+/// The end of a block that an opener of `dialect` began.
+pub(super) fn find(
+    input: Input,
+    body: Range<usize>,
+    dialect: Option<&Dialect>,
+    trace: &mut Trace,
+) -> Option<End> {
+    by_rules(input, body.clone(), dialect, trace)
+        .or_else(|| learned::boundary(input, body, Lead::Opener, trace))
 }
 
 /// The steps that need no model.
-pub(super) fn by_rules(input: Input, body: Range<usize>, opening: Opening, trace: &mut Trace) -> Option<End> {
-    let found = answer_token(input, body.clone(), opening, trace)
+pub(super) fn by_rules(
+    input: Input,
+    body: Range<usize>,
+    dialect: Option<&Dialect>,
+    trace: &mut Trace,
+) -> Option<End> {
+    by_markers(input, body.clone(), dialect, trace).or_else(|| transition::find(input, body, trace))
+}
+
+pub(super) fn by_markers(
+    input: Input,
+    body: Range<usize>,
+    dialect: Option<&Dialect>,
+    trace: &mut Trace,
+) -> Option<End> {
+    let found = answer_token(input, body.clone(), dialect, trace)
         .or_else(|| end_marker(input, body.clone(), trace))
-        .or_else(|| narration_marker(input, body.clone(), trace));
-    found.or_else(|| {
+        .or_else(|| narration_marker(input, body, trace));
+    if found.is_none() {
         trace.note(None, || {
             "no tool call, answer wrapper, end marker or narration marker ends the block".into()
         });
-        transition(input.text, body, trace)
-    })
+    }
+    found
 }
 
-fn answer_token(input: Input, body: Range<usize>, opening: Opening, trace: &mut Trace) -> Option<End> {
+fn answer_token(
+    input: Input,
+    body: Range<usize>,
+    dialect: Option<&Dialect>,
+    trace: &mut Trace,
+) -> Option<End> {
     let Input { rules, text, .. } = input;
     let wraps = |token: &Token| {
-        let Opening::Opener(Some(dialect)) = opening else { return false };
+        let Some(dialect) = dialect else { return false };
         dialect.wrappers.iter().any(|wrapper| wrapper.open == Some(token.marker))
             && (!rules.markers[token.marker].is_tag() || text[..token.start].ends_with('\n'))
     };
@@ -142,65 +157,5 @@ fn past_narration(input: Input, reasoning: usize, limit: usize) -> End {
             Some(after) => answer = limit - after.len(),
             None => return End { reasoning, answer, boundary: Boundary::Marker },
         }
-    }
-}
-
-/// A block that is structured from its start gives way to prose, and stays prose.
-pub(super) fn transition(text: &str, body: Range<usize>, trace: &mut Trace) -> Option<End> {
-    match find_transition(text, body) {
-        Ok(line) => {
-            trace.note(Some(line.clone()), || "is the last structured line; prose follows to the end".into());
-            Some(End::at(line.end, Boundary::Structure))
-        }
-        Err(reason) => {
-            trace.note(None, || format!("no turn from structure to prose: {reason}"));
-            None
-        }
-    }
-}
-
-fn find_transition(text: &str, body: Range<usize>) -> Result<Range<usize>, &'static str> {
-    const UNSTRUCTURED: &str = "the block is not structured from its start";
-    let shaped = lines::lines(text, body.clone()).map(|line| (lines::shape(line.text), line));
-    let mut shaped = shaped.skip_while(|(shape, _)| *shape == Shape::Blank).peekable();
-    // A plan may open with a title or a few fields, but not with a sentence.
-    let (shape, first) = shaped.peek().ok_or(UNSTRUCTURED)?;
-    let is_title = first.text.len() < 48 && first.text.trim_end().ends_with(char::is_alphanumeric);
-    if !(shape.is_structure() || *shape == Shape::Field || is_title) {
-        return Err(UNSTRUCTURED);
-    }
-    if !lines::ends_sentence(&text[body.clone()]) {
-        return Err("the text ends mid-sentence, as one that was cut off does");
-    }
-
-    let (mut structured, mut prose, mut prose_since) = (0, 0, 0);
-    let (mut last, mut under_heading) = (0..0, false);
-    for (shape, line) in shaped {
-        if lines::is_fence(line.text) {
-            return Err("fenced code may belong to either side");
-        }
-        let continues =
-            under_heading || structured > 0 && prose_since == 0 && line.text.starts_with([' ', '\t']);
-        match shape {
-            Shape::Blank => under_heading = false,
-            _ if shape.is_structure() || continues => {
-                structured += usize::from(shape.is_structure());
-                prose += std::mem::take(&mut prose_since);
-                under_heading = match shape {
-                    Shape::Heading | Shape::BracketedNote => true,
-                    Shape::CapitalField => line.text.trim_end().ends_with(':'),
-                    Shape::Prose | Shape::Field => under_heading,
-                    _ => false,
-                };
-                last = line.range;
-            }
-            Shape::Field if prose_since == 0 && structured == 0 => {}
-            _ => prose_since += 1,
-        }
-    }
-    match () {
-        () if structured < 2 || prose * 2 > structured => Err(UNSTRUCTURED),
-        () if prose_since == 0 => Err("no prose follows the structure"),
-        () => Ok(last),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::boundary::{self, End, Opening};
+use super::boundary::{self, End};
 use super::layout::{Cut, skip_space};
 use super::{Finding, Input, Trace, learned, lines, scoring};
 use crate::learned::Lead;
@@ -46,7 +46,7 @@ fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8),
     };
 
     let body = start..text.len();
-    let end = match boundary::by_rules(input, body.clone(), Opening::Untagged, trace) {
+    let end = match boundary::by_rules(input, body.clone(), None, trace) {
         Some(end) => end,
         None => {
             // Scoring is cheaper than the model, and refuses most answers.
@@ -73,8 +73,9 @@ fn has_phrase(input: Input, range: Range<usize>) -> bool {
     // One pass over all the lines is much cheaper than one for each, and usually finds nothing.
     let mut has_words = false;
     phrases.for_each(&input.text[range.clone()], false, |_, _| has_words = true);
-    lines::unfenced(input.text, range)
-        .any(|line| (has_words || lines::looks_like_code(line.text)) && scoring::has_phrase(phrases, &line))
+    lines::unfenced(input.text, range).any(|line| {
+        (has_words || lines::looks_like_code(line.text)) && scoring::has_phrase_of(phrases, &line, |_| true)
+    })
 }
 
 fn paragraph_from(text: &str, start: usize) -> Range<usize> {

@@ -1,9 +1,9 @@
 //! No tags and no known phrases, but a planning block that turns to prose.
 
-use super::boundary::{self, End};
+use super::boundary::End;
 use super::layout::{Cut, skip_space};
 use super::lines::{self, Shape};
-use super::{Finding, Input, Trace, topic};
+use super::{Finding, Input, Trace, topic, transition};
 use crate::Strategy;
 
 pub(super) const CONFIDENCE: u8 = 60;
@@ -13,7 +13,7 @@ const OPENING: usize = 640;
 
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     let start = skip_space(input.text, 0);
-    let outcome = planning_block(input.text, start, trace);
+    let outcome = planning_block(input, start, trace);
     let reason = outcome.err().unwrap_or("a planning block turns to prose");
     trace.step(Strategy::Heuristic, outcome.is_ok(), || reason.into());
 
@@ -23,8 +23,9 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
     Some(finding)
 }
 
-fn planning_block(text: &str, start: usize, trace: &mut Trace) -> Result<End, &'static str> {
+fn planning_block(input: Input, start: usize, trace: &mut Trace) -> Result<End, &'static str> {
     const NOTHING_RARE: &str = "the opening has no structure that is rare in answers (borders, ♢, ◆)";
+    let text = input.text;
     // U+2500 to U+267F, which holds box drawing and both diamonds.
     let opening = &text.as_bytes()[start..text.len().min(start + OPENING)];
     if !memchr::memchr_iter(0xe2, opening).any(|at| matches!(opening.get(at + 1), Some(0x94..=0x99))) {
@@ -32,11 +33,12 @@ fn planning_block(text: &str, start: usize, trace: &mut Trace) -> Result<End, &'
     }
 
     let end =
-        boundary::transition(text, start..text.len(), trace).ok_or("no structured block turns to prose")?;
+        transition::find(input, start..text.len(), trace).ok_or("no structured block turns to prose")?;
     let block = lines::lines(text, start..end.reasoning);
     let mut kinds = Vec::new();
     for shape in block.clone().map(|line| lines::shape(line.text)) {
-        if shape.is_structure() && !kinds.contains(&shape) {
+        // A table under a heading is an answer.
+        if shape.is_structure() && shape != Shape::Heading && !kinds.contains(&shape) {
             kinds.push(shape);
         }
     }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::boundary::{self, End, Opening};
+use super::boundary::{self, End};
 use super::layout::{Cut, skip_space};
 use super::{Finding, Input, LEARNED_CONFIDENCE, Trace};
 use crate::learned::Lead;
+use crate::rules::Token;
 use crate::{Boundary, Strategy, Unclosed};
 
 /// Below this length a text gives the model too little to overrule a missing closer.
@@ -13,6 +14,15 @@ const MIN_RUN_ON: usize = 200;
 
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     let text = input.text;
+    let is_tag = |token: &Token| {
+        let role = &input.rules.roles[token.marker];
+        role.opens.is_some() || role.closes.is_some()
+    };
+    // Its words are those of reasoning, and the model would be fooled by them.
+    if input.tokens.iter().any(is_tag) {
+        trace.step(Strategy::Learned, false, || "safeguard: the text talks about reasoning tags".into());
+        return None;
+    }
     let opener = run_on_opener(input);
     let body = opener.as_ref().map_or(skip_space(text, 0), |opener| opener.end)..text.len();
     if !opens_with_reasoning(input, body.start, trace) {
@@ -21,7 +31,9 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
     }
 
     let end = match opener {
-        None => boundary::find(input, body.clone(), Opening::Untagged, trace),
+        // The look at the opening is loose; only a cut shows that the model is sure. A marker may correct it.
+        None => boundary(input, body.clone(), Lead::Untagged, trace)
+            .map(|end| boundary::by_markers(input, body.clone(), None, trace).unwrap_or(end)),
         Some(_) if input.splitter.unclosed == Some(Unclosed::Content) => None,
         Some(_) => Some(End::at(text.len(), Boundary::None)),
     };
@@ -70,7 +82,25 @@ pub(super) fn boundary(input: Input, body: Range<usize>, lead: Lead, trace: &mut
         true => explained_cut(input, start, text, lead, trace),
         false => input.splitter.model.cut(text, lead),
     };
-    Some(End::at(start + cut?, Boundary::Learned))
+    let cut = cut?;
+    if splits_name(text, cut) {
+        trace.note(None, || "safeguard: that cut falls inside a name".into());
+        return None;
+    }
+    Some(End::at(start + cut, Boundary::Learned))
+}
+
+/// Whether the cut is inside a word such as `GitHub` or `iPhone`, in a text of one line.
+fn splits_name(text: &str, cut: usize) -> bool {
+    let (before, after) = text.split_at(cut);
+    let stem = &before[before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..];
+    let is_stem =
+        stem.len() == 1 || stem.starts_with(char::is_uppercase) && stem.ends_with(char::is_lowercase);
+    is_stem
+        && after.starts_with(|c: char| c.is_ascii_uppercase())
+        && !after.contains('\n')
+        && !after.starts_with(stem)
+        && !before.trim().contains('\n')
 }
 
 fn explained_cut(input: Input, start: usize, text: &str, lead: Lead, trace: &mut Trace) -> Option<usize> {

@@ -94,10 +94,11 @@ fn is_label(label: &str) -> bool {
         && label.split(' ').count() <= 3
 }
 
+/// A rule or a row of a box. The lines of a file tree end in names, and are neither.
 pub(super) fn is_border(line: &str) -> bool {
     let line = line.trim();
-    let rule = |c: char| "═─━".contains(c);
-    line.chars().take(3).filter(|&c| rule(c)).count() == 3 && line.ends_with(rule)
+    let is_drawing = |c: char| matches!(c, '\u{2500}'..='\u{257f}');
+    line.starts_with(is_drawing) && line.ends_with(is_drawing) && line.chars().nth(2).is_some()
 }
 
 pub(super) fn is_heading(line: &str) -> bool {
@@ -128,8 +129,7 @@ pub(super) fn looks_like_code(line: &str) -> bool {
     }
 }
 
-/// Whether the text stops where a sentence does, and so was not cut off.
-pub(super) fn ends_sentence(text: &str) -> bool {
-    let text = text.trim_end().trim_end_matches(['"', '\'', '”', '’', '»', '*', '_', ')', '）']);
-    text.ends_with(['.', '!', '?', '…', '。', '！', '？', '」', '』'])
+/// Whether the text stops inside a sentence, as one that was cut off does.
+pub(super) fn ends_mid_sentence(text: &str) -> bool {
+    text.trim_end().ends_with(|c: char| c.is_alphanumeric() || ",:;([{-+=/\\，、：（".contains(c))
 }

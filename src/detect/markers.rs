@@ -153,8 +153,10 @@ impl<'a> Walk<'a, '_> {
         }
 
         let opener = token.start..self.opener_end(token, id);
-        let context = Context::new(text, self.blocks.end, token.range(), true);
+        let floor = self.blocks.end;
+        let context = || Context::new(text, floor, token.range(), true);
         let Some(closer) = self.closers.of(self.input, id, opener.end) else {
+            let context = context();
             let refusal = match mention.or(context.called_a_tag().then_some(Mention::CalledATag)) {
                 Some(mention) => mention.reason(),
                 None if rules.markers[token.marker].is_words() => {
@@ -171,18 +173,21 @@ impl<'a> Walk<'a, '_> {
 
         let body = &text[opener.end..closer.start];
         let one_line = body.len() < mentions::CONTEXT && !body.contains('\n');
+        let after = || Context::new(text, opener.end, closer.range(), true);
         let mention = match () {
-            () if !one_line => {
-                mention.or((!leads && context.within_sentence()).then_some(Mention::InSentence))
+            // It takes both markers to doubt a block that opens the text.
+            () if leads && one_line && mentions::is_connective(body.trim()) && body.ends_with(' ') => {
+                Some(Mention::Placeholder)
             }
-            () if leads => (body.starts_with(' ') && mentions::is_connective(body.trim()))
-                .then_some(Mention::Placeholder),
-            () if mentions::is_placeholder(body, context.follows_space()) => Some(Mention::Placeholder),
+            () if leads => (body.starts_with(' ') && context().called_a_tag())
+                .then(|| after().as_lone_closer())
+                .flatten(),
+            () if !one_line => mention.or(context().within_sentence().then_some(Mention::InSentence)),
+            () if mentions::is_placeholder(body, context().follows_space()) => Some(Mention::Placeholder),
             () => mention.or_else(|| {
-                let after = Context::new(text, opener.end, closer.range(), true);
                 let run_on =
-                    context.within_sentence() && after.within_sentence() && body.trim().contains(' ');
-                (after.called_a_tag() || run_on).then_some(Mention::InSentence)
+                    context().within_sentence() && after().within_sentence() && body.trim().contains(' ');
+                (after().called_a_tag() || run_on).then_some(Mention::InSentence)
             }),
         };
         if let Some(mention) = mention {

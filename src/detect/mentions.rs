@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::mention_words::{
-    CJK_FOLLOW_WORDS, CJK_LEAD_WORDS, CJK_TAG_WORDS, CONNECTIVES, LEAD_WORDS, PLACEHOLDER_WORDS, QUOTES,
-    TAG_WORDS,
+    CJK_FOLLOW_WORDS, CJK_LEAD_WORDS, CJK_TAG_WORDS, CONNECTIVES, DESCRIPTIONS, LABELS, LEAD_WORDS,
+    PLACEHOLDER_WORDS, PREDICATES, QUOTES, TAG_WORDS,
 };
 use crate::rules::{NeedMore, Rules, Token};
 
@@ -105,9 +105,9 @@ impl<'t> Context<'t> {
         let opening_quote = |(open, _): &(char, char)| self.after_opening_quote(*open);
         self.code_or_quotes().unwrap_or(None).or_else(|| match () {
             () if self.before.starts_with("    ") && self.starts_line() => Some(Mention::Indented),
-            () if QUOTES.iter().any(opening_quote) => Some(Mention::Quoted),
+            () if QUOTES.iter().any(opening_quote) || self.in_spaced_quotes() => Some(Mention::Quoted),
             () if self.called_a_tag() => Some(Mention::CalledATag),
-            () if self.after_lead_word() => Some(Mention::InSentence),
+            () if self.after_lead_word() || self.is_listed() => Some(Mention::InSentence),
             () => None,
         })
     }
@@ -120,8 +120,9 @@ impl<'t> Context<'t> {
                 && CJK_FOLLOW_WORDS.iter().any(|word| self.after.trim_start().starts_with(word));
             match () {
                 () if after_sentence => None,
+                () if self.in_spaced_quotes() => Some(Mention::Quoted),
                 () if self.called_a_tag() => Some(Mention::CalledATag),
-                () if self.after_lead_word() || self.within_sentence() || cjk_follows => {
+                () if self.after_lead_word() || self.is_listed() || self.within_sentence() || cjk_follows => {
                     Some(Mention::InSentence)
                 }
                 () => None,
@@ -144,12 +145,46 @@ impl<'t> Context<'t> {
     }
 
     pub fn called_a_tag(&self) -> bool {
-        let before = self.before.trim_end_matches([' ', ':']);
+        let before = self.before.trim_end_matches([' ', ':', '：']);
+        let cjk_after = CJK_TAG_WORDS.iter().any(|word| self.after.trim_start().starts_with(word));
         self.tag_word_after().unwrap_or(false)
-            || self.before.ends_with(' ') && is_one_of(last_word(before), TAG_WORDS)
+            || self.is_subject()
+            || self.is_described()
             || CJK_TAG_WORDS.iter().any(|word| before.ends_with(word))
-            || !self.starts_line()
-                && CJK_TAG_WORDS.iter().any(|word| self.after.trim_start().starts_with(word))
+            || cjk_after
+    }
+
+    /// `</think> closes the block`.
+    fn is_subject(&self) -> bool {
+        let next =
+            self.after.strip_prefix(' ').and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
+        (self.before.is_empty() || self.follows_space())
+            && next.is_some_and(|word| PREDICATES.contains(&word))
+    }
+
+    /// `The closing tag is </think>`, or `end: </think>`.
+    fn is_described(&self) -> bool {
+        let Some(before) = self.before.strip_suffix(' ') else { return false };
+        let (word, rest) = match before.strip_suffix(':') {
+            Some(labelled) if is_one_of(last_word(labelled).trim_matches('*'), LABELS) => return true,
+            labelled => split_last_word(labelled.unwrap_or(before)),
+        };
+        let word = if is_one_of(word, &["is", "are", "was"]) { last_word(rest) } else { word };
+        is_one_of(word, TAG_WORDS) || is_one_of(word, DESCRIPTIONS)
+    }
+
+    /// The marker is an item of a list, or a cell of a table.
+    fn is_listed(&self) -> bool {
+        let before = self.before.trim_ascii();
+        let is_item =
+            matches!(before.trim_start_matches(|c: char| c.is_ascii_digit()), "-" | "*" | "•" | ".");
+        (is_item || before.starts_with('|') && before.ends_with('|'))
+            && self.follows_space()
+            && !self.after.starts_with(char::is_alphanumeric)
+    }
+
+    fn in_spaced_quotes(&self) -> bool {
+        self.before.trim_end().ends_with('«') && self.after.trim_start().starts_with('»')
     }
 
     pub fn follows_space(&self) -> bool {
@@ -209,6 +244,9 @@ impl<'t> Context<'t> {
             };
         }
         // A stray backtick earlier on the line must not hide the plainest case.
+        if self.before.ends_with("<code>") {
+            return Ok(true);
+        }
         let hugging = self.before.strip_suffix('`').is_some_and(|rest| rest.ends_with([' ', '(']));
         let Some(awaited) = open.or(hugging.then_some(1)) else { return Ok(false) };
         match backtick_runs(self.after).find(|&(_, len)| len == awaited) {
@@ -233,6 +271,9 @@ pub(super) fn in_whole_block(rules: &Rules, text: &str, floor: usize, token: Tok
 pub(super) fn is_placeholder(body: &str, in_sentence: bool) -> bool {
     if body.len() > 64 || body.is_empty() {
         return false;
+    }
+    if !body.contains(' ') && [".*", ".+", "]*", "]+"].iter().any(|repeat| body.contains(repeat)) {
+        return true;
     }
     let body = body.replace("\\n", " ").to_lowercase();
     let body = body.trim();
@@ -267,6 +308,11 @@ fn last_word(text: &str) -> &str {
     const LONGEST: usize = 12;
     let in_word = text.chars().rev().take(LONGEST).take_while(|&c| !c.is_whitespace() && c != '(');
     &text[text.len() - in_word.map(char::len_utf8).sum::<usize>()..]
+}
+
+fn split_last_word(text: &str) -> (&str, &str) {
+    let word = last_word(text);
+    (word, text[..text.len() - word.len()].trim_end())
 }
 
 fn is_one_of(word: &str, words: &[&str]) -> bool {

@@ -19,6 +19,7 @@ pub(crate) mod mentions;
 mod scoring;
 mod topic;
 mod trace;
+mod transition;
 
 use smallvec::SmallVec;
 

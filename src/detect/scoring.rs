@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::lines::{self, Line};
-use super::topic::{self, regex};
+use super::topic::{self, Manner, regex};
 use super::{Input, Trace};
-use crate::rules::{PhraseKind, Phrases};
+use crate::rules::{MarkerSet, Phrase, PhraseKind, Phrases};
 
 const BASE_CONFIDENCE: usize = 60;
 const MARKERS_NEEDED: usize = 3;
@@ -82,9 +82,13 @@ fn phrases_on(phrases: &Phrases, line: &Line, mut found: impl FnMut(usize, Range
     }
 }
 
-pub(super) fn has_phrase(phrases: &Phrases, line: &Line) -> bool {
+/// Whether the line has a marker phrase of a set that is `wanted`.
+pub(super) fn has_phrase_of(phrases: &Phrases, line: &Line, wanted: impl Fn(&MarkerSet) -> bool) -> bool {
     let mut found = false;
-    phrases_on(phrases, line, |id, _| found |= phrases.phrases[id].kind != PhraseKind::Symbol);
+    phrases_on(phrases, line, |id, _| {
+        let phrase = &phrases.phrases[id];
+        found |= phrase.kind != PhraseKind::Symbol && wanted(&phrases.sets[phrase.set]);
+    });
     found
 }
 
@@ -95,15 +99,23 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
     let block = lines::unfenced(input.text, range.clone());
 
     let mut found = BTreeMap::new();
+    let mut on_structure = false;
     for line in block.clone() {
         phrases_on(all, &line, |id, span| {
-            found.entry(id).or_insert(span);
+            found.entry(id).or_insert_with(|| {
+                on_structure |= lines::shape(line.text).is_structure();
+                span
+            });
         });
     }
-    let is_worded = |id: &usize| all.phrases[*id].kind != PhraseKind::Symbol;
-    let worded_sets: Vec<_> =
-        found.keys().filter(|id| is_worded(id)).map(|&id| all.phrases[id].set).collect();
-    found.retain(|&id, _| worded_sets.contains(&all.phrases[id].set));
+    // One plain word such as CRAFTING may head any decorated text, so it does not make symbols count.
+    let is_telling =
+        |phrase: &&Phrase| phrase.kind != PhraseKind::Symbol && !phrase.text.chars().all(char::is_alphabetic);
+    let telling_sets: Vec<_> =
+        found.keys().map(|&id| &all.phrases[id]).filter(is_telling).map(|phrase| phrase.set).collect();
+    found.retain(|&id, _| {
+        all.phrases[id].kind != PhraseKind::Symbol || telling_sets.contains(&all.phrases[id].set)
+    });
     for (&id, span) in &found {
         trace.note(Some(span.clone()), || {
             format!("is a marker phrase of the set {}", all.sets[all.phrases[id].set].name)
@@ -131,14 +143,17 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
         }
     }
 
-    let only_code = worded_sets.iter().all(|&set| all.sets[set].code);
-    let has_code = worded_sets.iter().any(|&set| all.sets[set].code);
-    let topic = (has_code.then(|| topic::reply_identifier(block.clone())).flatten())
-        .or_else(|| topic::reply_word(block.clone()).filter(|_| !only_code));
-    let off_topic =
-        || "safeguard: the block does not speak of the reply (the user, the scene, the tone)".to_owned();
-    if topic.is_none() && !trace.is_on() {
-        return Err(off_topic());
+    let is_code = |id: &usize| all.sets[all.phrases[*id].set].code;
+    let manner = match () {
+        () if found.keys().all(is_code) => Manner::Code,
+        () if on_structure => Manner::Notes { has_code: found.keys().any(is_code) },
+        () => Manner::Talk { is_sure: found.len() >= MARKERS_NEEDED },
+    };
+    let topic = topic::about_the_reply(block, manner, &input.text[range.end..]);
+    if let Err(safeguard) = topic
+        && !trace.is_on()
+    {
+        return Err(safeguard.into());
     }
 
     let (pattern_markers, boost) = count_patterns(input, range, trace);
@@ -154,7 +169,7 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
             "the block has too few markers: it needs {MARKERS_NEEDED}, or one fewer and a boost"
         ));
     }
-    let topic = topic.ok_or_else(off_topic)?;
+    let topic = topic?;
     trace.note(None, || format!("the block speaks of the reply: {topic:?}"));
     Ok(confidence as u8)
 }

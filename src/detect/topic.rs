@@ -14,16 +14,106 @@ pub(super) fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the built-in patterns are valid")
 }
 
-/// The first words that speak of the reply.
-pub(super) fn reply_word<'t>(mut block: impl Iterator<Item = Line<'t>>) -> Option<&'t str> {
-    static ABOUT_THE_REPLY: LazyLock<Regex> = LazyLock::new(|| {
+/// How a block is written, which decides what counts as speaking of the reply.
+#[derive(Clone, Copy)]
+pub(super) enum Manner {
+    Code,
+    /// Its marker phrases stand on structured lines.
+    Notes {
+        has_code: bool,
+    },
+    /// They stand in prose. `is_sure` says that they would pass with no pattern's help.
+    Talk {
+        is_sure: bool,
+    },
+}
+
+/// The words that show the block to be about the reply, or the safeguard that refuses it.
+pub(super) fn about_the_reply<'t>(
+    block: impl Iterator<Item = Line<'t>> + Clone,
+    manner: Manner,
+    after: &str,
+) -> Result<&'t str, &'static str> {
+    static INTENT: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?i-u:\b(?:the user (?:[a-z]+(?:s|ed)|just|said)|(?:I|we)(?:'ll| should| need| will| must| can)|need to|let me)\b)|我",
+        )
+    });
+    static READER: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?i-u:\byour?\b)"#));
+    static NARRATION: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?-u)\bI (?:[a-z]+[a-df-z]ed|was|had|went|ran|saw|should have)\b"));
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
-            r"(?i-u:\b(?:the (?:user|prompt|reader)|user(?:'s| asked| asks| wants| said)|(?:the|my|a) (?:response|reply)",
-            r"|scene|characters?|tone|narrat(?:ion|ive)|role-?play|persona)\b|\{\{(?:user|char)\}\})",
-            "|用户|回复|角色|语气|ユーザー",
+            r"^(?:(?:This|That|These|The above) (?:function|code|script|class|method|snippet|list|checklist|plan|report",
+            r"|experiment|should|covers|runs|returns)|You can (?:paste|copy|use|run|call)|Let me know|Feel free)",
         ))
     });
-    block.find_map(|line| Some(ABOUT_THE_REPLY.find(line.text)?.as_str()))
+
+    let words = match manner {
+        Manner::Code => reply_identifier(block.clone()),
+        Manner::Notes { has_code: true } => {
+            reply_identifier(block.clone()).or_else(|| reply_word(block.clone()))
+        }
+        _ => reply_word(block.clone()),
+    };
+    let words =
+        words.ok_or("safeguard: the block does not speak of the reply (the user, the scene, the tone)")?;
+    // A draft of the reply may stand in quotes.
+    let unquoted = || block.clone().flat_map(|line| line.text.split(['"', '“', '”']).step_by(2));
+    let count = |pattern: &Regex| unquoted().map(|text| pattern.find_iter(text).count()).sum::<usize>();
+    match manner {
+        _ if REMARK.is_match(after.trim_start()) => {
+            Err("safeguard: what follows remarks on the block, so both are the answer")
+        }
+        Manner::Talk { .. } if count(&READER) > 0 => Err("safeguard: the block speaks to the reader"),
+        Manner::Talk { .. } if count(&NARRATION) > 1 => Err("safeguard: the block tells a story"),
+        Manner::Talk { is_sure: false } if count(&INTENT) == 0 => {
+            Err("safeguard: the block says nothing of what the user wants or what to write")
+        }
+        _ => Ok(words),
+    }
+}
+
+/// The first word that speaks of the reply.
+fn reply_word<'t>(mut block: impl Iterator<Item = Line<'t>>) -> Option<&'t str> {
+    static ABOUT_THE_REPLY: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"(?i-u:\b(?:user|response|reply|the (?:prompt|reader)|scene|characters?|tone|narrat(?:ion|ive)|role-?play|persona)\b",
+            r"|\{\{char\}\})|用户|回复|角色|语气|ユーザー",
+        ))
+    });
+    /// After `user` or `response`, these make it a thing in a program or a study.
+    const COMPOUNDS: &[&str] = &[
+        "of",
+        "interface",
+        "table",
+        "account",
+        "accounts",
+        "name",
+        "id",
+        "data",
+        "model",
+        "profile",
+        "login",
+        "guide",
+        "experience",
+        "session",
+        "auth",
+        "authentication",
+        "time",
+        "times",
+        "body",
+        "code",
+        "header",
+        "rate",
+        "=",
+    ];
+
+    block.find_map(|line| {
+        let mut words = ABOUT_THE_REPLY.find_iter(line.text);
+        let next_word = |end: usize| line.text[end..].split([' ', ',', '.']).nth(1).unwrap_or("");
+        Some(words.find(|word| !COMPOUNDS.contains(&next_word(word.end())))?.as_str())
+    })
 }
 
 /// The first identifier that speaks of the reply, such as `plan_reply`.

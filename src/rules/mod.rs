@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 pub(crate) use channel::{Channel, Header};
 pub use config::{Config, ConfigError};
 pub(crate) use marker::{Marker, Match};
-pub(crate) use phrases::{PhraseKind, Phrases};
+pub(crate) use phrases::{MarkerSet, Phrase, PhraseKind, Phrases};
 use schema::{ChannelRow, MarkerSetRow, Text};
 use table::MarkerTable;
 use trie::Trie;

@@ -70,16 +70,16 @@ impl Sniffer {
             return self.json(value, value.len() < rest.len(), complete, is_json);
         }
 
-        let rest = &rest[..rest.len().min(GLANCE)];
-        let line_end = memchr::memchr2(b'\n', b'\r', rest);
-        let line = &rest[..line_end.unwrap_or(rest.len())];
-        let ended = line_end.is_some() || complete || rest.len() == GLANCE;
-        if opens_events(line, ended)? {
+        if opens_events(&rest[..rest.len().min(GLANCE)], complete || rest.len() >= GLANCE)? {
             return Some(Framing::Sse);
         }
+        let line_end = memchr::memchr2(b'\n', b'\r', &rest[..rest.len().min(GLANCE)]);
+        let line = &rest[..line_end.unwrap_or(rest.len().min(GLANCE))];
         let mut openers =
             rules.with_role(|role| role.opens.is_some() || role.starts_header).map(|m| &rules.markers[m]);
-        let begins_opener = rules.token_at(line, 0).is_none()
+        // A bracket alone on its line starts a JSON answer.
+        let begins_opener = (line != b"[" || line_end.is_none())
+            && rules.token_at(line, 0).is_none()
             && openers.any(|opener| {
                 !opener.is_words()
                     && line.len() <= opener.head().len()
@@ -125,20 +125,32 @@ impl Sniffer {
     }
 }
 
-/// Whether a first line is one of server-sent events. A sentence may start with `data:` too.
-fn opens_events(line: &[u8], ended: bool) -> Option<bool> {
-    let (name, value) = sse::field(line);
-    let fields: [&[u8]; 4] = [b"data", b"event", b"id", b"retry"];
-    if name.len() == line.len() {
-        return (ended || !fields.iter().any(|field| field.starts_with(name))).then_some(false);
+/// Whether the first lines are those of server-sent events. A text may start with `id:` or `data:` too.
+///
+/// `all` says that no more bytes will be shown.
+fn opens_events(bytes: &[u8], all: bool) -> Option<bool> {
+    const FIELDS: [&[u8]; 4] = [b"data", b"event", b"id", b"retry"];
+
+    let mut lines = bytes.split_inclusive(|&byte| byte == b'\n' || byte == b'\r');
+    let (mut in_comment, mut after_return) = (false, false);
+    for whole in &mut lines {
+        let line = whole.strip_suffix(b"\n").or(whole.strip_suffix(b"\r")).unwrap_or(whole);
+        let is_ended = line.len() < whole.len();
+        if std::mem::replace(&mut after_return, whole.ends_with(b"\r")) && whole == b"\n" {
+            continue;
+        }
+        let (name, value) = sse::field(line);
+        match (name, value) {
+            // A keep-alive must be passed on before any data has come.
+            _ if line.is_empty() && in_comment => return Some(true),
+            (b"data", [first, ..]) => return Some(matches!(first, b'{' | b'"' | b'[')),
+            (b"", [first, ..]) if !first.is_ascii_alphanumeric() => return Some(false),
+            (b"", _) => in_comment = !line.is_empty(),
+            _ if FIELDS.contains(&name) && name.len() < line.len() => {}
+            _ if !is_ended && FIELDS.iter().any(|field| field.starts_with(line)) => {}
+            _ => return Some(false),
+        }
     }
-    match (name, value) {
-        (b"data", [b'{' | b'"' | b'[', ..]) => Some(true),
-        (b"data", [_, ..]) => Some(false),
-        (b"", [first, ..]) if !line.starts_with(b": ") => Some(first.is_ascii_lowercase()),
-        (b"", _) if ended || line.len() > 1 => Some(true),
-        (b"event" | b"id" | b"retry", _) if value.contains(&b' ') => Some(false),
-        (b"" | b"data" | b"event" | b"id" | b"retry", _) => ended.then_some(true),
-        _ => Some(false),
-    }
+    // Only fields and comments so far.
+    all.then_some(bytes.len() >= GLANCE)
 }

@@ -90,7 +90,9 @@ impl Handler {
             }
             (Err(_), _) if is_done => return,
             (Err(_), _) if event.unterminated => "the stream ends in the middle of an event".to_owned(),
-            (Err(error), _) => format!("an event is not JSON: {}", error.cause),
+            (Err(error), _) => {
+                format!("an event is not JSON: {} (for raw text, use --from text)", error.cause)
+            }
             (Ok(_), _) => return,
         };
         sink.error(event.line, &cause);

@@ -1,0 +1,111 @@
+//! A block that is structured from its start gives way to prose.
+
+use std::ops::Range;
+
+use super::boundary::End;
+use super::lines::{self, Line, Shape};
+use super::{Input, Trace, scoring};
+use crate::Boundary;
+
+const UNSTRUCTURED: &str = "the block is not structured from its start";
+/// One line such as `We are asked:` is no structure.
+const LEAST_LINES: usize = 2;
+
+pub(super) fn find(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End> {
+    match last_line_of_plan(input, body) {
+        Ok(line) => {
+            trace.note(Some(line.clone()), || {
+                "is the last line of the structured block; prose follows".into()
+            });
+            Some(End::at(line.end, Boundary::Structure))
+        }
+        Err(reason) => {
+            trace.note(None, || format!("no turn from structure to prose: {reason}"));
+            None
+        }
+    }
+}
+
+fn last_line_of_plan(input: Input, body: Range<usize>) -> Result<Range<usize>, &'static str> {
+    let shaped = lines::lines(input.text, body.clone()).map(|line| (lines::shape(line.text), line));
+    let mut shaped = shaped.skip_while(|(shape, _)| *shape == Shape::Blank).peekable();
+    // A plan may open with a title or a few fields, but not with a sentence.
+    let (shape, first) = shaped.peek().ok_or(UNSTRUCTURED)?;
+    let is_title = first.text.len() < 48 && first.text.trim_end().ends_with(char::is_alphanumeric);
+    if !(shape.is_structure() || *shape == Shape::Field || is_title) {
+        return Err(UNSTRUCTURED);
+    }
+    if lines::ends_mid_sentence(&input.text[body]) {
+        return Err("the text ends mid-sentence, as one that was cut off does");
+    }
+
+    let mut plan = Plan::default();
+    for (shape, line) in shaped {
+        if lines::is_fence(line.text) {
+            return Err("fenced code may belong to either side");
+        }
+        plan.read(shape, &line, input);
+    }
+    match () {
+        () if plan.structured < LEAST_LINES || plan.prose * 2 > plan.structured => Err(UNSTRUCTURED),
+        () if plan.prose_since == 0 => Err("no prose follows the structure"),
+        () if plan.markdown_since && !plan.is_distinct => Err("lists and prose take turns"),
+        () => Ok(plan.last),
+    }
+}
+
+#[derive(Default)]
+struct Plan {
+    structured: usize,
+    /// Lines of prose inside the plan, and after its last line.
+    prose: usize,
+    prose_since: usize,
+    last: Range<usize>,
+    /// It has structure that answers seldom do.
+    is_distinct: bool,
+    /// The lines under a heading belong to it.
+    under_heading: bool,
+    after_blank: bool,
+    /// A heading that may as well be the answer's title has come since the last line.
+    title_since: bool,
+    /// A list or heading has come after the prose. Answers have those too, so it does not resume the plan.
+    markdown_since: bool,
+}
+
+impl Plan {
+    fn read(&mut self, shape: Shape, line: &Line, input: Input) {
+        let opens_paragraph = std::mem::replace(&mut self.after_blank, shape == Shape::Blank);
+        if shape == Shape::Blank {
+            self.under_heading = false;
+            return;
+        }
+        let is_heading = matches!(shape, Shape::Heading | Shape::BracketedNote);
+        let is_markdown = is_heading || matches!(shape, Shape::Bullet | Shape::Code);
+        // The phrases of conversation are prose; on any other line a phrase shows a plan.
+        let is_named =
+            scoring::has_phrase_of(input.rules.phrases(), line, |set| set.preset || shape.is_structure());
+        let is_distinct = is_named || shape.is_structure() && !is_markdown;
+        let is_established = self.structured >= LEAST_LINES;
+
+        match () {
+            () if is_distinct => self.is_distinct = true,
+            () if is_markdown && is_established && self.prose_since > 0 => return self.markdown_since = true,
+            () if is_heading && is_established && opens_paragraph => return self.title_since = true,
+            () if is_markdown => {}
+            () if self.under_heading || self.is_continued_by(line) => return self.last = line.range.clone(),
+            () if shape == Shape::Field && self.structured + self.prose_since == 0 => return,
+            () => return self.prose_since += 1,
+        }
+        self.structured += 1;
+        self.prose += std::mem::take(&mut self.prose_since);
+        (self.last, self.title_since, self.markdown_since) = (line.range.clone(), false, false);
+        self.under_heading = is_heading || line.text.trim_end().ends_with(':');
+    }
+
+    fn is_continued_by(&self, line: &Line) -> bool {
+        self.structured > 0
+            && self.prose_since == 0
+            && !self.title_since
+            && line.text.starts_with([' ', '\t'])
+    }
+}

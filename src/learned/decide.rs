@@ -83,7 +83,7 @@ impl Decision {
         if lead == Lead::Opener || reading.seams.iter().any(promising) {
             reading.complete(parts.judges);
         }
-        let evidence = evidence::gather(&reading);
+        let evidence = evidence::gather(&reading, text);
         let odds = Odds::new(parts.ranker, &evidence);
         let chosen = odds.choose(&reading.shortlist).filter(|&choice| {
             lead == Lead::Opener

@@ -5,13 +5,14 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::math::{log_count, squash};
+use super::ending::{self, Ending};
+use super::math::{larger, log_count, squash};
 use super::reading::{Reading, Seam};
 use super::tally::Repeats;
 use super::tokens::{Gap, Shape, Token};
 
 /// How many numbers describe a seam.
-pub(super) const INPUTS: usize = 113;
+pub(super) const INPUTS: usize = 118 + ending::INPUTS;
 
 /// The most tokens in an answer that is only a name, a number or the like.
 const BARE_ANSWER: usize = 16;
@@ -19,7 +20,11 @@ const BARE_ANSWER: usize = 16;
 pub(super) type Evidence = [f32; INPUTS];
 
 /// The evidence for each shortlisted seam, in the shortlist's order.
-pub(super) fn gather(reading: &Reading) -> Vec<Evidence> {
+pub(super) fn gather(reading: &Reading, text: &str) -> Vec<Evidence> {
+    if reading.shortlist.is_empty() {
+        return Vec::new();
+    }
+    let ending = Ending::new(reading, text);
     let describe = |&index: &usize| {
         let mut sheet =
             Sheet { reading, index, seam: reading.seams[index], values: [0.0; INPUTS], filled: 0 };
@@ -30,7 +35,8 @@ pub(super) fn gather(reading: &Reading) -> Vec<Evidence> {
         sheet.contrasts();
         sheet.repeats();
         sheet.scripts();
-        sheet.ending();
+        sheet.habits();
+        sheet.ending(&ending);
         debug_assert_eq!(sheet.filled, INPUTS);
         sheet.values
     };
@@ -66,10 +72,10 @@ impl Sheet<'_> {
         self.put(log_count(count.min(2000)));
     }
 
-    /// The share of `range` that passes a test.
-    fn share(&mut self, range: Range<usize>, test: impl Fn(usize) -> bool) {
-        let passed = range.clone().filter(|&at| test(at)).count();
-        self.put(passed as f32 / range.len().max(1) as f32);
+    /// The share of `items` that pass a test.
+    fn share<T>(&mut self, items: &[T], test: impl Fn(&T) -> bool) {
+        let passed: u32 = items.iter().map(|item| u32::from(test(item))).sum();
+        self.put(passed as f32 / items.len().max(1) as f32);
     }
 
     /// Up to `tokens` tokens before the seam.
@@ -182,9 +188,9 @@ impl Sheet<'_> {
         }
         let (behind, ahead) = reading.passages.split_at(self.index + 1);
         for side in [behind, ahead] {
-            self.score(side.iter().fold(f32::MIN, |top, &style| top.max(style)));
-            self.score(side.iter().fold(f32::MAX, |low, &style| low.min(style)));
-            self.share(0..side.len(), |index| side[index] > 0.0);
+            self.score(side.iter().copied().fold(f32::MIN, larger));
+            self.score(-side.iter().map(|style| -style).fold(f32::MIN, larger));
+            self.share(side, |&style| style > 0.0);
         }
         self.score(ahead.get(1).copied().unwrap_or(0.0));
         self.score(behind.iter().rev().nth(1).copied().unwrap_or(0.0));
@@ -210,33 +216,53 @@ impl Sheet<'_> {
         for (side, sign) in [(earlier, -1.0), (later, 1.0)] {
             // How much of each side sounds as if it belonged on the other.
             let misplaced = side.iter().map(|line| line.1 * sign);
-            self.score(misplaced.clone().fold(-4.0, f32::max));
-            self.score(misplaced.map(|voice| voice.max(0.0)).sum());
+            self.score(misplaced.clone().fold(-4.0, larger));
+            self.score(misplaced.map(|voice| larger(0.0, voice)).sum());
         }
     }
 
     fn repeats(&mut self) {
         let Reading { tokens, repeats: Repeats { echo_of, recurs }, .. } = self.reading;
         let at = self.seam.at;
-        let echoes = |token: usize| (1..at).contains(&(echo_of[token] as usize));
         let (line_behind, line_ahead) = self.neighbours(Gap::Line);
         let line_behind = line_behind.start.max(at.saturating_sub(60))..at;
         let line_ahead = at + 1..line_ahead.end.min(at + 60);
-        self.share(line_ahead.clone(), echoes);
-        self.share(line_ahead.clone(), |token| recurs[token]);
-        self.share(line_ahead.clone(), |token| echoes(token) && echo_of[token] as usize >= line_behind.start);
-        self.share(line_ahead, |token| echoes(token) && echo_of[token] < 60);
-        self.share(line_behind.clone(), |token| echo_of[token] != 0);
-        self.share(line_behind, |token| recurs[token]);
-        self.share(self.ahead(120), echoes);
+        let (echoes, seam) = (&echo_of[line_ahead.clone()], at as u32);
+        for sources in [1..seam, (line_behind.start as u32).max(1)..seam, 1..seam.min(60)] {
+            self.share(echoes, |echo| sources.contains(echo));
+        }
+        self.share(&recurs[line_ahead], |&recurs| recurs);
+        self.share(&echo_of[line_behind.clone()], |&echo| echo != 0);
+        self.share(&recurs[line_behind], |&recurs| recurs);
+        self.share(&echo_of[self.ahead(120)], |&echo| (1..seam).contains(&echo));
         // A bare answer is too short for pairs, but its words were said just before.
         let recent = &tokens[self.behind(60)];
-        let said = |token: usize, among: &[Token]| among.iter().any(|said| said.hash == tokens[token].hash);
-        self.share(self.ahead(3), |token| said(token, recent));
+        let said = |token: &Token, among: &[Token]| among.iter().any(|said| said.hash == token.hash);
+        self.share(&tokens[self.ahead(3)], |token| said(token, recent));
         let bare = tokens.len() - at <= BARE_ANSWER;
         self.flag(bare);
-        self.share(self.ahead(BARE_ANSWER), |token| bare && said(token, recent));
-        self.flag(bare && said(tokens.len() - 1, &tokens[self.behind(4)]));
+        self.share(&tokens[self.ahead(BARE_ANSWER)], |token| bare && said(token, recent));
+        self.flag(bare && said(&tokens[tokens.len() - 1], &tokens[self.behind(4)]));
+    }
+
+    /// How much the text's habits change here, beside the other seams and the lines on either side.
+    fn habits(&mut self) {
+        let Reading { changes, seams, .. } = self.reading;
+        let (behind, ahead) = self.neighbours(Gap::Line);
+        let (earlier, later) = (&changes[..self.index], &changes[self.index + 1..]);
+        let edges = [(behind.start, behind.len()), (ahead.end, ahead.len())]
+            .map(|(edge, tokens)| (seams.binary_search_by_key(&edge, |seam| seam.at), tokens));
+        for (habit, here) in changes[self.index].into_iter().enumerate() {
+            self.score(0.3 * here);
+            for side in [earlier, later] {
+                let top = side.iter().map(|change| change[habit]).fold(here - 10.0, larger);
+                self.score(0.5 * (here - top));
+            }
+            for (edge, tokens) in edges {
+                let there = edge.map_or(0.0, |index| changes[index][habit]);
+                self.score(3.0 * (here - there) / (tokens as f32).sqrt());
+            }
+        }
     }
 
     fn scripts(&mut self) {
@@ -250,21 +276,15 @@ impl Sheet<'_> {
         self.put(behind);
     }
 
-    /// Whether the text is complete, or was cut off.
-    fn ending(&mut self) {
-        let reading = self.reading;
-        let tokens = &reading.tokens;
-        let end = tokens.len();
-        let last = tokens[end - 1];
-        self.score(reading.finished);
-        self.score(reading.rounded);
-        self.flag(reading.trails_off);
-        self.flag(last.shape == Shape::Stop);
-        self.flag(last.shape == Shape::Lower || last.shape.is_cjk() || last.shape == Shape::Pause);
-        self.flag(matches!(last.shape, Shape::Close | Shape::Paired | Shape::Picture));
-        self.score(reading.passages.last().copied().unwrap_or(0.0));
-        let said = &tokens[end.saturating_sub(200)..end - 1];
-        self.flag(said.iter().any(|token| token.hash == last.hash));
-        self.count(end - reading.seams.last().map_or(0, |seam| seam.at));
+    /// How the end of the text looks from the seam: an answer of one unfinished line is suspect.
+    fn ending(&mut self, ending: &Ending) {
+        for value in ending.values {
+            self.put(value);
+        }
+        let at = self.seam.at;
+        self.flag(at >= ending.last_line);
+        self.flag(at >= ending.last_line && ending.broken);
+        self.flag(self.reading.tokens.len() - at == 1);
+        self.flag(at >= ending.last_line && ending.whole_echo);
     }
 }

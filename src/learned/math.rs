@@ -16,8 +16,20 @@ pub(super) fn exp(x: f32) -> f32 {
 
 /// A close, increasing stand-in for `ln(1 + count)`.
 pub(super) fn log_count(count: usize) -> f32 {
-    let bits = (count as f32 + 1.0).to_bits() - 1.0_f32.to_bits();
-    bits as f32 / (1 << 23) as f32 * LN_2
+    (log_steps(count as f32 + 1.0) - log_steps(1.0)) as f32 * LOG_STEP
+}
+
+/// What one unit of [`log_steps`] is in nats.
+pub(super) const LOG_STEP: f32 = LN_2 / (1 << 23) as f32;
+
+/// A float's bits are close to its logarithm, scaled and shifted. The shift cancels in a difference.
+pub(super) fn log_steps(x: f32) -> i64 {
+    x.to_bits().into()
+}
+
+/// Quicker than [`f32::max`], which takes care over NaN.
+pub(super) fn larger(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
 }
 
 pub(super) fn sigmoid(x: f32) -> f32 {

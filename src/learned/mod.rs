@@ -3,15 +3,17 @@
 //! The `lexer` splits a text into `tokens`, and `seams` lists the places where an answer could start. Linear
 //! `judges` weigh the hashed `features` of each passage and seam, which gives a `reading` with a
 //! shortlist of seams. A small `network` reads the `evidence` for each of those, and `decide` picks
-//! one, or none.
+//! one, or none. Most untagged texts get only a `glance`.
 
 mod cues;
 mod decide;
+mod ending;
 mod evidence;
 mod explain;
 mod features;
 mod file;
 mod glance;
+mod habits;
 mod judges;
 mod lexer;
 mod math;

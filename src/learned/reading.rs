@@ -1,5 +1,6 @@
 //! One pass over a text, which ends in a shortlist of its likeliest seams.
 
+use super::habits::{HABITS, changes};
 use super::judges::{Judge, Judges, Verdicts};
 use super::lexer::tokenize;
 use super::math::squash;
@@ -42,6 +43,8 @@ pub(super) struct Reading {
     pub seams: Vec<Seam>,
     /// The style of each passage. A passage runs from seam to seam, so there is one more of them.
     pub passages: Vec<f32>,
+    /// How much each habit changes at each seam.
+    pub changes: Vec<[f32; HABITS]>,
     /// The first token of each line, and the voice of the line.
     pub lines: Vec<(usize, f32)>,
     /// Indices into `seams`, the most promising first.
@@ -76,6 +79,7 @@ impl Reading {
             repeats: Repeats::default(),
             seams: Vec::new(),
             passages: Vec::new(),
+            changes: Vec::new(),
             lines: Vec::new(),
             longlist: Vec::new(),
             shortlist: Vec::new(),
@@ -93,6 +97,7 @@ impl Reading {
     /// Does what [`Reading::skim`] left out.
     pub(super) fn complete(&mut self, judges: Judges) {
         self.repeats = Repeats::new(&self.tokens);
+        self.changes = changes(&self.tokens, self.seams.iter().map(|seam| seam.at));
         self.finished = judges.ending(Judge::Finished, &self.tokens);
         self.rounded = judges.ending(Judge::Rounded, &self.tokens);
         self.score_lines();

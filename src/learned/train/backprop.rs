@@ -9,6 +9,9 @@ const BATCH: usize = 32;
 const RATE: f32 = 0.004;
 /// The share of hidden units that sit out each choice.
 const DROPOUT: f32 = 0.2;
+/// The range of a random shift of each scaled input, the same for all the options of a choice. An
+/// unfamiliar source shifts them so.
+const NOISE: f32 = 1.2;
 /// Few choices are gone over more often, so that they too make this many steps.
 const LEAST_STEPS: usize = 300;
 
@@ -52,11 +55,13 @@ fn add_gradient(weights: &Weights, choice: &Choice, random: &mut Random, gradien
     let kept: Row =
         std::array::from_fn(|_| if random.fraction() < DROPOUT { 0.0 } else { 1.0 / (1.0 - DROPOUT) });
     let outputs: Row = std::array::from_fn(|unit| weights[OUTPUT_ROW][unit] * kept[unit]);
-    let layers: Vec<Row> =
-        choice.options.iter().map(|evidence| hidden(|row| weights[row], evidence)).collect();
+    let shift: Evidence = std::array::from_fn(|_| (random.fraction() - 0.5) * NOISE);
+    let shifted = |evidence: &Evidence| std::array::from_fn(|input| evidence[input] + shift[input]);
+    let options: Vec<Evidence> = choice.options.iter().map(shifted).collect();
+    let layers: Vec<Row> = options.iter().map(|evidence| hidden(|row| weights[row], evidence)).collect();
     let mut odds: Vec<f32> = layers.iter().map(|layer| output(&outputs, layer)).collect();
     softmax_with_none(&mut odds);
-    for (option, (evidence, layer)) in choice.options.iter().zip(&layers).enumerate() {
+    for (option, (evidence, layer)) in options.iter().zip(&layers).enumerate() {
         let error = (odds[option] - f32::from(choice.right == Some(option))) * choice.weight;
         if error.abs() < 2e-3 {
             continue;

@@ -9,6 +9,8 @@ use super::messages::Message;
 use super::random::Random;
 
 const BLANK: &str = "\n\n";
+/// At how many places each reasoning is cut off.
+const CUT_OFFS: usize = 3;
 
 /// Reasoning, what joins it to the answer, the answer, and what the text weighs in training.
 struct Damaged<'a>(&'a str, &'a str, &'a str, f32);
@@ -44,15 +46,14 @@ fn damage<'a>(message: &Message<'a>, other_answer: &'a str, random: &mut Random)
         Damaged(reasoning, BLANK, first_paragraph, 0.3),
         Damaged(unconcluded, BLANK, content, 0.3),
         // No answer at all.
-        Damaged(random.cut_off(reasoning), "", "", 1.2),
-        Damaged(random.cut_off(reasoning), "", "", 1.2),
         Damaged(reasoning, "", "", 0.04),
     ];
+    texts.extend((0..CUT_OFFS).map(|_| Damaged(random.cut_off(reasoning), "", "", 0.8)));
     // A bare answer is often the reasoning's last word.
     let last_word = reasoning.rsplit(' ').next().filter(|word| word.len() < 24).unwrap_or_default();
     let bare = last_word.trim_matches(|mark: char| mark.is_ascii_punctuation());
     if !bare.is_empty() {
-        texts.push(Damaged(reasoning, if random.below(3) == 0 { "" } else { BLANK }, bare, 0.05));
+        texts.push(Damaged(reasoning, if random.below(3) == 0 { "" } else { BLANK }, bare, 0.1));
     }
     texts
 }
@@ -61,7 +62,8 @@ impl Damaged<'_> {
     /// `None` if the boundary is not on the shortlist, where the ranker could not find it.
     fn choice(&self, judges: Judges, trailing: &str, message_weight: f32) -> Option<Choice> {
         let Self(reasoning, join, answer, weight) = *self;
-        let reading = Reading::new(judges, &[reasoning, join, answer, trailing].concat());
+        let text = [reasoning, join, answer, trailing].concat();
+        let reading = Reading::new(judges, &text);
         let offset = |seam: usize| reading.tokens[reading.seams[seam].at].start as usize;
         let right = match answer {
             "" => None,
@@ -69,6 +71,6 @@ impl Damaged<'_> {
                 reading.shortlist.iter().position(|&seam| offset(seam) == reasoning.len() + join.len())?,
             ),
         };
-        Some(Choice { options: evidence::gather(&reading), right, weight: weight * message_weight })
+        Some(Choice { options: evidence::gather(&reading, &text), right, weight: weight * message_weight })
     }
 }

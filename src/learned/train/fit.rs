@@ -23,7 +23,7 @@ const READ_IN_FULL: f32 = 0.06;
 /// The verifier's threshold is [`MARGIN`] above the mean score of this share of answers: those that
 /// fool it most.
 const WORST_ANSWERS: f32 = 0.0008;
-const MARGIN: f32 = 1.2;
+const MARGIN: f32 = 0.2;
 
 pub(super) fn fit(mut messages: Vec<Message>) -> Model {
     deal(&mut messages, FOLDS);
@@ -65,7 +65,7 @@ struct Proposal {
 impl Proposal {
     fn new(judges: Judges, ranker: Network, text: &str) -> Option<Self> {
         let reading = Reading::new(judges, text);
-        let evidence = evidence::gather(&reading);
+        let evidence = evidence::gather(&reading, text);
         let odds = Odds::new(ranker, &evidence);
         let choice = odds.choose(&reading.shortlist)?;
         Some(Self { evidence: evidence[choice], odds: odds.seams[choice], opening: reading.opening })
@@ -105,6 +105,6 @@ fn train_verifier(
     scores.truncate(1 + (WORST_ANSWERS * answers as f32) as usize);
     let worst = scores.iter().sum::<f32>() / scores.len().max(1) as f32;
     // A small log has few answers that could fool it, which says little about the ones to come.
-    let least = 2.8 + 750.0 / (500.0 + answers as f32);
+    let least = 1.8 + 1250.0 / (500.0 + answers as f32);
     (verifier, least.max(worst + MARGIN))
 }

@@ -127,7 +127,7 @@ impl Lesson<'_> {
             self.opening(&tokens[..tokens.len().min(OPENING_TOKENS / 3)], yes, 0.5);
             // Later lines teach the voice, for models that open in ways not seen here.
             let lines = seams(tokens).filter(|&at| tokens[at].opens_line());
-            for at in self.random.pick(lines, 2) {
+            for at in self.random.pick(lines, 4) {
                 self.opening(&tokens[at..], yes, 0.3);
             }
         }

@@ -13,9 +13,11 @@ pub(super) const FOLDS: usize = 8;
 /// One number for each fold. The folds share every look-up, so eight cost little more than one.
 pub(super) type PerFold = [f32; FOLDS];
 
-const EPOCHS: usize = 4;
+const EPOCHS: usize = 5;
 /// The share of features hidden from each step, so that no judge leans on a few that one source favours.
-const DROPOUT: f32 = 0.4;
+const DROPOUT: f32 = 0.6;
+/// An opening is often known by a few words alone.
+const OPENING_DROPOUT: f32 = 0.3;
 
 struct Sample {
     features: Range<usize>,
@@ -65,6 +67,7 @@ impl Samples {
     /// The weights of each slot, by AdaGrad.
     pub(super) fn fit(mut self) -> Vec<PerFold> {
         let rate = if matches!(self.judge, Judge::Style | Judge::Voice) { 0.1 } else { 0.15 };
+        let dropout = if self.judge == Judge::Opening { OPENING_DROPOUT } else { DROPOUT };
         let mut random = Random(2);
         let mut slots = vec![Slot { weights: [0.0; FOLDS], history: [0.3; FOLDS] }; self.judge.slots()];
         let mut kept = Vec::new();
@@ -75,8 +78,8 @@ impl Samples {
                 kept.clear();
                 kept.extend(
                     features
-                        .filter(|_| random.fraction() >= DROPOUT)
-                        .map(|&(slot, value)| (slot as usize, value / (1.0 - DROPOUT))),
+                        .filter(|_| random.fraction() >= dropout)
+                        .map(|&(slot, value)| (slot as usize, value / (1.0 - dropout))),
                 );
                 learn(&mut slots, &kept, sample, rate);
             }

@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use super::boundary::{self, End};
 use super::layout::{Cut, skip_space};
-use super::{Finding, Input, Trace, learned, lines, scoring};
+use super::{Finding, Input, Trace, learned, lines, scoring, topic};
 use crate::learned::Lead;
 use crate::{Boundary, Strategy};
 
 /// The first marker phrase must come this early, so that an ordinary answer costs only a glance.
-const OPENING: usize = 640;
+const OPENING: usize = 512;
+/// Pseudocode must start within this many lines.
+const CODE_LINES: usize = 4;
 
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     match candidate(input, trace) {
@@ -35,11 +37,13 @@ fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8),
     while !text.is_char_boundary(glance) {
         glance -= 1;
     }
-    if !has_phrase(input, start..glance) {
+    if !is_worth_scoring(input, start..glance) {
         if trace.is_on() {
             scoring::count_patterns(input, start..glance, trace);
         }
-        return Err("the opening has no marker phrase, and patterns alone never pass".into());
+        return Err(
+            "the opening has no marker phrase or code about the reply, and patterns alone never pass".into(),
+        );
     }
     let Some(leading_end) = leading_paragraphs(input, start) else {
         return Err("safeguard: untagged reasoning opens the text, and this opens with plain prose".into());
@@ -68,14 +72,21 @@ fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8),
     Ok((block, end, confidence))
 }
 
-fn has_phrase(input: Input, range: Range<usize>) -> bool {
-    let phrases = input.rules.phrases();
+fn is_worth_scoring(input: Input, opening: Range<usize>) -> bool {
     // One pass over all the lines is much cheaper than one for each, and usually finds nothing.
     let mut has_words = false;
-    phrases.for_each(&input.text[range.clone()], false, |_, _| has_words = true);
-    lines::unfenced(input.text, range).any(|line| {
-        (has_words || lines::looks_like_code(line.text)) && scoring::has_phrase_of(phrases, &line, |_| true)
-    })
+    input.rules.phrases().for_each(&input.text[opening.clone()], false, |_, _| has_words = true);
+    let lines = lines::unfenced(input.text, opening.clone());
+    let is_pseudocode = || {
+        lines.clone().take(CODE_LINES).any(|line| lines::looks_like_code(line.text))
+            && topic::reply_identifier(lines.clone()).is_some()
+    };
+    (has_words || is_pseudocode()) && has_phrase(input, opening)
+}
+
+fn has_phrase(input: Input, range: Range<usize>) -> bool {
+    lines::unfenced(input.text, range)
+        .any(|line| scoring::has_phrase_of(input.rules.phrases(), &line, |_| true))
 }
 
 fn paragraph_from(text: &str, start: usize) -> Range<usize> {

@@ -9,7 +9,7 @@ struct Run {
     end: usize,
     tilde: bool,
     starts_line: bool,
-    /// Nothing follows it on its line, so it can close a fence.
+    /// Nothing follows it on its line but perhaps a closing tag, so it can close a fence.
     bare: bool,
     /// No backtick follows it on its line, so it is not inline code.
     can_open: bool,
@@ -124,7 +124,7 @@ fn find_runs(text: &[u8]) -> Vec<Run> {
             end: from,
             tilde: byte == b'~',
             starts_line: matches!(lead, None | Some(b'\n')),
-            bare: matches!(next, None | Some(b'\n')),
+            bare: matches!(next, None | Some(b'\n')) || text[from..].starts_with(b"</"),
             can_open: stop == Some(b'\n'),
             longest_closer: 0,
         });

@@ -9,7 +9,7 @@ use crate::Strategy;
 pub(super) const CONFIDENCE: u8 = 60;
 
 /// Rare structure must come this early, so that an ordinary answer costs only a glance.
-const OPENING: usize = 640;
+const OPENING: usize = 512;
 
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     let start = skip_space(input.text, 0);

@@ -135,7 +135,9 @@ impl<'t> Context<'t> {
         let before = self.before.strip_suffix([' ', '(']).unwrap_or("");
         let leads_in = before.ends_with(|c: char| c.is_alphanumeric() || ",:-*> ".contains(c));
         let runs_on = match self.after.strip_prefix(' ') {
-            Some(rest) => rest.starts_with(|c: char| c.is_lowercase() || is_cjk(c) || "(-—|".contains(c)),
+            Some(rest) => rest.starts_with(|c: char| {
+                c.is_lowercase() || is_cjk(c) && before.ends_with(is_cjk) || "(-—|".contains(c)
+            }),
             None => self.after.starts_with(['.', ',', ';', ':', ')', '?', '!']),
         };
         let emphasised = self.before.ends_with("**") && self.after.starts_with("**") && {
@@ -236,6 +238,10 @@ impl<'t> Context<'t> {
     }
 
     fn in_inline_code(&self) -> Result<bool, NeedMore> {
+        // The end of a fence, which the answer may follow with another.
+        if self.before.trim_ascii_start() == "```" {
+            return Ok(false);
+        }
         let mut open = None;
         for (_, len) in backtick_runs(self.before) {
             open = match open {

@@ -124,16 +124,19 @@ pub(super) fn reply_identifier<'t>(block: impl Iterator<Item = Line<'t>>) -> Opt
     const EVERYDAY_NOUNS: &[&str] = &["response", "answer", "character", "user", "story"];
     const PLANNING_VERBS: &[&str] = &["plan", "analyze", "analyse", "craft", "draft", "think"];
 
-    let identifiers =
-        block.flat_map(|line| line.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-    identifiers.filter(|identifier| identifier.len() >= 4).find(|identifier| {
-        let parts =
-            || identifier.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase());
-        let has = |words: &[&str]| {
-            parts().any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word.as_bytes())))
-        };
-        has(REPLY_NOUNS) || has(EVERYDAY_NOUNS) && has(PLANNING_VERBS)
-    })
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let identifiers = block.flat_map(|line| line.text.as_bytes().split(move |byte| !is_in_name(byte)));
+    let mut telling = identifiers.filter(|identifier| {
+        let (mut noun, mut everyday, mut verb) = (false, false, false);
+        let parts = identifier.chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase());
+        for part in parts.filter(|part| part.len() >= 4) {
+            let is = |words: &[&str]| words.iter().any(|word| part.eq_ignore_ascii_case(word.as_bytes()));
+            (noun, everyday, verb) =
+                (noun || is(REPLY_NOUNS), everyday || is(EVERYDAY_NOUNS), verb || is(PLANNING_VERBS));
+        }
+        noun || everyday && verb
+    });
+    std::str::from_utf8(telling.next()?).ok()
 }
 
 /// Whether the block speaks of the reply, or of planning it.

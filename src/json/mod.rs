@@ -181,7 +181,8 @@ impl<'d> Value<'d> {
         let (mut exact, mut other_case) = (None, None);
         for value in self.children() {
             let name = value.at(value.index - 1);
-            if name.inner_range().len() != key.len() && !name.escapes().any {
+            let Node { start, end, escapes, .. } = *name.node();
+            if (end - start) as usize != key.len() + 2 && !escapes.any {
                 continue;
             }
             if name.inner() == key.as_bytes() {

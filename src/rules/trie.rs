@@ -26,8 +26,8 @@ pub(crate) struct Trie {
     first_bytes: Vec<u8>,
     /// One bit for each pair of bytes that can start a string.
     pairs: Box<[u64; 1024]>,
-    /// No string starts with a small letter or a space, which are most of any text.
-    skips_small_letters: bool,
+    /// The lowest and highest ASCII first byte, and the lowest other one. Most of any text is outside them.
+    bounds: (u8, u8, u8),
 }
 
 impl Trie {
@@ -40,14 +40,19 @@ impl Trie {
             entries,
             first_bytes,
             pairs: Box::new([0; 1024]),
-            skips_small_letters: true,
+            bounds: (0x7f, 0, 0xff),
         }
     }
 
     pub fn insert(&mut self, key: &[u8], id: usize) {
         let Some((&first, rest)) = key.split_first() else { return };
         for lead in self.spellings(first) {
-            self.skips_small_letters &= !lead.is_ascii_lowercase() && lead != b' ';
+            let (low, high, wide) = self.bounds;
+            self.bounds = if lead.is_ascii() {
+                (low.min(lead), high.max(lead), wide)
+            } else {
+                (low, high, wide.min(lead))
+            };
             if !self.first_bytes.contains(&lead) {
                 self.first_bytes.push(lead);
             }
@@ -88,22 +93,19 @@ impl Trie {
     }
 
     fn first_allowed_pair(&self, text: &[u8]) -> Option<usize> {
+        let (low, high, wide) = self.bounds;
         let mut at = 0;
-        while let Some([chunk @ .., _]) = text[at..].first_chunk::<17>().filter(|_| self.skips_small_letters)
-        {
+        while let Some([chunk @ .., _]) = text[at..].first_chunk::<17>() {
             let bytes = u8x16::from_array(*chunk);
-            let letter = bytes - u8x16::splat(b'a');
-            let continues_character = (bytes & u8x16::splat(0xc0)).simd_eq(u8x16::splat(0x80));
-            let dull = letter.min(u8x16::splat(25)).simd_eq(letter)
-                | bytes.simd_eq(u8x16::splat(b' '))
-                | continues_character;
-            let mut others = !dull.to_bitmask() & 0xffff;
-            while others != 0 {
-                let start = at + others.trailing_zeros() as usize;
+            let clamped = bytes.max(u8x16::splat(low)).min(u8x16::splat(high));
+            let mut candidates =
+                (clamped.simd_eq(bytes) | bytes.max(u8x16::splat(wide)).simd_eq(bytes)).to_bitmask();
+            while candidates != 0 {
+                let start = at + candidates.trailing_zeros() as usize;
                 if self.allows(text[start], text[start + 1]) {
                     return Some(start);
                 }
-                others &= others - 1;
+                candidates &= candidates - 1;
             }
             at += chunk.len();
         }

@@ -30,8 +30,18 @@ pub(super) fn find(
     dialect: Option<&Dialect>,
     trace: &mut Trace,
 ) -> Option<End> {
-    by_rules(input, body.clone(), dialect, trace)
-        .or_else(|| learned::boundary(input, body, Lead::Opener, trace))
+    by_markers(input, body.clone(), dialect, trace).or_else(|| {
+        match transition::find(input, body.clone(), trace) {
+            Some(turn) if turn.is_distinct => Some(turn.end),
+            // Real reasoning in Markdown often goes on in prose, so the model may overrule such a turn.
+            turn => {
+                let (turn, learned) =
+                    (turn.map(|turn| turn.end), learned::boundary(input, body, Lead::Opener, trace));
+                let answer = |end: &End| skip_space(input.text, end.answer);
+                turn.filter(|turn| learned.is_none_or(|learned| answer(&learned) == answer(turn))).or(learned)
+            }
+        }
+    })
 }
 
 /// The steps that need no model.
@@ -41,7 +51,8 @@ pub(super) fn by_rules(
     dialect: Option<&Dialect>,
     trace: &mut Trace,
 ) -> Option<End> {
-    by_markers(input, body.clone(), dialect, trace).or_else(|| transition::find(input, body, trace))
+    by_markers(input, body.clone(), dialect, trace)
+        .or_else(|| Some(transition::find(input, body, trace)?.end))
 }
 
 pub(super) fn by_markers(

@@ -33,7 +33,7 @@ fn planning_block(input: Input, start: usize, trace: &mut Trace) -> Result<End, 
     }
 
     let end =
-        transition::find(input, start..text.len(), trace).ok_or("no structured block turns to prose")?;
+        transition::find(input, start..text.len(), trace).ok_or("no structured block turns to prose")?.end;
     let block = lines::lines(text, start..end.reasoning);
     let mut kinds = Vec::new();
     for shape in block.clone().map(|line| lines::shape(line.text)) {

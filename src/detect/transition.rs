@@ -11,13 +11,19 @@ const UNSTRUCTURED: &str = "the block is not structured from its start";
 /// One line such as `We are asked:` is no structure.
 const LEAST_LINES: usize = 2;
 
-pub(super) fn find(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End> {
-    match last_line_of_plan(input, body) {
-        Ok(line) => {
+pub(super) struct Transition {
+    pub end: End,
+    /// The block has structure that answers seldom do, not only lists and headings.
+    pub is_distinct: bool,
+}
+
+pub(super) fn find(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<Transition> {
+    match read_plan(input, body) {
+        Ok(Plan { last: line, is_distinct, .. }) => {
             trace.note(Some(line.clone()), || {
                 "is the last line of the structured block; prose follows".into()
             });
-            Some(End::at(line.end, Boundary::Structure))
+            Some(Transition { end: End::at(line.end, Boundary::Structure), is_distinct })
         }
         Err(reason) => {
             trace.note(None, || format!("no turn from structure to prose: {reason}"));
@@ -26,7 +32,7 @@ pub(super) fn find(input: Input, body: Range<usize>, trace: &mut Trace) -> Optio
     }
 }
 
-fn last_line_of_plan(input: Input, body: Range<usize>) -> Result<Range<usize>, &'static str> {
+fn read_plan(input: Input, body: Range<usize>) -> Result<Plan, &'static str> {
     let shaped = lines::lines(input.text, body.clone()).map(|line| (lines::shape(line.text), line));
     let mut shaped = shaped.skip_while(|(shape, _)| *shape == Shape::Blank).peekable();
     // A plan may open with a title or a few fields, but not with a sentence.
@@ -50,7 +56,7 @@ fn last_line_of_plan(input: Input, body: Range<usize>) -> Result<Range<usize>, &
         () if plan.structured < LEAST_LINES || plan.prose * 2 > plan.structured => Err(UNSTRUCTURED),
         () if plan.prose_since == 0 => Err("no prose follows the structure"),
         () if plan.markdown_since && !plan.is_distinct => Err("lists and prose take turns"),
-        () => Ok(plan.last),
+        () => Ok(plan),
     }
 }
 

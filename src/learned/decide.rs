@@ -24,7 +24,7 @@ const LONGEST_TEXT: usize = 16 << 20;
 const LEAST_PROMISE: f32 = 2.0;
 
 /// There is no cut if the odds of no boundary are above this.
-const NONE_ABOVE: f32 = 0.5;
+const NONE_ABOVE: f32 = 0.52;
 /// How many right cuts it is worth giving up to avoid one that is late.
 const LATE_COST: f32 = 4.0;
 /// What the verifier's score loses when the ranker has no idea where the boundary is.

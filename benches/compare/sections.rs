@@ -11,6 +11,8 @@ use crate::run::{best, command, once, unthink};
 
 const JQ: &str = r#".text | split("</think>") | {reasoning: (.[0] | ltrimstr("<think>")), content: .[1]}"#;
 
+const ROUNDS: usize = 9;
+
 fn megabytes(path: &Path) -> Result<f64> {
     Ok(fs::metadata(path)?.len() as f64 / 1e6)
 }
@@ -24,28 +26,36 @@ pub fn speed(data: &Data) -> Result<()> {
     let answers = data.records("answers.jsonl", 200 * MB, Data::answers)?;
     let unclosed = data.records("unclosed.jsonl", 50 * MB, Data::unclosed)?;
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/compare/peer.py");
-    let rows = [
-        ("reasoning-parser crate", 7, command(std::env::current_exe()?, &[peer::FLAG], &tagged)),
-        ("`cat`", 7, command("cat", &[], &tagged)),
-        ("`unthink -j1`", 7, unthink(&["-j1"], &tagged)),
-        ("`unthink -j2`", 7, unthink(&["-j2"], &tagged)),
-        ("`unthink -j1 --clean`", 7, unthink(&["-j1", "--clean"], &tagged)),
-        ("`unthink -j1`, untagged answers", 7, unthink(&["-j1"], &answers)),
+    let mut rows = [
+        ("reasoning-parser crate", ROUNDS, command(std::env::current_exe()?, &[peer::FLAG], &tagged)),
+        ("`cat`", ROUNDS, command("cat", &[], &tagged)),
+        ("`unthink -j1`", ROUNDS, unthink(&["-j1"], &tagged)),
+        ("`unthink -j2`", ROUNDS, unthink(&["-j2"], &tagged)),
+        ("`unthink -j1 --clean`", ROUNDS, unthink(&["-j1", "--clean"], &tagged)),
+        ("`unthink -j1`, untagged answers", ROUNDS, unthink(&["-j1"], &answers)),
         ("`unthink -j1`, closers missing", 3, unthink(&["-j1"], &unclosed)),
         ("Python regex", 1, command("python3", &[script], &tagged)),
         ("jq", 1, command("jq", &["-c", JQ], &tagged)),
     ];
 
     header(&["Program", "MB/s", "Times the crate"]);
-    let mut baseline = None;
-    for (name, runs, mut command) in rows {
-        let size = megabytes(Path::new(command.get_args().last().unwrap_or_default()))?;
-        match best(runs, &mut command, Some(&data.path("output"))) {
-            Ok(measure) if measure.status == Some(0) => {
-                let speed = size / measure.seconds;
-                println!("| {name} | {speed:.0} | {:.2} |", speed / *baseline.get_or_insert(speed));
+    // Rounds take turns, so that a slow spell of the machine does not fall on one program.
+    let mut speeds = vec![0.0f64; rows.len()];
+    for round in 0..ROUNDS {
+        for ((_, runs, command), speed) in
+            rows.iter_mut().zip(&mut speeds).filter(|((_, runs, _), _)| round < *runs)
+        {
+            let size = megabytes(Path::new(command.get_args().last().unwrap_or_default()))?;
+            match once(command, Some(&data.path("output"))) {
+                Ok(measure) if measure.status == Some(0) => *speed = speed.max(size / measure.seconds),
+                _ => *runs = 0,
             }
-            _ => println!("| {name} | did not run | |"),
+        }
+    }
+    for ((name, runs, _), speed) in rows.iter().zip(&speeds) {
+        match runs {
+            0 => println!("| {name} | did not run | |"),
+            _ => println!("| {name} | {speed:.0} | {:.2} |", speed / speeds[0]),
         }
     }
     Ok(())

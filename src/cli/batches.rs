@@ -13,7 +13,7 @@ use super::options::Options;
 use super::sources::{Source, Sources};
 
 /// Small enough that a batch and its output stay in a core's cache.
-const READ_SIZE: usize = 1 << 17;
+const READ_SIZE: usize = 1 << 18;
 
 /// An input that is being read.
 #[derive(Debug)]

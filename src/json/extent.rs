@@ -17,7 +17,7 @@ pub struct Extent {
     /// How many bytes have been read.
     pub at: usize,
     pub too_deep: bool,
-    depth: usize,
+    pub depth: usize,
     in_string: bool,
     escaped: bool,
     /// A value has just ended, so only a comma, colon or closer may follow.

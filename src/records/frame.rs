@@ -8,6 +8,8 @@ use crate::json::{Extent, Progress, SyntaxError};
 
 /// An array on one line is one record up to this length. Past it, it is read an element at a time.
 const LONG_LINE: usize = 1 << 18;
+/// Brackets are not followed deeper than this in search of the next element.
+const HOPELESS_DEPTH: usize = 1 << 24;
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -313,6 +315,7 @@ impl Framer {
         match progress {
             Progress::Complete(_) => Ok(State::Between),
             Progress::Broken(_) => Ok(State::Resync(None)),
+            Progress::NeedMore if extent.depth > HOPELESS_DEPTH => Ok(State::Resync(None)),
             Progress::NeedMore => Err(State::SkipValue(extent)),
         }
     }

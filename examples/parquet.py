@@ -24,10 +24,10 @@ def main() -> None:
 
         columns = {"file_row_number": "BIGINT", "text": "VARCHAR", "reasoning": "VARCHAR"}
         duckdb.read_json(texts, columns=columns, format="newline_delimited").create_view("cleaned")
-        duckdb.sql(
-            f"""SELECT original.* EXCLUDE (file_row_number) REPLACE (cleaned.text AS {name}), cleaned.reasoning
+        rows = f"""
+            SELECT original.* EXCLUDE (file_row_number) REPLACE (cleaned.text AS {name}), cleaned.reasoning
             FROM original JOIN cleaned USING (file_row_number) ORDER BY original.file_row_number"""
-        ).write_parquet(target)
+        duckdb.execute(f"COPY ({rows}) TO ? (FORMAT parquet)", [target])
 
 
 if __name__ == "__main__":

@@ -227,6 +227,11 @@ impl<'d> Value<'d> {
         self.get(key).is_some_and(|value| value.is_word(word))
     }
 
+    /// Whether the member `key` is `true` or `false`.
+    pub fn has_flag(self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| matches!(value.kind(), Kind::True | Kind::False))
+    }
+
     pub fn is_true(self, key: &str) -> bool {
         self.get(key).is_some_and(|value| value.is(Kind::True))
     }

@@ -1,7 +1,7 @@
 //! Whole responses from chat and text completion servers, and from Ollama.
 
 use super::{Emit, turns};
-use crate::json::{Kind, Value};
+use crate::json::Value;
 
 pub(super) fn read<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
     let mut known = false;
@@ -24,7 +24,7 @@ pub(super) fn read<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
 }
 
 pub(super) fn read_ollama<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
-    if !record.get("done").is_some_and(|done| matches!(done.kind(), Kind::True | Kind::False)) {
+    if !record.has_flag("done") {
         return false;
     }
     match (record.object("message"), record.string("response")) {

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Emit, turns};
 use crate::json::{FieldPath, Kind, Step, Value};
+use crate::reasoning_keys::is_reasoning_key;
 use crate::records::message::{Home, Message};
 
 const TEXT_KEYS: [&str; 6] = ["text", "content", "response", "output", "completion", "message"];
@@ -56,8 +57,7 @@ pub(super) fn read<'d>(
         };
         let first = objects.partition_point(|other| *other < object_of(&text));
         let shared = objects.get(first + 1) == Some(&object_of(&text));
-        let is_reasoning =
-            ["reasoning", "reasoning_content", "thinking"].iter().any(|name| key.is_word(name));
+        let is_reasoning = is_reasoning_key(key);
         let mut message = Message::beside(object, "reasoning");
         if shared || is_reasoning {
             let home = format!("{}_reasoning", key.text());

@@ -2,10 +2,10 @@
 
 use super::{Emit, datasets};
 use crate::json::{Kind, New, Value};
+use crate::reasoning_keys::REASONING_KEYS;
 use crate::records::message::{Blank, Message};
 
 const MODEL_ROLES: [&str; 6] = ["assistant", "model", "gpt", "ai", "bot", "chatbot"];
-const REASONING_KEYS: [&str; 3] = ["reasoning_content", "reasoning", "thinking"];
 
 pub(super) fn is_model(role: Value) -> bool {
     let role = role.text();

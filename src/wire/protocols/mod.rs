@@ -10,6 +10,7 @@ mod responses;
 use smallvec::SmallVec;
 
 use crate::json::{FieldPath, Kind, Value};
+use crate::reasoning_keys::REASONING_KEYS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Protocol {
@@ -146,7 +147,7 @@ pub(super) fn error_in(event: Value, name: &[u8]) -> Option<String> {
 /// Reads reasoning that `object` has under any of the usual keys, which may mirror each other.
 fn read_reasoning_keys<'d>(object: Value<'d>, choice: usize, items: &mut Items<'d>) -> bool {
     let mut found = false;
-    for text in plain::REASONING_KEYS.iter().filter_map(|key| object.filled_string(key)) {
+    for text in REASONING_KEYS.iter().filter_map(|key| object.filled_string(key)) {
         if !std::mem::replace(&mut found, true) {
             items.push((choice, Item::Reasoning { text, part: 0 }));
         }

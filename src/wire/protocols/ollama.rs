@@ -1,10 +1,10 @@
 //! Ollama's `/api/chat` and `/api/generate`.
 
 use super::{Item, Items, read_reasoning_keys, text};
-use crate::json::{Kind, Value};
+use crate::json::Value;
 
 pub(super) fn is_event(event: Value) -> bool {
-    event.get("done").is_some_and(|done| matches!(done.kind(), Kind::True | Kind::False))
+    event.has_flag("done")
         && (event.object("message").is_some()
             || event.string("response").is_some()
             || event.get("model").is_some())

@@ -2,9 +2,9 @@
 
 use super::{Items, read_reasoning_keys, text};
 use crate::json::{FieldPath, Kind, Value};
+use crate::reasoning_keys::{REASONING_KEYS, is_reasoning_key};
 
 const TEXT_KEYS: [&str; 3] = ["delta", "content", "text"];
-pub(super) const REASONING_KEYS: [&str; 3] = ["reasoning_content", "reasoning", "thinking"];
 
 pub(super) fn is_event(event: Value) -> bool {
     let is_text = |value: Value| matches!(value.kind(), Kind::String | Kind::Null);
@@ -29,8 +29,7 @@ pub(super) fn read<'d>(event: Value<'d>, fields: &[FieldPath], items: &mut Items
             .select(event, None, &mut |value| texts.extend(value.is(Kind::String).then(|| (0, text(value)))));
     }
     let first = texts.first().and_then(|(_, item)| item.text());
-    let is_reasoning =
-        first.and_then(Value::key).is_some_and(|key| REASONING_KEYS.iter().any(|name| key.is_word(name)));
+    let is_reasoning = first.and_then(Value::key).is_some_and(is_reasoning_key);
     if !is_reasoning {
         read_reasoning_keys(first.and_then(Value::parent).unwrap_or(event), 0, items);
     }

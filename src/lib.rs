@@ -28,6 +28,8 @@ mod json;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 mod learned;
 #[cfg(feature = "cli")]
+mod providers;
+#[cfg(feature = "cli")]
 mod reasoning_keys;
 #[cfg(feature = "cli")]
 #[allow(missing_docs)]

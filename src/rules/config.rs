@@ -114,6 +114,8 @@ impl Config {
         add_new(&mut file.answer_labels, layer.answer_labels);
         add_new(&mut file.tool_calls, layer.tool_calls);
         add_new(&mut file.end_of_turn, layer.end_of_turn);
+        add_new(&mut file.model_speakers, layer.model_speakers);
+        add_new(&mut file.other_speakers, layer.other_speakers);
         file.scoring.boost_step = layer.scoring.boost_step.or(file.scoring.boost_step);
         file.scoring.boost_cap = layer.scoring.boost_cap.or(file.scoring.boost_cap);
         for row in layer.dialect {
@@ -123,6 +125,10 @@ impl Config {
         for row in layer.channel_format {
             file.channel_format.retain(|old| old.name != row.name);
             file.channel_format.push(row);
+        }
+        for row in layer.template {
+            file.template.retain(|old| old.name != row.name);
+            file.template.push(row);
         }
         for row in layer.marker_set {
             match file.marker_set.iter_mut().find(|old| old.name == row.name) {

@@ -18,6 +18,7 @@ pub(crate) use channel::{Channel, Header};
 pub use config::{Config, ConfigError};
 pub(crate) use marker::{Marker, Match};
 pub(crate) use phrases::{MarkerSet, Phrase, PhraseKind, Phrases};
+pub(crate) use schema::TemplateRow;
 use schema::{ChannelRow, MarkerSetRow, Text};
 use table::MarkerTable;
 use trie::Trie;
@@ -91,6 +92,9 @@ pub(crate) struct Rules {
     pub end_markers: Vec<String>,
     pub reasoning_labels: Vec<String>,
     pub answer_labels: Vec<String>,
+    pub templates: Vec<TemplateRow>,
+    pub model_speakers: Vec<String>,
+    pub other_speakers: Vec<String>,
     pub boost_step: u8,
     pub boost_cap: u8,
     disabled: Vec<String>,
@@ -140,6 +144,9 @@ impl Rules {
             end_markers: strings(&file.end_markers),
             reasoning_labels: strings(&file.reasoning_labels),
             answer_labels: strings(&file.answer_labels),
+            templates: file.template.clone(),
+            model_speakers: strings(&file.model_speakers),
+            other_speakers: strings(&file.other_speakers),
             boost_step: file.scoring.boost_step.map_or(0, |points| points.0),
             boost_cap: file.scoring.boost_cap.map_or(0, |points| points.0),
             disabled: file.disable.iter().map(|name| name.get_ref().clone()).collect(),

@@ -16,9 +16,12 @@ pub(crate) struct RulesFile {
     pub answer_labels: Vec<Text>,
     pub tool_calls: Vec<Text>,
     pub end_of_turn: Vec<Text>,
+    pub model_speakers: Vec<Text>,
+    pub other_speakers: Vec<Text>,
     pub scoring: Scoring,
     pub dialect: Vec<DialectRow>,
     pub channel_format: Vec<ChannelRow>,
+    pub template: Vec<TemplateRow>,
     pub marker_set: Vec<MarkerSetRow>,
 }
 
@@ -65,6 +68,19 @@ pub(crate) struct ChannelRow {
     #[serde(default, skip_serializing_if = "is_default")]
     pub modifiers: Texts,
     pub body: Option<Text>,
+    pub end: Texts,
+}
+
+/// The tokens with which a chat template sets turns apart.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a [[template]] table")]
+pub(crate) struct TemplateRow {
+    pub name: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub begin: Texts,
+    pub model: Texts,
+    pub other: Texts,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub end: Texts,
 }
 

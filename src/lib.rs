@@ -30,8 +30,6 @@ mod learned;
 #[cfg(feature = "cli")]
 mod providers;
 #[cfg(feature = "cli")]
-mod reasoning_keys;
-#[cfg(feature = "cli")]
 #[allow(missing_docs)]
 mod records;
 mod rules;

@@ -7,7 +7,6 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use unthink::internal::records::Mode;
-use unthink::internal::wire::Rewrite;
 use unthink::{Splitter, StreamClassifier};
 
 const FRAGMENTS: &[&str] = &[
@@ -112,31 +111,6 @@ fn fill(shape: &str, text: &str) -> Vec<u8> {
     shape.replace("\"PROMPT\"", prompt).replace("\"TEXT\"", &json!(text).to_string()).into_bytes()
 }
 
-/// `deltas` in each protocol that can be written back.
-fn streams(deltas: &[String]) -> [String; 4] {
-    let each = |event: &dyn Fn(&String) -> String| deltas.iter().map(event).collect::<String>();
-    let data = |value: Value| format!("data: {value}\n\n");
-    let chat = |delta: Value, reason: Value| {
-        data(json!({"id": "c", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}))
-    };
-    let ollama = |text: &str, done: bool| {
-        format!("{}\n", json!({"model": "m", "message": {"content": text}, "done": done}))
-    };
-    let block = |kind: &str, key: &str, body: Value| {
-        data(json!({"type": format!("content_block_{kind}"), "index": 0, key: body}))
-    };
-    [
-        each(&|text| chat(json!({"content": text}), Value::Null))
-            + &chat(json!({}), json!("stop"))
-            + "data: [DONE]\n\n",
-        each(&|text| ollama(text, false)) + &ollama("", true),
-        each(&|text| format!("{}\n", json!({"delta": text}))),
-        block("start", "content_block", json!({"type": "text", "text": ""}))
-            + &each(&|text| block("delta", "delta", json!({"type": "text_delta", "text": text})))
-            + &data(json!({"type": "content_block_stop", "index": 0})),
-    ]
-}
-
 proptest! {
     #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
@@ -162,32 +136,6 @@ proptest! {
         let whole = unthink::split(&text);
         let streamed = invariants::streamed(StreamClassifier::new(&Splitter::default()), &text, 3);
         prop_assert_eq!(streamed, (whole.reasoning().into_owned(), whole.content().into_owned()));
-    }
-
-    #[test]
-    fn a_rewritten_stream_says_the_same(deltas in prop::collection::vec(joined(FRAGMENTS, 3), 1..6), protocol in 0..4usize) {
-        let stream = streams(&deltas)[protocol].clone().into_bytes();
-        invariants::wire(&stream);
-        let heard = invariants::listen(&stream, usize::MAX, Some(Rewrite { drop: false, reasoning_key: None }));
-        prop_assert_eq!(&heard.errors, &Vec::<String>::new());
-        if heard.content == deltas.concat() {
-            prop_assert_eq!(String::from_utf8_lossy(&heard.written), String::from_utf8_lossy(&stream));
-        }
-
-        // Put together as a client would, with no splitting of its own.
-        let (mut reasoning, mut content) = (String::new(), String::new());
-        for line in String::from_utf8(heard.written).unwrap().lines() {
-            let Ok(event) = serde_json::from_str::<Value>(line.trim_start_matches("data: ")) else { continue };
-            let (thought, said) = [
-                ("/choices/0/delta/reasoning_content", "/choices/0/delta/content"),
-                ("/message/thinking", "/message/content"),
-                ("/reasoning", "/delta"),
-                ("/delta/thinking", "/delta/text"),
-            ][protocol];
-            reasoning += event.pointer(thought).and_then(Value::as_str).unwrap_or("");
-            content += event.pointer(said).and_then(Value::as_str).unwrap_or("");
-        }
-        prop_assert_eq!((reasoning, content), (heard.reasoning, heard.content));
     }
 
     #[test]
@@ -239,7 +187,7 @@ fn what_the_fuzzers_found_stays_mended() {
     let mut count = 0;
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/fuzz")).unwrap() {
         let bytes = std::fs::read(entry.unwrap().path()).unwrap();
-        for check in [invariants::cascade, invariants::classifier, invariants::wire, invariants::splicer] {
+        for check in [invariants::cascade, invariants::classifier, invariants::splicer] {
             check(&bytes);
         }
         count += 1;

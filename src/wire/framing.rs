@@ -1,8 +1,9 @@
 //! Tells how a stream is framed from its first bytes, waiting for no more than it needs.
 
-use super::protocols::{self, Protocol};
 use super::sse;
 use crate::json::{Extent, Progress, Tape};
+use crate::providers::errors::error_in;
+use crate::providers::events::{Protocol, starts_like_event};
 use crate::rules::{Match, Rules};
 
 /// How long a first line may grow before it is known not to be an SSE field or the start of an opener.
@@ -102,7 +103,7 @@ impl Sniffer {
             Progress::Complete(end) => end,
             Progress::NeedMore if !complete => return None,
             // An event that was cut off is an error to report; a story's opening quote is not.
-            _ if is_json || protocols::starts_like_event(&bytes[..self.extent.at]) => {
+            _ if is_json || starts_like_event(&bytes[..self.extent.at]) => {
                 return Some(Framing::JsonLines);
             }
             _ => return Some(Framing::Text),
@@ -111,7 +112,7 @@ impl Sniffer {
         let mut tape = Tape::default();
         let known = is_json
             || tape.parse(&bytes[..end]).is_ok_and(|document| {
-                Protocol::of(document.root()).is_some() || protocols::error_in(document.root(), b"").is_some()
+                Protocol::of(document.root()).is_some() || error_in(document.root(), b"").is_some()
             });
         let spans_lines = in_array || bytes[..end].contains(&b'\n');
         match bytes[end..].iter().take(GLANCE).find(|byte| !b" \t\r".contains(byte)) {

@@ -2,11 +2,12 @@
 
 use super::events::{Event, Events};
 use super::lanes::{Lanes, MAX_CHOICES};
-use super::protocols::{self, Items, Protocol};
 use super::rewrite::{Plan, Rewriter};
 use super::{Framing, Settings, Sink};
 use crate::StreamClassifier;
 use crate::json::{FieldPath, Kind, Tape, Value};
+use crate::providers::errors::error_in;
+use crate::providers::events::{Items, Protocol};
 
 pub(super) struct Handler {
     fields: Vec<FieldPath>,
@@ -71,9 +72,7 @@ impl Handler {
 
         let is_done = data == b"[DONE]";
         let provider_error = match root {
-            Some(root) if root.is(Kind::Object) || event.name == b"error" => {
-                protocols::error_in(root, event.name)
-            }
+            Some(root) if root.is(Kind::Object) || event.name == b"error" => error_in(root, event.name),
             None if event.name == b"error" => Some(String::from_utf8_lossy(data).into_owned()),
             _ => None,
         };

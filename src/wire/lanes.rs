@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Sink;
 use super::decoder::Decoder;
-use super::protocols::Item;
+use crate::providers::events::Item;
 use crate::split::BLOCK_SEPARATOR;
 use crate::{Due, StreamClassifier};
 

@@ -7,7 +7,6 @@ mod events;
 mod framing;
 mod handler;
 mod lanes;
-mod protocols;
 mod rewrite;
 mod sse;
 
@@ -21,7 +20,6 @@ pub use framing::Framing;
 use framing::Sniffer;
 pub(crate) use framing::is_event_stream;
 use handler::Handler;
-pub(crate) use protocols::is_event;
 pub use rewrite::Rewrite;
 
 /// Receives what comes of a stream, as soon as it is known.

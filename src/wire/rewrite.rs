@@ -6,9 +6,9 @@ use super::blocks::Blocks;
 use super::carrier::Carrier;
 use super::events::{Event, Events};
 use super::lanes::{Lanes, Turn};
-use super::protocols::{Item, Items, Protocol};
 use super::{Framing, Sink, sse};
 use crate::json::{self, Editor, Kind, New, Value};
+use crate::providers::events::{Item, Items, Protocol};
 
 /// How many bytes of events may wait to learn whether they need to change.
 const MAX_WAITING: usize = 16 << 20;

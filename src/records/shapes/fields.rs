@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Emit, turns};
 use crate::json::{FieldPath, Kind, Step, Value};
-use crate::reasoning_keys::is_reasoning_key;
+use crate::providers::parts::is_reasoning_key;
 use crate::records::message::{Home, Message};
 
 const TEXT_KEYS: [&str; 6] = ["text", "content", "response", "output", "completion", "message"];

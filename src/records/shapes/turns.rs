@@ -2,7 +2,7 @@
 
 use super::{Emit, datasets};
 use crate::json::{Kind, New, Value};
-use crate::reasoning_keys::REASONING_KEYS;
+use crate::providers::parts::REASONING_KEYS;
 use crate::records::message::{Blank, Message};
 
 const MODEL_ROLES: [&str; 6] = ["assistant", "model", "gpt", "ai", "bot", "chatbot"];

@@ -10,10 +10,10 @@ mod responses;
 use smallvec::SmallVec;
 
 use crate::json::{FieldPath, Kind, Value};
-use crate::reasoning_keys::REASONING_KEYS;
+use crate::providers::parts::REASONING_KEYS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Protocol {
+pub(crate) enum Protocol {
     Chat,
     Ollama,
     Anthropic,
@@ -24,7 +24,7 @@ pub(super) enum Protocol {
 
 /// One thing that an event says about one choice.
 #[derive(Clone, Copy)]
-pub(super) enum Item<'d> {
+pub(crate) enum Item<'d> {
     /// Visible text, and the member of the object in which its reasoning belongs.
     Text {
         text: Value<'d>,
@@ -56,7 +56,7 @@ impl<'d> Item<'d> {
 }
 
 /// What an event says, each item with the index of its choice.
-pub(super) type Items<'d> = SmallVec<[(usize, Item<'d>); 4]>;
+pub(crate) type Items<'d> = SmallVec<[(usize, Item<'d>); 4]>;
 
 impl Protocol {
     pub fn of(event: Value) -> Option<Self> {
@@ -109,7 +109,7 @@ impl Protocol {
 }
 
 /// Whether a record is a fragment of a streamed message.
-pub fn is_event(record: Value) -> bool {
+pub(crate) fn is_event(record: Value) -> bool {
     match Protocol::of(record) {
         Some(Protocol::Chat) => record
             .items("choices")
@@ -122,26 +122,9 @@ pub fn is_event(record: Value) -> bool {
 }
 
 /// Whether JSON that is cut short or broken was meant as an event.
-pub(super) fn starts_like_event(bytes: &[u8]) -> bool {
+pub(crate) fn starts_like_event(bytes: &[u8]) -> bool {
     let keys = ["\"choices\"", "\"delta\"", "\"candidates\"", "\"created_at\"", "\"object\"", "\"error\""];
     bytes.starts_with(b"{") && keys.iter().any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
-}
-
-/// The provider's own words, if this event reports an error. `name` is its SSE type.
-pub(super) fn error_in(event: Value, name: &[u8]) -> Option<String> {
-    let nested = || event.object("response").filter(|_| event.has("type", "response.failed"));
-    let error = (event
-        .get("error")
-        .filter(|error| matches!(error.kind(), Kind::Object | Kind::String) && error.inner().len() > 2))
-    .or_else(|| nested().map(|response| response.object("error").unwrap_or(response)))
-    .or_else(|| event.get("detail").filter(|_| event.child_count() == 1))
-    .or_else(|| {
-        (name == b"error" || event.has("type", "error") || event.has("object", "error")).then_some(event)
-    })?;
-    let words = error.string("message").unwrap_or(error);
-    Some(
-        if words.is(Kind::String) { words.text() } else { String::from_utf8_lossy(words.raw()) }.into_owned(),
-    )
 }
 
 /// Reads reasoning that `object` has under any of the usual keys, which may mirror each other.

@@ -2,7 +2,7 @@
 
 use super::{Items, read_reasoning_keys, text};
 use crate::json::{FieldPath, Kind, Value};
-use crate::reasoning_keys::{REASONING_KEYS, is_reasoning_key};
+use crate::providers::parts::{REASONING_KEYS, is_reasoning_key};
 
 const TEXT_KEYS: [&str; 3] = ["delta", "content", "text"];
 

@@ -23,7 +23,7 @@ _unthink() {
 
     case "${cmd}" in
         unthink)
-            opts="-f -o -q -j -h -V --from --field --max-record --format --color --output --reasoning-file --explain --stats --quiet --min-confidence --unclosed --prefilled --open --close --disable --config --model --clean --in-place --backup --check --reasoning-key --stream --eager --max-pending --max-lead --learn --jobs --print-config --generate --help --version"
+            opts="-f -o -q -j -h -V --from --field --max-record --format --color --output --reasoning-file --explain --stats --quiet --min-confidence --unclosed --prefilled --open --close --disable --config --model --clean --to --keep-last --in-place --backup --check --reasoning-key --stream --protocol --eager --max-pending --max-lead --learn --jobs --print-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -152,7 +152,15 @@ _unthink() {
                     COMPREPLY=($(compgen -W "move drop inline" -- "${cur}"))
                     return 0
                     ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --reasoning-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protocol)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -19,14 +19,16 @@ complete -c unthink -l min-confidence -d 'Results below N count as no reasoning 
 complete -c unthink -l unclosed -d 'What a block is when its end cannot be found' -r -f -a "reasoning\t''
 content\t''"
 complete -c unthink -l open -d 'One more opener, with --close; repeatable' -r
-complete -c unthink -l close -d 'The closer that goes with --open' -r
+complete -c unthink -l close -d 'The closer that goes with --open; alone, a closer that has no opener' -r
 complete -c unthink -l disable -d 'Turn off a strategy, pattern, marker set or dialect; repeatable' -r
 complete -c unthink -l config -d 'Lay this TOML file over the built-in rules; repeatable' -r -F
 complete -c unthink -l model -d 'Find missing boundaries with a model made by --learn' -r -F
 complete -c unthink -l clean -d 'Write the input back with the reasoning out of the visible text' -r -f -a "move\t''
 drop\t''
 inline\t''"
+complete -c unthink -l to -d 'The dialect that --clean=inline writes [default: think]' -r
 complete -c unthink -l reasoning-key -d 'Keep reasoning under this sibling key, not in the shape\'s own place' -r
+complete -c unthink -l protocol -d 'The stream\'s protocol, when it should not be told from the events' -r
 complete -c unthink -l max-pending -d 'Characters to hold for a closer to come [default: 1000000]' -r
 complete -c unthink -l max-lead -d 'Characters to hold for an opener to come [default: 8192]' -r
 complete -c unthink -s j -l jobs -d 'Threads [default: all cores]' -r
@@ -39,6 +41,7 @@ complete -c unthink -l explain -d 'Show how each decision was made'
 complete -c unthink -l stats -d 'Print totals on standard error'
 complete -c unthink -s q -l quiet -d 'No progress, summary or warnings; errors still print'
 complete -c unthink -l prefilled -d 'The prompt already opened the block, so the text starts inside it'
+complete -c unthink -l keep-last -d 'Clean only the turns before the last user message'
 complete -c unthink -l in-place -d 'Replace each file that --clean changes'
 complete -c unthink -l backup -d 'Keep each changed original as FILE.bak'
 complete -c unthink -l check -d 'List what --clean would change, and exit with 1 if there is any'

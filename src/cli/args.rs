@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, ValueEnum, ValueHint};
+use clap::{ArgGroup, Parser, ValueEnum, ValueHint};
 use unthink::internal::json::FieldPath;
 
 pub const EXAMPLES: [(&str, &str); 5] = [
@@ -19,6 +19,12 @@ pub const STATUSES: [(&str, &str); 3] = [
     ("2", "Wrong usage, or some input could not be read or some output written"),
 ];
 
+// clap waives a requirement that clashes with a flag that was given, so a flag that requires another
+// repeats that one's conflicts.
+const NOT_FOR_STREAMS: [&str; 7] =
+    ["check", "in_place", "backup", "keep_last", "learn", "min_confidence", "model"];
+const NOT_IN_PLACE: [&str; 3] = ["output", "check", "learn"];
+
 fn table(title: &str, rows: &[(&str, &str)]) -> String {
     let width = rows.iter().map(|(left, _)| left.len()).max().unwrap_or(0);
     rows.iter().fold(format!("{title}:"), |table, (left, right)| format!("{table}\n  {left:width$}  {right}"))
@@ -34,6 +40,7 @@ fn table(title: &str, rows: &[(&str, &str)]) -> String {
     version,
     max_term_width = 110,
     args_override_self = true,
+    group = ArgGroup::new("cleans").args(["clean", "check"]).multiple(true),
     after_help = table("Examples", &EXAMPLES),
     after_long_help = format!("{}\n\n{}", table("Examples", &EXAMPLES), table("Exit status", &STATUSES)),
 )]
@@ -131,10 +138,16 @@ pub struct Args {
     pub prefilled: bool,
 
     /// One more opener, with --close; repeatable
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Detection")]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        requires = "close",
+        help_heading = "Detection"
+    )]
     pub open: Vec<String>,
 
-    /// The closer that goes with --open
+    /// The closer that goes with --open; alone, a closer that has no opener
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Detection")]
     pub close: Vec<String>,
 
@@ -155,27 +168,47 @@ pub struct Args {
     /// Write the input back with the reasoning out of the visible text
     ///
     /// `move`, the default, puts reasoning in the shape's own place for it. `drop` deletes it, also where
-    /// it was already apart. `inline` makes it one leading <think> block. All other bytes stay as they were.
+    /// it was already apart. `inline` makes it one leading block, in the dialect of --to. All other bytes stay as they were.
     #[arg(long, value_name = "MODE", require_equals = true, num_args = 0..=1, default_missing_value = "move", help_heading = "Cleaning")]
     pub clean: Option<CleanMode>,
+
+    /// The dialect that --clean=inline writes [default: think]
+    ///
+    /// Reasoning is written as that dialect's chat template would write it. A wrong name lists the right
+    /// ones.
+    #[arg(
+        long,
+        value_name = "DIALECT",
+        requires = "clean",
+        conflicts_with = "learn",
+        help_heading = "Cleaning"
+    )]
+    pub to: Option<String>,
+
+    /// Clean only the turns before the last user message
+    ///
+    /// The reply in progress keeps its reasoning, as in the chat templates of Qwen3 and gpt-oss. It goes
+    /// with --clean or --check.
+    #[arg(long, requires = "cleans", conflicts_with = "learn", help_heading = "Cleaning")]
+    pub keep_last: bool,
 
     /// Replace each file that --clean changes
     ///
     /// The new file is written beside the old one and renamed over it, so a kill or a full disk leaves
     /// the original whole.
-    #[arg(long, help_heading = "Cleaning")]
+    #[arg(long, requires = "clean", requires = "paths", conflicts_with_all = NOT_IN_PLACE, help_heading = "Cleaning")]
     pub in_place: bool,
 
     /// Keep each changed original as FILE.bak
     ///
     /// An older backup is never replaced: the next is FILE.bak.1, and so on.
-    #[arg(long, help_heading = "Cleaning")]
+    #[arg(long, requires = "in_place", conflicts_with_all = NOT_IN_PLACE, help_heading = "Cleaning")]
     pub backup: bool,
 
     /// List what --clean would change, and exit with 1 if there is any
     ///
     /// Messages that it would leave alone as unclosed or ambiguous are listed too. Nothing is written.
-    #[arg(long, help_heading = "Cleaning")]
+    #[arg(long, conflicts_with_all = ["output", "reasoning_file"], help_heading = "Cleaning")]
     pub check: bool,
 
     /// Keep reasoning under this sibling key, not in the shape's own place
@@ -186,26 +219,32 @@ pub struct Args {
     ///
     /// Reads chat completions, Ollama, Anthropic, OpenAI Responses, Gemini, JSON deltas and raw text.
     /// With --clean, writes the same protocol back with leaked reasoning in its proper channel.
-    #[arg(long, help_heading = "Streams")]
+    #[arg(long, conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
     pub stream: bool,
 
+    /// The stream's protocol, when it should not be told from the events
+    ///
+    /// A wrong name lists the right ones.
+    #[arg(long, value_name = "NAME", requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
+    pub protocol: Option<String>,
+
     /// Give reasoning as it arrives, not when its closer proves it
-    #[arg(long, help_heading = "Streams")]
+    #[arg(long, requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
     pub eager: bool,
 
     /// Characters to hold for a closer to come [default: 1000000]
-    #[arg(long, value_name = "N", help_heading = "Streams")]
+    #[arg(long, value_name = "N", requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
     pub max_pending: Option<usize>,
 
     /// Characters to hold for an opener to come [default: 8192]
-    #[arg(long, value_name = "N", help_heading = "Streams")]
+    #[arg(long, value_name = "N", requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
     pub max_lead: Option<usize>,
 
     /// Train a model on the inputs and write it to -o FILE
     ///
     /// Messages with intact markers or a reasoning field are the labels. Accuracy is reported on messages
     /// that were held back.
-    #[arg(long)]
+    #[arg(long, requires = "output", conflicts_with_all = ["clean", "check", "explain", "model"])]
     pub learn: bool,
 
     /// Threads [default: all cores]

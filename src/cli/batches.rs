@@ -7,9 +7,8 @@ use std::sync::atomic::AtomicU64;
 use unthink::internal::records::{Format, Frame, Framer, Mode, Sniffed, Sniffer};
 
 use super::args::InputFormat;
-use super::conflicts::shell_word;
 use super::input::{self, Form};
-use super::options::Options;
+use super::options::{Options, Task};
 use super::sources::{Source, Sources};
 
 /// Small enough that a batch and its output stay in a core's cache.
@@ -99,7 +98,7 @@ pub struct Batches<'o> {
 
 impl<'o> Batches<'o> {
     pub fn new(options: &'o Options, sources: Sources, progress: Arc<AtomicU64>) -> Self {
-        let replaces = options.args.in_place || sources.overwrites_input;
+        let replaces = options.in_place() || sources.overwrites_input;
         Self {
             options,
             sources: sources.list.into_iter(),
@@ -130,7 +129,7 @@ impl<'o> Batches<'o> {
         };
 
         let input = Arc::clone(&current.input);
-        let passes_rest_on = self.options.args.clean.is_some() && !self.options.args.check && !self.replaces;
+        let passes_rest_on = self.options.task == Task::Clean && !self.replaces;
         loop {
             let done = current.framer.frame(&batch.buffer[..batch.len], current.ended, &mut batch.frames);
             if current.ended || current.framer.is_spent() && !passes_rest_on {
@@ -157,18 +156,18 @@ impl<'o> Batches<'o> {
     }
 
     fn open(&mut self, source: &Source, batch: &mut Batch) -> Result<Current, Ending> {
-        let args = &self.options.args;
+        let options = self.options;
         let refuse = |cause: String| Ending::Failed(io::Error::other(cause));
-        if args.in_place && source.path.as_ref().is_some_and(|path| path.exists() && !path.is_file()) {
+        if options.in_place() && source.path.as_ref().is_some_and(|path| path.exists() && !path.is_file()) {
             return Err(refuse("--in-place can replace only a regular file".to_owned()));
         }
         let opened = input::open(source.path.as_deref(), Some(Arc::clone(&self.progress)));
         let input::Opened { mut reader, form } = opened.map_err(Ending::Failed)?;
 
-        let given = match args.from {
-            InputFormat::Auto => {
-                source.format().filter(|&format| format == Format::Text && args.field.is_empty())
-            }
+        let given = match options.from {
+            InputFormat::Auto => source
+                .format()
+                .filter(|&format| format == Format::Text && options.settings.selector.fields.is_empty()),
             InputFormat::Text => Some(Format::Text),
             InputFormat::Lines => Some(Format::Lines),
             InputFormat::Json => Some(Format::Json),
@@ -178,7 +177,7 @@ impl<'o> Batches<'o> {
         let format = match given {
             Some(format) if !source.walked => format,
             _ => {
-                let mut sniffer = Sniffer::new(&self.options.settings.selector, args.max_record);
+                let mut sniffer = Sniffer::new(&self.options.settings.selector, options.max_record);
                 let sniffed = loop {
                     match batch.read(&mut reader, &mut self.read_size) {
                         Ok(now) => ended = now,
@@ -193,7 +192,9 @@ impl<'o> Batches<'o> {
                     Sniffed::Records => given.or(named).unwrap_or(Format::Json),
                     _ if source.walked => return Err(Ending::Skipped),
                     Sniffed::Stream => return Err(refuse(stream_advice(self.options, source))),
-                    Sniffed::Text if args.field.is_empty() => named.unwrap_or(Format::Text),
+                    Sniffed::Text if options.settings.selector.fields.is_empty() => {
+                        named.unwrap_or(Format::Text)
+                    }
                     Sniffed::Text if named.is_none() && !is_like_json(batch.bytes()) => Format::Text,
                     Sniffed::Text | Sniffed::UnknownRecords => named.unwrap_or(Format::Json),
                 }
@@ -206,7 +207,7 @@ impl<'o> Batches<'o> {
             ));
         }
         let input = Arc::new(Input { source: source.clone(), form });
-        Ok(Current { input, reader, framer: Framer::new(format, args.max_record), ended })
+        Ok(Current { input, reader, framer: Framer::new(format, options.max_record), ended })
     }
 }
 
@@ -222,4 +223,9 @@ pub fn stream_advice(options: &Options, source: &Source) -> String {
     };
     let path = source.path.as_ref().map_or(String::new(), |_| format!(" {}", shell_word(&source.name)));
     format!("this is a recorded stream, not whole messages. Try: unthink --stream{clean}{path}")
+}
+
+fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=./,:".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

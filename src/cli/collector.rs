@@ -8,7 +8,7 @@ use super::Status;
 use super::batches::{self, Batch, Ending, Input};
 use super::in_place::InPlace;
 use super::learn::Examples;
-use super::options::Options;
+use super::options::{Destination, Options, Task};
 use super::output::{Output, ReasoningFile};
 use super::report::Reporter;
 use super::sources::Sources;
@@ -46,13 +46,12 @@ struct FileState {
 
 impl<'o> Collector<'o> {
     pub fn new(options: &'o Options, sources: &Sources, reporter: Reporter) -> Result<Self> {
-        let args = &options.args;
-        let replaces = args.in_place || sources.overwrites_input && args.clean.is_some();
+        let replaces = options.in_place() || sources.overwrites_input && options.task == Task::Clean;
         Ok(Self {
             options,
             reporter,
             output: if replaces { None } else { Some(Output::open(options)?) },
-            reasoning_file: args.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
+            reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
             overwrites_input: sources.overwrites_input,
             file: FileState::default(),
             tally: Tally::default(),
@@ -84,7 +83,7 @@ impl<'o> Collector<'o> {
     }
 
     fn write(&mut self, input: &Input, batch: &Batch, outcome: &Outcome) -> Result<()> {
-        let rewrites = self.options.args.clean.is_some() && !self.options.args.check;
+        let rewrites = self.options.task == Task::Clean;
         let bytes = if rewrites && !outcome.changed { batch.bytes() } else { &outcome.out };
         let Some(output) = &mut self.output else {
             self.file.in_place.write(input, bytes, outcome.changed);
@@ -122,7 +121,7 @@ impl<'o> Collector<'o> {
         let mut file = std::mem::take(&mut self.file);
         let name = &input.source.name;
         if let Some((number, line, keys)) = &file.unknown {
-            let (lack, advice) = match self.options.args.field.is_empty() {
+            let (lack, advice) = match self.options.settings.selector.fields.is_empty() {
                 true => ("no known text field", "name it with --field"),
                 false => ("no string at --field", "check the path"),
             };
@@ -139,7 +138,9 @@ impl<'o> Collector<'o> {
         let result = match ending {
             Ending::Skipped => return self.tally.skipped_files += 1,
             Ending::Failed(error) => Err(error),
-            Ending::Complete => file.in_place.finish(input, self.options.args.backup),
+            Ending::Complete => {
+                file.in_place.finish(input, self.options.destination == Destination::InPlace { backup: true })
+            }
         };
         file.tally.files = 1;
         match result {
@@ -164,30 +165,30 @@ impl<'o> Collector<'o> {
     }
 
     pub fn finish(mut self) -> Result<Status> {
-        let args = &self.options.args;
+        let options = self.options;
         self.reporter.finish();
         if let Some(mut output) = self.output {
-            if args.learn {
-                output.write(self.examples.train(args.quiet)?.as_bytes())?;
+            if options.task == Task::Learn {
+                output.write(self.examples.train(options.quiet)?.as_bytes())?;
             }
             // A file that exists is worth more than what came of inputs that could not be read.
             if !(self.any_failed && (self.overwrites_input || !self.any_read)) {
                 output.finish()?;
-            } else if let Some(path) = &args.output {
+            } else if let Some(path) = options.output_file() {
                 self.reporter.warn(&format!("{} was not written", path.display()));
             }
         }
 
-        if let Some(policy) = self.options.settings.clean.filter(|_| !args.quiet) {
-            self.reporter.print(self.tally.summary(policy, args).as_bytes());
+        if let Some(policy) = self.options.settings.clean.filter(|_| !options.quiet) {
+            self.reporter.print(self.tally.summary(policy, options).as_bytes());
         } else if let Some(skipped) = self.tally.skipped() {
             self.reporter.warn(&skipped);
         }
-        if args.stats {
+        if options.stats {
             self.reporter.print(self.tally.stats().as_bytes());
         }
         Ok(match self.reporter.status() {
-            Status::Done if args.check && self.tally.has_findings() => Status::Found,
+            Status::Done if options.task == Task::Check && self.tally.has_findings() => Status::Found,
             status => status,
         })
     }

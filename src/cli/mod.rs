@@ -7,7 +7,6 @@ mod args;
 mod atomic;
 mod batches;
 mod collector;
-mod conflicts;
 mod encoding;
 mod generate;
 mod in_place;
@@ -21,12 +20,13 @@ mod report;
 mod sources;
 mod stream;
 mod tally;
+mod usage;
 mod worker;
 
 use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use args::Args;
 use options::Options;
@@ -40,21 +40,20 @@ pub enum Status {
 }
 
 pub fn run() -> Result<Status> {
-    let args = Args::parse();
+    let args = usage::parse().unwrap_or_else(|error| error.exit());
     if let Some(document) = args.generate {
         return print(&generate::generate(document)?);
     }
-    conflicts::check(&args)?;
     if args.print_config {
         return print(options::config(&args)?.to_toml().as_bytes());
     }
 
     let options = Options::new(args)?;
-    if options.args.paths.is_empty() && std::io::stdin().is_terminal() {
+    if options.paths.is_empty() && std::io::stdin().is_terminal() {
         write!(std::io::stderr(), "{}", Args::command().render_help())?;
         return Ok(Status::Failed);
     }
-    if options.args.stream { stream::run(&options) } else { pipeline::run(&options) }
+    if options.stream.is_some() { stream::run(&options) } else { pipeline::run(&options) }
 }
 
 fn print(bytes: &[u8]) -> Result<Status> {

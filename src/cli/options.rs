@@ -2,13 +2,13 @@
 //! before any input is read.
 
 use std::io::{IsTerminal, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use unthink::internal::records::{Mode, Policy, Selector, Settings};
 use unthink::{Config, Model, Splitter, Strategy, Unclosed};
 
-use super::args::{Args, CleanMode, ColorChoice, OutputFormat, Side};
+use super::args::{Args, CleanMode, ColorChoice, InputFormat, OutputFormat, Side};
 use super::input;
 use super::render::Look;
 
@@ -17,9 +17,55 @@ const REPORTED_CONFIDENCE: u8 = 51;
 /// Far above any real model or config, so that a wrong file is refused without being read.
 const MAX_FILE: u64 = 16 << 20;
 
+/// What the run makes of its input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Task {
+    Split,
+    Clean,
+    Check,
+    Learn,
+}
+
+/// Where the run's main output goes.
+#[derive(Debug, PartialEq)]
+pub enum Destination {
+    Stdout,
+    File(PathBuf),
+    InPlace { backup: bool },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StreamOptions {
+    /// Asked for, or implied by a page that someone is watching.
+    pub eager: bool,
+    pub max_pending: Option<usize>,
+    pub max_lead: Option<usize>,
+    pub protocol: Option<String>,
+}
+
 pub struct Options {
-    pub args: Args,
+    pub task: Task,
+    /// Set when the input is a live stream.
+    pub stream: Option<StreamOptions>,
     pub settings: Settings,
+    /// The dialect that an inline block is written in.
+    pub inline_dialect: String,
+    /// The turns after the last user message are not cleaned.
+    pub keep_last: bool,
+
+    /// Empty for standard input.
+    pub paths: Vec<PathBuf>,
+    pub from: InputFormat,
+    pub max_record: usize,
+    /// The files that the rules and the model came from, each with its flag.
+    pub loaded_files: Vec<(&'static str, PathBuf)>,
+    /// `None` is one thread for each core.
+    pub jobs: Option<usize>,
+
+    pub destination: Destination,
+    pub reasoning_file: Option<PathBuf>,
+    pub stats: bool,
+    pub quiet: bool,
     /// Never `Auto`.
     pub format: OutputFormat,
     pub stdout: Look,
@@ -28,7 +74,8 @@ pub struct Options {
 
 impl Options {
     pub fn new(args: Args) -> Result<Self> {
-        let to_terminal = args.output.is_none() && std::io::stdout().is_terminal();
+        let to_terminal = args.output.as_deref().is_none_or(|path| path == Path::new("-"))
+            && std::io::stdout().is_terminal();
         let format = match args.format {
             OutputFormat::Auto if to_terminal || args.color == ColorChoice::Always => OutputFormat::Pretty,
             OutputFormat::Auto => OutputFormat::Json,
@@ -52,7 +99,55 @@ impl Options {
         };
         let stdout = Look::new(args.color, to_terminal);
         let stderr = Look::new(args.color, std::io::stderr().is_terminal());
-        Ok(Self { args, settings, format, stdout, stderr })
+        let task = match () {
+            () if args.learn => Task::Learn,
+            () if args.check => Task::Check,
+            () if args.clean.is_some() => Task::Clean,
+            () => Task::Split,
+        };
+        let is_watched = format == OutputFormat::Pretty && task == Task::Split;
+        let stream = args.stream.then_some(StreamOptions {
+            eager: args.eager || is_watched && args.unclosed != Some(Side::Content),
+            max_pending: args.max_pending,
+            max_lead: args.max_lead,
+            protocol: args.protocol,
+        });
+        let destination = match args.output {
+            _ if args.in_place => Destination::InPlace { backup: args.backup },
+            Some(path) if path != Path::new("-") => Destination::File(path),
+            _ => Destination::Stdout,
+        };
+        let configs = args.config.into_iter().map(|path| ("--config", path));
+        Ok(Self {
+            task,
+            stream,
+            settings,
+            inline_dialect: args.to.unwrap_or_else(|| "think".to_owned()),
+            keep_last: args.keep_last,
+            paths: args.paths,
+            from: args.from,
+            max_record: args.max_record,
+            loaded_files: configs.chain(args.model.map(|path| ("--model", path))).collect(),
+            jobs: args.jobs.map(usize::from),
+            destination,
+            reasoning_file: args.reasoning_file,
+            stats: args.stats,
+            quiet: args.quiet,
+            format,
+            stdout,
+            stderr,
+        })
+    }
+
+    pub fn in_place(&self) -> bool {
+        matches!(self.destination, Destination::InPlace { .. })
+    }
+
+    pub fn output_file(&self) -> Option<&Path> {
+        match &self.destination {
+            Destination::File(path) => Some(path),
+            _ => None,
+        }
     }
 }
 

@@ -95,7 +95,7 @@ impl Output {
     pub fn open(options: &Options) -> Result<Self> {
         let is_page = options.format == OutputFormat::Pretty && options.settings.clean.is_none();
         let visible = (options.stdout.terminal && !is_page).then(Visible::default);
-        let Some(path) = options.args.output.as_deref().filter(|&path| path != Path::new("-")) else {
+        let Some(path) = options.output_file() else {
             let writer = Writer { target: Target::Stdout(io::stdout()), utf16: None };
             return Ok(Self {
                 name: "standard output".to_owned(),

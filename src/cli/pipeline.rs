@@ -33,7 +33,7 @@ struct Pipeline<'o> {
 
 pub fn run(options: &Options) -> Result<Status> {
     let mut reporter = Reporter::new(options);
-    let sources = sources::find(&options.args, &mut reporter)?;
+    let sources = sources::find(options, &mut reporter)?;
     let progress = reporter.track(&sources.list);
     let collector = Collector::new(options, &sources, reporter)?;
     let pipeline = Pipeline {
@@ -45,10 +45,8 @@ pub fn run(options: &Options) -> Result<Status> {
     };
 
     if pipeline.work(SOLO_BATCHES) {
-        let jobs = options
-            .args
-            .jobs
-            .map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
+        let jobs =
+            options.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
         thread::scope(|scope| {
             for _ in 1..jobs.min(MAX_THREADS) {
                 // If the system has no thread to spare, those that it did give do the work.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Status;
-use super::options::Options;
+use super::options::{Options, Task};
 use super::render::visible;
 use super::sources::Source;
 use super::tally::count;
@@ -32,12 +32,11 @@ pub struct Reporter {
 
 impl Reporter {
     pub fn new(options: &Options) -> Self {
-        let args = &options.args;
         // A bar would be torn apart by results on the same screen.
-        let screen_is_free = !options.stdout.terminal || args.in_place || args.learn;
+        let screen_is_free = !options.stdout.terminal || options.in_place() || options.task == Task::Learn;
         Self {
-            quiet: args.quiet,
-            shows_progress: options.stderr.terminal && screen_is_free && !args.quiet,
+            quiet: options.quiet,
+            shows_progress: options.stderr.terminal && screen_is_free && !options.quiet,
             failed: false,
             errors: 0,
             warnings: 0,

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use unthink::internal::records::Format;
 use walkdir::WalkDir;
 
-use super::args::Args;
 use super::input::Compression;
+use super::options::{Options, Task};
 use super::report::Reporter;
 
 #[derive(Clone, Debug)]
@@ -55,12 +55,13 @@ pub struct Sources {
     pub overwrites_input: bool,
 }
 
-pub fn find(args: &Args, reporter: &mut Reporter) -> Result<Sources> {
-    let canonical = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok().filter(|path| path.is_file());
-    let (output, reasoning_file) = (canonical(&args.output), canonical(&args.reasoning_file));
+pub fn find(options: &Options, reporter: &mut Reporter) -> Result<Sources> {
+    let canonical = |path: Option<&Path>| path?.canonicalize().ok().filter(|path| path.is_file());
+    let (output, reasoning_file) =
+        (canonical(options.output_file()), canonical(options.reasoning_file.as_deref()));
 
     let mut list = Vec::new();
-    for path in &args.paths {
+    for path in &options.paths {
         if !path.is_dir() {
             list.push(Source::new(path, false));
             continue;
@@ -83,12 +84,12 @@ pub fn find(args: &Args, reporter: &mut Reporter) -> Result<Sources> {
             }
         }
     }
-    if args.paths.is_empty() {
+    if options.paths.is_empty() {
         list.push(Source::new(Path::new("-"), false));
     } else if list.is_empty() {
         reporter.warn("found no .json, .jsonl or .ndjson files");
     }
-    if args.in_place {
+    if options.in_place() {
         let mut seen = HashSet::new();
         list.retain(|source| source.canonical().is_none_or(|path| seen.insert(path)));
     }
@@ -96,20 +97,20 @@ pub fn find(args: &Args, reporter: &mut Reporter) -> Result<Sources> {
     if list.iter().any(|source| source.is(reasoning_file.as_deref())) {
         bail!("--reasoning-file names an input, which it would overwrite");
     }
-    if args.output.is_some() && args.output == args.reasoning_file
+    if options.output_file().is_some() && options.output_file() == options.reasoning_file.as_deref()
         || output.is_some() && output == reasoning_file
     {
         bail!("--output and --reasoning-file name the same file");
     }
     let is_one_value =
-        args.output.as_deref().is_some_and(|path| Source::new(path, false).format() == Some(Format::Json));
-    if is_one_value && args.clean.is_some() && list.len() > 1 {
+        options.output_file().is_some_and(|path| Source::new(path, false).format() == Some(Format::Json));
+    if is_one_value && options.task == Task::Clean && list.len() > 1 {
         bail!(
             "several inputs joined would not be one JSON file; clean them one at a time, or use --in-place"
         );
     }
     let overwrites_input = list.iter().any(|source| source.is(output.as_deref()));
-    if overwrites_input && (list.len() > 1 || args.learn) {
+    if overwrites_input && (list.len() > 1 || options.task == Task::Learn) {
         bail!("--output names one of the inputs, which would be replaced by what comes of them all");
     }
     Ok(Sources { list, overwrites_input })

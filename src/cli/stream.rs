@@ -4,10 +4,11 @@ use std::io::Read;
 
 use anyhow::Result;
 use unthink::Notice;
+use unthink::internal::records::Mode;
 use unthink::internal::wire::{Framing, Rewrite, Session, Settings, Sink};
 
-use super::args::{CleanMode, InputFormat, OutputFormat, Side};
-use super::options::Options;
+use super::args::{InputFormat, OutputFormat};
+use super::options::{Options, Task};
 use super::output::{Output, ReasoningFile};
 use super::render::live::Live;
 use super::report::Reporter;
@@ -16,13 +17,12 @@ use super::tally::Tally;
 use super::{Status, input};
 
 pub fn run(options: &Options) -> Result<Status> {
-    let args = &options.args;
     let mut reporter = Reporter::new(options);
-    let sources = sources::find(args, &mut reporter)?;
+    let sources = sources::find(options, &mut reporter)?;
     let mut run = Run {
         settings: settings(options),
         output: Output::open(options)?,
-        reasoning_file: args.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
+        reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
         reporter,
         tally: Tally::default(),
     };
@@ -35,32 +35,32 @@ pub fn run(options: &Options) -> Result<Status> {
     if !(failed && (sources.overwrites_input || run.tally.messages == 0)) {
         run.output.finish()?;
     }
-    if args.stats {
+    if options.stats {
         run.reporter.print(run.tally.stats().as_bytes());
     }
     Ok(run.reporter.status())
 }
 
 fn settings(options: &Options) -> Settings {
-    let args = &options.args;
-    let is_watched = options.format == OutputFormat::Pretty && args.clean.is_none();
+    let stream = options.stream.clone().unwrap_or_default();
     Settings {
         splitter: options.settings.splitter.clone(),
-        eager: args.eager || is_watched && args.unclosed != Some(Side::Content),
-        max_pending: args.max_pending,
-        max_lead: args.max_lead,
-        framing: match args.from {
+        eager: stream.eager,
+        max_pending: stream.max_pending,
+        max_lead: stream.max_lead,
+        framing: match options.from {
             InputFormat::Auto => None,
             InputFormat::Text => Some(Framing::Text),
             InputFormat::Lines => Some(Framing::Lines),
             InputFormat::Json | InputFormat::Jsonl => Some(Framing::JsonLines),
         },
-        fields: args.field.clone(),
-        rewrite: args
-            .clean
-            .map(|mode| Rewrite { drop: mode == CleanMode::Drop, reasoning_key: args.reasoning_key.clone() }),
-        explain: args.explain,
-        max_event: args.max_record,
+        fields: options.settings.selector.fields.clone(),
+        rewrite: options.settings.clean.map(|policy| Rewrite {
+            drop: policy.mode == Mode::Drop,
+            reasoning_key: options.settings.selector.reasoning_key.clone(),
+        }),
+        explain: options.settings.explain,
+        max_event: options.max_record,
     }
 }
 
@@ -83,12 +83,12 @@ impl Run {
         };
         self.tally.messages += 1;
         let mut pending = Pending {
-            live: options.args.clean.is_none().then(|| Live::new(options.format, options.stdout)),
+            live: (options.task == Task::Split).then(|| Live::new(options.format, options.stdout)),
             reasoning: self
                 .reasoning_file
                 .as_ref()
                 .map(|_| Live::new(OutputFormat::Reasoning, options.stdout)),
-            shares_screen: options.stdout.terminal && options.stderr.terminal && !options.args.quiet,
+            shares_screen: options.stdout.terminal && options.stderr.terminal && !options.quiet,
             ..Pending::default()
         };
 

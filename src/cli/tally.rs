@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use unthink::internal::records::{Examined, Mode, Policy, Verdict};
 
-use super::args::Args;
+use super::options::{Options, Task};
 
 #[derive(Default)]
 pub struct Tally {
@@ -70,16 +70,17 @@ impl Tally {
     }
 
     /// What was changed, what was left alone, and which flag would change that.
-    pub fn summary(&self, policy: Policy, args: &Args) -> String {
+    pub fn summary(&self, policy: Policy, options: &Options) -> String {
         let changed = self.verdicts.get(&Verdict::Changed).copied().unwrap_or(0);
         let (infinitive, past) = match policy.mode {
             Mode::Move => ("move", "moved"),
             Mode::Drop => ("drop", "dropped"),
             Mode::Inline => ("inline", "inlined"),
         };
-        let verb = if args.check { format!("--clean would {infinitive}") } else { past.to_owned() };
+        let verb =
+            if options.task == Task::Check { format!("--clean would {infinitive}") } else { past.to_owned() };
         let mut first = format!("{verb} the reasoning of {changed} of {}", count(self.messages, "message"));
-        if args.in_place {
+        if options.in_place() {
             write!(first, "; {} of {} changed", self.replaced_files, count(self.files, "file")).ok();
         }
 

@@ -10,7 +10,7 @@ use unthink::{Boundary, SpanKind};
 use super::args::{InputFormat, OutputFormat};
 use super::batches::{Batch, Input};
 use super::learn;
-use super::options::Options;
+use super::options::{Options, Task};
 use super::render::{self, Place};
 use super::tally::Tally;
 
@@ -52,7 +52,7 @@ struct Renderer<'o> {
 
 impl<'o> Worker<'o> {
     pub fn new(options: &'o Options) -> Self {
-        let has_several_inputs = options.args.paths.len() > 1;
+        let has_several_inputs = options.paths.len() > 1;
         let renderer =
             Renderer { options, has_several_inputs, path: String::new(), outcome: Outcome::default() };
         Self { reader: Reader::new(&options.settings), renderer }
@@ -68,7 +68,7 @@ impl<'o> Worker<'o> {
             self.record(input, frame, &batch.bytes()[frame.range.clone()], &mut splices);
         }
         let Renderer { options, outcome, .. } = &mut self.renderer;
-        outcome.changed = !splices.is_empty() && !options.args.check;
+        outcome.changed = !splices.is_empty() && options.task != Task::Check;
         if outcome.changed {
             json::apply(batch.bytes(), &splices, &mut outcome.out);
         }
@@ -78,7 +78,7 @@ impl<'o> Worker<'o> {
     fn record(&mut self, input: &Input, frame: &Frame, bytes: &[u8], splices: &mut Vec<Splice>) {
         let renderer = &mut self.renderer;
         let options = renderer.options;
-        let is_record = frame.content != Content::Text || options.args.from == InputFormat::Lines;
+        let is_record = frame.content != Content::Text || options.from == InputFormat::Lines;
         let visit = &mut |examined: &Examined, verdict| {
             renderer.message(examined, verdict, input, frame.line, is_record)
         };
@@ -86,7 +86,7 @@ impl<'o> Worker<'o> {
             Content::Text => Ok(self.reader.text(bytes, visit)),
             Content::Json(element) => Ok(self.reader.json(bytes, element, visit)),
             Content::Broken(cause) => Err(format!("not valid JSON: {cause}")),
-            Content::TooLarge => Err(format!("larger than --max-record ({} bytes)", options.args.max_record)),
+            Content::TooLarge => Err(format!("larger than --max-record ({} bytes)", options.max_record)),
         };
         let outcome = &mut renderer.outcome;
         let report = match report {
@@ -123,19 +123,18 @@ impl Renderer<'_> {
         is_record: bool,
     ) {
         let (options, outcome) = (self.options, &mut self.outcome);
-        outcome.tally.count(examined, verdict, options.args.stats);
-        if options.args.learn {
+        outcome.tally.count(examined, verdict, options.stats);
+        if options.task == Task::Learn {
             return outcome.examples.extend(learn::example(examined, &input.source.name));
         }
 
         self.path.clear();
-        if verdict.is_none() || options.args.check || options.args.explain {
+        if verdict.is_none() || options.task == Task::Check || options.settings.explain {
             examined.write_path(&mut self.path);
         }
         let file = (self.has_several_inputs || input.source.walked).then_some(&*input.source.name);
         let place = Place { file, line: is_record.then_some(line), path: &self.path };
-        if options.args.reasoning_file.is_some() && verdict.is_none_or(|verdict| verdict == Verdict::Changed)
-        {
+        if options.reasoning_file.is_some() && verdict.is_none_or(|verdict| verdict == Verdict::Changed) {
             let reasoning = examined.reasoning();
             if !reasoning.is_empty() {
                 render::line(&reasoning, &mut outcome.reasoning);
@@ -159,7 +158,7 @@ impl Renderer<'_> {
                 }
             }
             (Some(Verdict::Unchanged | Verdict::Weak(_)), _) => {}
-            (Some(_), _) if options.args.check => {
+            (Some(_), _) if options.task == Task::Check => {
                 let path = if self.path.is_empty() { "." } else { &self.path };
                 writeln!(
                     out,

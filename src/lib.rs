@@ -24,8 +24,7 @@ mod detect;
 #[cfg(feature = "cli")]
 #[allow(missing_docs)]
 mod json;
-// Only the command line trains.
-#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#[cfg_attr(not(feature = "train"), allow(dead_code))]
 mod learned;
 #[cfg(feature = "cli")]
 mod providers;
@@ -41,6 +40,8 @@ mod stream;
 mod wire;
 
 pub use detect::{Explanation, Note, Step};
+#[cfg(feature = "train")]
+pub use learned::train;
 pub use learned::{Model, ModelError};
 pub use rules::{Config, ConfigError};
 pub use split::{Boundary, Span, SpanKind, Split, Strategy};
@@ -53,9 +54,6 @@ pub use stream::{Due, Notice, StreamClassifier};
 pub mod internal {
     pub mod json {
         pub use crate::json::*;
-    }
-    pub mod learned {
-        pub use crate::learned::{Accuracy, AccuracyRow, Example, TrainError, train};
     }
     pub mod records {
         pub use crate::records::*;

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use unthink::internal::learned::{self, Accuracy, Example};
 use unthink::internal::records::Examined;
+use unthink::train::{self, Accuracy, Example};
 use unthink::{Model, SpanKind, Strategy};
 
 use super::tally::percent;
@@ -63,7 +63,7 @@ impl Examples {
     }
 
     pub fn train(self, quiet: bool) -> Result<Model> {
-        let (model, accuracy) = learned::train(&self.kept)?;
+        let (model, accuracy) = train::train(&self.kept)?;
         if !quiet {
             let reasoned = self.kept.iter().filter(|example| !example.reasoning.is_empty()).count();
             let answers = self.kept.len() - reasoned;

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use unthink::internal::json::{self, Splice};
-use unthink::internal::learned::Example;
 use unthink::internal::records::{Content, Examined, Fault, Frame, Reader, Verdict};
+use unthink::train::Example;
 use unthink::{Boundary, SpanKind};
 
 use super::args::{InputFormat, OutputFormat};

@@ -22,11 +22,11 @@ mod reading;
 mod seams;
 mod slices;
 mod tally;
-#[cfg(test)]
+#[cfg(all(test, feature = "train"))]
 mod tests;
 mod tokens;
-mod train;
+#[cfg(feature = "train")]
+pub mod train;
 
 pub(crate) use decide::Lead;
 pub use file::{Model, ModelError};
-pub use train::{Accuracy, AccuracyRow, Example, TrainError, train};

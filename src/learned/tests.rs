@@ -3,6 +3,7 @@ use std::sync::LazyLock;
 use super::glance::Glance;
 use super::lexer::tokenize;
 use super::seams::seams;
+use super::train::{Accuracy, Example, TrainError, train};
 use super::*;
 
 fn example(number: usize) -> Example {

@@ -141,6 +141,8 @@ pub struct Span {
     pub kind: SpanKind,
     /// Where they are. Never empty.
     pub range: Range<usize>,
+    /// A marker that belongs to the answer and not to a block: a wrapper, a header or an end token.
+    pub(crate) frames_answer: bool,
 }
 
 pub(crate) type Spans = SmallVec<[Span; 8]>;
@@ -160,7 +162,7 @@ pub struct Split<'a> {
 
 impl<'a> Split<'a> {
     pub(crate) fn none(text: &'a str) -> Self {
-        let whole = Span { kind: SpanKind::Content, range: 0..text.len() };
+        let whole = Span { kind: SpanKind::Content, range: 0..text.len(), frames_answer: false };
         Self {
             text,
             spans: if text.is_empty() { smallvec![] } else { smallvec![whole] },

@@ -185,6 +185,7 @@ impl Sink for Pending {
                 Notice::PendingLimit => {
                     "a block ran past --max-pending with no closer, so it is given as content"
                 }
+                Notice::Unclosed => "a block was never closed, so it is given as content; see --unclosed",
                 _ => "a closer came with no opener; if the prompt opens the block, use --prefilled",
             }));
         }

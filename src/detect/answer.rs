@@ -61,9 +61,12 @@ pub(super) fn unwrap(
     }
 
     if let Some(dialect) = special.or(leading_dialect) {
-        for marker in wrapper(blocks, dialect, first, end).into_iter().flatten() {
+        let [opener, closer] = wrapper(blocks, dialect, first, end);
+        // A closer with no opener of its own pairs with the end of the block, and goes with that.
+        let cut = if opener.is_some() { Cut::wrapper } else { Cut::marker };
+        for marker in opener.into_iter().chain(closer) {
             trace.marker(marker.range(), || "wraps the answer; removed".into());
-            blocks.finding.cuts.push(Cut::marker(marker.range()));
+            blocks.finding.cuts.push(cut(marker.range()));
         }
     }
     blocks.finding.cuts.sort_by_key(|cut| cut.range.start);

@@ -9,6 +9,8 @@ use super::{Finding, Input, LEARNED_CONFIDENCE, Trace, cut_closer};
 use crate::rules::{Dialect, MarkerId};
 use crate::{Boundary, Strategy, Unclosed};
 
+pub(super) const UNCLOSED_CONFIDENCE: u8 = 85;
+
 /// The four strategies that read markers, with what each needs and what it means when it is absent.
 const STRATEGIES: [(Strategy, u8, &str, &str); 4] = [
     (Strategy::PerfectMatch, 100, "the markers are whole", "no opener is followed by its closer"),
@@ -19,7 +21,7 @@ const STRATEGIES: [(Strategy, u8, &str, &str); 4] = [
         "no closer stands alone",
     ),
     (Strategy::PartialSuffix, 90, "the closer is cut short", "no opener is followed by a cut closer"),
-    (Strategy::MissingSuffix, 85, "a block is never closed", "no opener is left unclosed"),
+    (Strategy::MissingSuffix, UNCLOSED_CONFIDENCE, "a block is never closed", "no opener is left unclosed"),
 ];
 
 /// A block whose closer never came.
@@ -124,7 +126,10 @@ impl<'a, 't> Blocks<'a, 't> {
             return true;
         }
 
-        let end = boundary::find(input, body.clone(), block.dialect, trace);
+        let end = match input.situation.guesses_boundary() {
+            true => boundary::find(input, body.clone(), block.dialect, trace),
+            false => boundary::by_markers(input, body.clone(), block.dialect, trace),
+        };
         if end.is_none() && input.splitter.unclosed == Some(Unclosed::Content) {
             let reason = "the block's end was not found, and --unclosed content leaves such a block alone";
             self.refusals[Strategy::MissingSuffix as usize] = Some(reason);

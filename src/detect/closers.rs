@@ -69,6 +69,6 @@ fn first_in_words(input: Input, from: usize, closers: &[MarkerId]) -> Option<Tok
     firsts.min_by_key(|token| token.start)
 }
 
-fn acts(input: Input, floor: usize, token: Token) -> bool {
+pub(super) fn acts(input: Input, floor: usize, token: Token) -> bool {
     mentions::in_whole_block(input.rules, input.text, floor, token).is_none()
 }

@@ -12,6 +12,7 @@ pub(super) struct Cut {
     kind: SpanKind,
     /// A stream could match the usual rule here only by holding back every trailing space.
     keeps_space_before: bool,
+    frames_answer: bool,
 }
 
 impl Cut {
@@ -24,16 +25,31 @@ impl Cut {
             }
             false => (range.end, body),
         };
-        Self { range: range.start..end, body, kind: SpanKind::Reasoning, keeps_space_before: false }
+        Self { body, ..Self::marker(range.start..end) }
     }
 
     pub fn marker(range: Range<usize>) -> Self {
-        Self { body: range.end..range.end, range, kind: SpanKind::Reasoning, keeps_space_before: false }
+        Self {
+            body: range.end..range.end,
+            range,
+            kind: SpanKind::Reasoning,
+            keeps_space_before: false,
+            frames_answer: false,
+        }
     }
 
     /// A token that ends a turn or a channel's message.
     pub fn terminator(range: Range<usize>) -> Self {
-        Self { keeps_space_before: true, ..Self::marker(range) }
+        Self { keeps_space_before: true, ..Self::wrapper(range) }
+    }
+
+    /// One of a pair of markers around the answer.
+    pub fn wrapper(range: Range<usize>) -> Self {
+        Self { frames_answer: true, ..Self::marker(range) }
+    }
+
+    pub fn frames_answer(&self) -> bool {
+        self.frames_answer
     }
 
     pub fn quoted(self, quoted: bool) -> Self {
@@ -68,7 +84,7 @@ pub(super) fn spans(text: &str, cuts: &[Cut]) -> Spans {
             let body = &text[cut.body.clone()];
             let start = cut.body.end - body.trim_start().len();
             out.extend(SpanKind::Whitespace, cut.range.start);
-            out.extend(SpanKind::Marker, cut.body.start);
+            out.push(SpanKind::Marker, cut.body.start, cut.frames_answer);
             out.extend(SpanKind::Whitespace, start);
             out.extend(cut.kind, start + body.trim().len());
             out.extend(SpanKind::Whitespace, cut.body.end);
@@ -91,8 +107,12 @@ struct Builder {
 
 impl Builder {
     fn extend(&mut self, kind: SpanKind, end: usize) {
+        self.push(kind, end, false);
+    }
+
+    fn push(&mut self, kind: SpanKind, end: usize, frames_answer: bool) {
         if end > self.end {
-            self.spans.push(Span { kind, range: self.end..end });
+            self.spans.push(Span { kind, range: self.end..end, frames_answer });
             self.end = end;
         }
     }

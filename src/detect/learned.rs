@@ -59,6 +59,11 @@ fn run_on_opener(input: Input) -> Option<Range<usize>> {
     (run_on && rest.len() >= MIN_RUN_ON).then_some(opener.range())
 }
 
+/// Whether the model is sure that `range` of the text is reasoning.
+pub(super) fn reads_as_reasoning(input: Input, range: Range<usize>) -> bool {
+    input.allows(Strategy::Learned) && input.splitter.model.opens_with_reasoning(input.text[range].trim())
+}
+
 fn opens_with_reasoning(input: Input, start: usize, trace: &mut Trace) -> bool {
     let (model, text) = (&input.splitter.model, &input.text[start..]);
     if trace.is_on() {

@@ -8,8 +8,9 @@ use super::blocks::{Blocks, OpenBlock};
 use super::closers::{self, Closers};
 use super::layout::{Cut, skip_space};
 use super::mentions::{self, Context, Mention};
-use super::{Finding, Input, Trace, answer, channels};
+use super::{Finding, Input, Scope, Trace, answer, channels, learned};
 use crate::rules::{DialectId, Header, Match, Token, quoted};
+use crate::{Boundary, Strategy};
 
 /// How many times over a text may be searched for the ends of unclosed blocks. It keeps time linear.
 const SEARCH_PASSES: usize = 8;
@@ -21,7 +22,7 @@ pub(super) enum Outcome<'a> {
     Absent,
 }
 
-pub(super) fn find<'a>(input: Input<'a, '_>, prefilled: bool, trace: &mut Trace) -> Outcome<'a> {
+pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Outcome<'a> {
     let mut walk = Walk {
         input,
         blocks: Blocks::new(input),
@@ -35,7 +36,7 @@ pub(super) fn find<'a>(input: Input<'a, '_>, prefilled: bool, trace: &mut Trace)
         opener_seen: false,
         search_budget: input.text.len().saturating_mul(SEARCH_PASSES),
     };
-    walk.start(prefilled, trace);
+    walk.start(trace);
     for &token in input.tokens {
         if token.start >= walk.blocks.end.max(walk.skip_to) {
             walk.token(token, trace);
@@ -73,7 +74,7 @@ struct Walk<'a, 't> {
 
 impl<'a> Walk<'a, '_> {
     /// Handles what only the very start of a text can be.
-    fn start(&mut self, prefilled: bool, trace: &mut Trace) {
+    fn start(&mut self, trace: &mut Trace) {
         let Input { rules, text, .. } = self.input;
         let first = self.blocks.resume;
         if matches!(rules.header_at(text.as_bytes(), first, true), Header::Found { .. }) {
@@ -88,15 +89,40 @@ impl<'a> Walk<'a, '_> {
             .tokens
             .first()
             .is_some_and(|token| token.start == first && rules.roles[token.marker].opens.is_some());
-        if prefilled && !opened && self.blocks.is_empty() && first < text.len() {
-            self.prefilled(trace);
+        if opened || !self.blocks.is_empty() || first == text.len() {
+            return;
+        }
+        match self.input.situation.scope {
+            Scope::Message if self.input.splitter.prefilled => self.prefilled(trace),
+            Scope::Trapped => self.prefilled(trace),
+            Scope::Repeating(len) if len > first && text.is_char_boundary(len) => self.repeated(len, trace),
+            _ => {}
+        }
+    }
+
+    /// Takes the first `len` bytes, which repeat the reasoning that is apart, and a closer after them.
+    fn repeated(&mut self, len: usize, trace: &mut Trace) {
+        let Input { rules, text, .. } = self.input;
+        let next = self.input.tokens_from(len).first().filter(|token| token.start == skip_space(text, len));
+        match next.and_then(|token| Some((token, rules.roles[token.marker].closes?))) {
+            Some((closer, id)) if self.blocks.closed(0..0, closer.range(), false) => {
+                trace.marker(closer.range(), || "closes a repeat of the reasoning that is apart".into());
+                self.took(id, true);
+            }
+            None if self.blocks.admit(Strategy::MissingPrefix, Boundary::Marker) => {
+                self.blocks.cut(Cut::block(text, 0..len, 0..len));
+            }
+            _ => {}
         }
     }
 
     fn prefilled(&mut self, trace: &mut Trace) {
         let rules = self.input.rules;
         let closers: Vec<_> = rules.with_role(|role| role.closes.is_some() || role.ends_message).collect();
-        match closers::first(self.input, 0, &closers) {
+        // What was stored as reasoning may well have no closer, so one that is only mentioned is none.
+        let is_trapped = self.input.situation.scope == Scope::Trapped;
+        let closer = closers::first(self.input, 0, &closers);
+        match closer.filter(|&closer| !is_trapped || closers::acts(self.input, 0, closer)) {
             Some(closer) if self.blocks.closed(0..0, closer.range(), false) => {
                 self.trace_inside(0..closer.start, trace);
                 trace.marker(closer.range(), || "closes the block that the prompt opened".into());
@@ -273,6 +299,9 @@ impl<'a> Walk<'a, '_> {
             None if rules.markers[token.marker].is_words() => {
                 ignore(trace, token, "it is ordinary words with no opener")
             }
+            None if self.input.situation.reasoning_is_apart() && !self.ends_more_reasoning(token) => {
+                self.remove_stray(token, id, trace)
+            }
             None if !self.blocks.is_empty() => self.strays.push(token),
             None if self.blocks.closed(0..0, token.range(), false) => {
                 trace.marker(token.range(), || {
@@ -282,6 +311,23 @@ impl<'a> Walk<'a, '_> {
             }
             None => ignore(trace, token, "missing_prefix is turned off"),
         }
+    }
+
+    /// Whether a closer in a text whose reasoning is apart stands between more of it and the answer.
+    fn ends_more_reasoning(&self, closer: Token) -> bool {
+        self.blocks.is_empty()
+            && skip_space(self.input.text, closer.end) < self.turn_end
+            && learned::reads_as_reasoning(self.input, 0..closer.start)
+    }
+
+    fn remove_stray(&mut self, closer: Token, id: DialectId, trace: &mut Trace) {
+        if !self.blocks.admit(Strategy::MissingPrefix, Boundary::Closer) {
+            return ignore(trace, closer, "missing_prefix is turned off");
+        }
+        trace.marker(closer.range(), || "closes nothing, since the reasoning is apart; removed".into());
+        let leads = closer.start == self.blocks.answer_start();
+        self.blocks.cut(Cut::marker(closer.range()));
+        self.took(id, leads);
     }
 
     fn mention(&mut self, token: Token, judge: fn(&Context<'a>) -> Option<Mention>) -> Option<Mention> {

@@ -17,6 +17,7 @@ mod markers;
 mod mention_words;
 pub(crate) mod mentions;
 mod scoring;
+mod situation;
 mod topic;
 mod trace;
 mod transition;
@@ -27,22 +28,12 @@ use crate::rules::{Rules, Token};
 use crate::{Boundary, Split, Splitter, Strategy};
 use layout::Cut;
 pub(crate) use scoring::PATTERN_NAMES;
+pub(crate) use situation::{Scope, Situation};
 pub(crate) use trace::Trace;
 pub use trace::{Explanation, Note, Step};
 
 /// The confidence of anything that rests on the learned model.
 const LEARNED_CONFIDENCE: u8 = 70;
-
-/// How much of the cascade a text calls for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
-pub(crate) enum Scope {
-    Message,
-    /// The reasoning is already apart, so only markers can show more, and no prompt left a block open.
-    Answer,
-    /// What a cleaning left. No prompt left a block open, and only results at this confidence matter.
-    Leftover(u8),
-}
 
 /// One message and all that the strategies know about it.
 #[derive(Clone, Copy)]
@@ -51,6 +42,7 @@ struct Input<'a, 't> {
     rules: &'a Rules,
     text: &'a str,
     tokens: &'t [Token],
+    situation: Situation,
 }
 
 impl<'t> Input<'_, 't> {
@@ -89,18 +81,29 @@ const UNTAGGED: [(Strategy, u8, Untagged); 4] = [
     (Strategy::Heuristic, heuristic::CONFIDENCE, heuristic::find),
 ];
 
-pub(crate) fn run<'a>(splitter: &'a Splitter, text: &'a str, scope: Scope, trace: &mut Trace) -> Split<'a> {
+pub(crate) fn run<'a>(
+    splitter: &'a Splitter,
+    text: &'a str,
+    situation: impl Into<Situation>,
+    trace: &mut Trace,
+) -> Split<'a> {
+    let situation = situation.into();
     let tokens = splitter.rules.scan(text.as_bytes());
-    let input = Input { splitter, rules: &splitter.rules, text, tokens: &tokens };
+    let input = Input { splitter, rules: &splitter.rules, text, tokens: &tokens, situation };
 
-    let finding = match markers::find(input, splitter.prefilled && scope == Scope::Message, trace) {
+    let finding = match markers::find(input, trace) {
         markers::Outcome::Found(finding) => confident(input, finding, trace),
         markers::Outcome::Refused => None,
-        markers::Outcome::Absent => match scope {
+        markers::Outcome::Absent => match situation.scope {
             Scope::Message => untagged(input, 0, trace),
             Scope::Leftover(needed) => untagged(input, needed, trace),
-            Scope::Answer => None,
+            _ => None,
         },
+    };
+    let finding = match situation.scope {
+        Scope::Trapped => finding.or_else(|| Some(all_reasoning(text))),
+        Scope::Markers => finding.filter(|finding| !finding.cuts.iter().all(Cut::frames_answer)),
+        _ => finding,
     };
     let Some(finding) = finding else {
         trace.advise(|| {
@@ -141,8 +144,20 @@ fn untagged<'a>(input: Input<'a, '_>, needed: u8, trace: &mut Trace) -> Option<F
             trace.step(strategy, false, || "turned off with --disable".into());
             return None;
         }
-        confident(input, find(input, trace)?, trace)
+        let finding = find(input, trace)?;
+        let leaves_answer = finding.cuts.iter().all(|cut| cut.range.end < input.text.trim_end().len());
+        if input.situation.cut_off && leaves_answer && finding.boundary != Boundary::Marker {
+            trace.refuse(strategy, || "the reply was cut off, so no answer is guessed at".into());
+            return None;
+        }
+        confident(input, finding, trace)
     })
+}
+
+fn all_reasoning(text: &str) -> Finding<'static> {
+    let mut finding = Finding::new(Strategy::MissingSuffix, blocks::UNCLOSED_CONFIDENCE, Boundary::None);
+    finding.cuts.push(Cut::block(text, 0..text.len(), 0..text.len()));
+    finding
 }
 
 fn confident<'a>(input: Input, finding: Finding<'a>, trace: &mut Trace) -> Option<Finding<'a>> {

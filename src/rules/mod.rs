@@ -6,6 +6,7 @@ mod marker;
 mod phrases;
 pub(crate) mod quoted;
 mod schema;
+mod spelling;
 mod table;
 mod trie;
 
@@ -20,6 +21,7 @@ pub(crate) use marker::{Marker, Match};
 pub(crate) use phrases::{MarkerSet, Phrase, PhraseKind, Phrases};
 pub(crate) use schema::TemplateRow;
 use schema::{ChannelRow, MarkerSetRow, Text};
+pub(crate) use spelling::Spelling;
 use table::MarkerTable;
 use trie::Trie;
 
@@ -98,6 +100,7 @@ pub(crate) struct Rules {
     pub boost_step: u8,
     pub boost_cap: u8,
     disabled: Vec<String>,
+    spellings: Vec<(String, Spelling)>,
     channel_formats: Vec<ChannelRow>,
     marker_sets: Vec<MarkerSetRow>,
     /// Built on first use, since tagged replies never need it.
@@ -129,7 +132,11 @@ impl Rules {
         file.tool_calls.iter().for_each(|text| table.role(&text.0).tool_call = true);
         file.end_of_turn.iter().for_each(|text| table.role(&text.0).ends_turn = true);
 
+        let pairs = rows.iter().map(|row| (&row.name, row.spelling()));
+        let spellings = pairs.chain(channel_formats.clone().map(|row| (&row.name, row.spelling())));
+
         Self {
+            spellings: spellings.filter_map(|(name, spelling)| Some((name.0.clone(), spelling?))).collect(),
             #[cfg(feature = "cli")]
             has_escaped_start: table
                 .markers
@@ -159,6 +166,16 @@ impl Rules {
 
     pub fn is_disabled(&self, name: &str) -> bool {
         self.disabled.iter().any(|disabled| disabled == name)
+    }
+
+    /// How the dialect or channel format of this name is written, if it can be.
+    pub fn spelling(&self, name: &str) -> Option<Spelling> {
+        self.spellings.iter().find(|(known, _)| known == name).map(|(_, spelling)| spelling.clone())
+    }
+
+    /// The names that have a [spelling](Self::spelling).
+    pub fn spelling_names(&self) -> impl Iterator<Item = &str> {
+        self.spellings.iter().map(|(name, _)| name.as_str())
     }
 
     pub fn phrases(&self) -> &Phrases {

@@ -6,6 +6,8 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::spelling::Spelling;
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RulesFile {
@@ -48,6 +50,18 @@ pub(crate) struct DialectRow {
     pub whole_text_only: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub answer: Vec<WrapperRow>,
+    pub spelling: Option<Spelling>,
+}
+
+impl DialectRow {
+    /// The row's own spelling, or else its first markers if they can be written as they stand.
+    pub fn spelling(&self) -> Option<Spelling> {
+        self.spelling.clone().or_else(|| {
+            let (open, close) = (self.open.iter().next()?, self.close.iter().next()?);
+            let is_literal = !self.quoted && !open.ends_with("*>") && !close.ends_with("*>");
+            is_literal.then(|| Spelling { open: open.into(), close: close.into(), end: String::new() })
+        })
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -69,6 +83,23 @@ pub(crate) struct ChannelRow {
     pub modifiers: Texts,
     pub body: Option<Text>,
     pub end: Texts,
+    pub spelling: Option<Spelling>,
+}
+
+impl ChannelRow {
+    /// The row's own spelling, or else two messages made of its first tokens.
+    pub fn spelling(&self) -> Option<Spelling> {
+        self.spelling.clone().or_else(|| {
+            let body = self.body.as_ref().map_or("", |body| &body.0);
+            let header = |names: &Texts| Some([&self.start.0, names.iter().next()?, body].concat());
+            let end = self.end.iter().next()?.to_owned();
+            Some(Spelling {
+                open: header(&self.reasoning)?,
+                close: end.clone() + &header(&self.content)?,
+                end,
+            })
+        })
+    }
 }
 
 /// The tokens with which a chat template sets turns apart.

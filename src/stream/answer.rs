@@ -90,7 +90,7 @@ impl Plain {
         let rules = &machine.rules;
         let markers = rules.with_role(|role| role.opens.is_some() || role.closes.is_some());
         let watch = Watch::new(rules, markers.filter(|&marker| !rules.markers[marker].is_words()));
-        State::Plain(Self { watch: Some(watch), unsettled: 0 })
+        State::Plain(Self { watch: (!machine.options.reasoning_is_apart).then_some(watch), unsettled: 0 })
     }
 
     pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Transition {

@@ -133,8 +133,13 @@ impl Block {
     }
 
     fn end_unclosed(&mut self, machine: &mut Machine) -> Transition {
-        let is_reasoning = machine.options.eager || machine.options.unclosed == Unclosed::Reasoning;
+        let chosen = machine.options.unclosed;
+        let is_reasoning = machine.options.eager
+            || chosen.map_or(machine.seen.cut_off, |unclosed| unclosed == Unclosed::Reasoning);
         if !is_reasoning || self.tentative.is_some() {
+            if chosen.is_none() && self.tentative.is_none() && !machine.window.held().trim().is_empty() {
+                machine.out.notice = Some(Notice::Unclosed);
+            }
             return Some((self.give_up(machine), "the stream ended with no closer, so the block is content"));
         }
         machine.window.restart(machine.window.start);

@@ -46,7 +46,9 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
         dialect.wrappers.iter().find(|wrapper| wrapper.open == Some(marker)).copied()
     };
     let repeats_closer = |marker: usize| {
-        rules.roles[marker].closes.is_some() && last.is_some_and(|dialect| dialect.closes_with(marker))
+        let is_stray = machine.options.reasoning_is_apart && !rules.markers[marker].is_words();
+        rules.roles[marker].closes.is_some()
+            && (is_stray || last.is_some_and(|dialect| dialect.closes_with(marker)))
     };
     let first = window.text.as_bytes()[window.scan];
     let candidates = (0..rules.markers.len())
@@ -63,7 +65,7 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
         Some(wrapper) => {
             (State::BeforeAnswer(Answer::wrapped(rules, Some(wrapper.close))), "an answer wrapper opens")
         }
-        None => (State::Undecided, "the closer is repeated"),
+        None => (State::Undecided, "the closer closes nothing"),
     };
     machine.cut(token.end);
     Ok(next)

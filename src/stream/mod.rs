@@ -3,6 +3,7 @@
 mod answer;
 mod block;
 mod lead;
+mod strays;
 mod window;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use crate::split::BLOCK_SEPARATOR;
 use crate::{Splitter, Unclosed};
 use answer::{Answer, Plain};
 use block::Block;
+use strays::Strays;
 use window::Window;
 
 /// Something about a stream that its reader should know.
@@ -22,6 +24,8 @@ pub enum Notice {
     PendingLimit,
     /// A closer came with no opener, so the prompt may have opened the block.
     CloserWithoutOpener,
+    /// The message ended inside a block, which was given as content since [`Splitter::unclosed`] was not set.
+    Unclosed,
 }
 
 /// What is due after one delta. Either text may be empty; the reasoning comes first.
@@ -52,6 +56,8 @@ pub struct Due<'a> {
 pub struct StreamClassifier {
     state: State,
     machine: Machine,
+    /// Set once the reasoning is known to come apart from the text.
+    strays: Option<Box<Strays>>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,7 +102,8 @@ struct Machine {
 struct Options {
     eager: bool,
     prefilled: bool,
-    unclosed: Unclosed,
+    reasoning_is_apart: bool,
+    unclosed: Option<Unclosed>,
     max_pending: usize,
     max_lead: usize,
 }
@@ -113,6 +120,8 @@ struct Seen {
     content_ends_in_space: bool,
     /// The last thing read was taken out, so the whitespace after it follows the rules for a cut.
     just_cut: bool,
+    /// The provider says that the token limit or a tool call ended the message.
+    cut_off: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -131,13 +140,14 @@ impl StreamClassifier {
         let options = Options {
             eager: false,
             prefilled: splitter.prefilled,
-            unclosed: splitter.unclosed.unwrap_or(Unclosed::Content),
+            reasoning_is_apart: false,
+            unclosed: splitter.unclosed,
             max_pending: Self::DEFAULT_MAX_PENDING,
             max_lead: Self::DEFAULT_MAX_LEAD,
         };
         let (window, seen, out) = Default::default();
         let machine = Machine { rules: Arc::clone(&splitter.rules), options, window, seen, out, log: None };
-        Self { state: State::Undecided, machine }
+        Self { state: State::Undecided, machine, strays: None }
     }
 
     /// Gives reasoning as it arrives instead of when its closer proves it.
@@ -176,7 +186,18 @@ impl StreamClassifier {
         self.run(true);
         self.state = State::Undecided;
         (self.machine.window, self.machine.seen) = Default::default();
+        if let Some(strays) = &mut self.strays {
+            **strays = Strays::new(&self.machine.rules);
+        }
         self.due()
+    }
+
+    /// Ends a message that the token limit or a tool call cut off, as [`finish`](Self::finish) does.
+    ///
+    /// A block that is still open is reasoning, unless [`Splitter::unclosed`] was set to say otherwise.
+    pub fn finish_cut_off(&mut self) -> Due<'_> {
+        self.machine.seen.cut_off = true;
+        self.finish()
     }
 
     fn run(&mut self, complete: bool) {
@@ -192,11 +213,14 @@ impl StreamClassifier {
                 State::Answer(answer) => answer.advance(machine, complete),
                 State::Plain(plain) => plain.advance(machine, complete),
             };
-            let Some((next, reason)) = transition else { return };
+            let Some((next, reason)) = transition else { break };
             if let Some(log) = &mut machine.log {
                 log.push(format!("{} -> {}: {reason}", self.state.name(), next.name()));
             }
             self.state = next;
+        }
+        if let Some(strays) = &mut self.strays {
+            strays.filter(&machine.rules, &mut machine.out.content, complete);
         }
     }
 
@@ -219,7 +243,8 @@ impl StreamClassifier {
     }
 
     pub(crate) fn held(&self) -> &str {
-        self.machine.window.held()
+        let held = self.machine.window.held();
+        self.strays.as_ref().filter(|_| held.is_empty()).map_or(held, |strays| strays.held())
     }
 
     pub(crate) fn is_undecided(&self) -> bool {
@@ -234,7 +259,14 @@ impl StreamClassifier {
         self.state.name()
     }
 
-    /// The server has kept the reasoning apart itself, so the text does not start inside a block.
+    /// The server has kept the reasoning apart itself, so no block is open and a closer closes nothing.
+    pub(crate) fn reasoning_is_apart(&mut self) {
+        self.forget_prefill();
+        self.machine.options.reasoning_is_apart = true;
+        self.strays.get_or_insert_with(|| Box::new(Strays::new(&self.machine.rules)));
+    }
+
+    /// The text to come does not start inside a block.
     pub(crate) fn forget_prefill(&mut self) {
         self.machine.options.prefilled = false;
     }
@@ -242,7 +274,9 @@ impl StreamClassifier {
     /// Whether the output differs from the input, once that is known.
     pub(crate) fn changes_text(&self) -> Option<bool> {
         let Seen { marker, content, .. } = self.machine.seen;
-        (marker || content).then_some(marker)
+        let marker = marker || self.strays.as_ref().is_some_and(|strays| strays.removed_any);
+        let is_holding = self.strays.as_ref().is_some_and(|strays| !strays.held().is_empty());
+        (marker || content && !is_holding).then_some(marker)
     }
 }
 
@@ -273,5 +307,54 @@ impl Output {
         }
         seen.reasoning = true;
         self.reasoning.push_str(text);
+    }
+}
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    use super::*;
+
+    fn content_when_apart(text: &str, size: usize) -> String {
+        let mut stream = StreamClassifier::new(&Splitter::default().prefilled(true));
+        stream.reasoning_is_apart();
+        let mut content = String::new();
+        for delta in text.chars().collect::<Vec<_>>().chunks(size) {
+            content += stream.feed(&String::from_iter(delta)).content;
+        }
+        content + stream.finish().content
+    }
+
+    #[test]
+    fn a_stray_closer_is_removed_when_the_reasoning_is_apart() {
+        let mentions = [
+            "Strip `</think>` first.",
+            "It ends with the </think> tag, é <b>or</b> </thi",
+            "So:\n```\n</think>\n```\nDone.",
+            "A <think>b.</think> C",
+            "<tool_call>a.</think></tool_call>",
+        ];
+        let strays = [
+            ("\n</think>\n\nHello.", "Hello."),
+            ("It is 4.</think>", "It is 4."),
+            ("It is 4.\n</think>\n\nOr 5.[/THINK] Or 6.", "It is 4.\nOr 5. Or 6."),
+        ];
+        for (text, content) in mentions.map(|text| (text, text)).into_iter().chain(strays) {
+            for size in [1, 3, 100] {
+                assert_eq!(content_when_apart(text, size), content, "in pieces of {size}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_open_block_is_reasoning_only_if_the_message_was_cut_off() {
+        let mut stream = StreamClassifier::new(&Splitter::default());
+        stream.feed("<think>Add");
+        assert_eq!(stream.finish_cut_off(), Due { reasoning: "Add", ..Due::default() });
+        stream.feed("<think>Add");
+        assert_eq!(stream.finish(), Due { reasoning: "", content: "Add", notice: Some(Notice::Unclosed) });
+
+        let mut stream = StreamClassifier::new(&Splitter::default().unclosed(Unclosed::Content));
+        stream.feed("<think>Add");
+        assert_eq!(stream.finish_cut_off(), Due { content: "Add", ..Due::default() });
     }
 }

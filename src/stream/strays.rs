@@ -1,0 +1,113 @@
+//! Takes closers that close nothing out of an answer whose reasoning came apart from it.
+
+use super::window::{Watch, Window};
+use crate::detect::mentions::Context;
+use crate::rules::{MarkerId, NeedMore, Rules, Token};
+
+/// How much of the line after a closer is awaited to tell whether it is only mentioned.
+const LOOKAHEAD: usize = 48;
+
+#[derive(Clone, Debug)]
+pub(super) struct Strays {
+    window: Window,
+    closers: Vec<MarkerId>,
+    /// Gone once an opener or a tool call has come, since a later closer may belong to that.
+    watch: Option<Watch>,
+    /// How many of the bytes already given out may be the start of an opener or a tool call.
+    unsettled: usize,
+    fence: FenceTracker,
+    /// A closer was removed after whitespace, so the whitespace after it goes too.
+    skips_space: bool,
+    pub removed_any: bool,
+}
+
+impl Strays {
+    pub fn new(rules: &Rules) -> Self {
+        let is_token = |marker: &MarkerId| !rules.markers[*marker].is_words();
+        let closers: Vec<_> = rules.with_role(|role| role.closes.is_some()).filter(is_token).collect();
+        let others = rules.with_role(|role| role.opens.is_some() || role.tool_call).filter(is_token);
+        let watch = Some(Watch::new(rules, others.chain(closers.iter().copied())));
+        let (window, fence) = Default::default();
+        Self { window, closers, watch, unsettled: 0, fence, skips_space: false, removed_any: false }
+    }
+
+    pub fn held(&self) -> &str {
+        self.window.held()
+    }
+
+    /// Replaces the next piece of the answer with what is due of it.
+    pub fn filter(&mut self, rules: &Rules, content: &mut String, complete: bool) {
+        self.window.push(content);
+        content.clear();
+        self.window.scan = self.window.start.saturating_sub(self.unsettled);
+        while let Some(watch) = &self.watch
+            && let Some(token) = self.window.next_marker(rules, watch, complete)
+        {
+            self.give(token.start, content);
+            if !self.closers.contains(&token.marker) {
+                self.watch = None;
+                break;
+            }
+            match self.is_stray(rules, token, complete) {
+                Err(NeedMore) => return self.unsettled = 0,
+                Ok(false) => self.window.examine_to(token.end),
+                Ok(true) => {
+                    self.skips_space |= self.window.text[..token.start].ends_with(char::is_whitespace);
+                    self.removed_any = true;
+                    self.window.restart(token.end);
+                }
+            }
+        }
+        let (scan, len) = (self.window.scan, self.window.text.len());
+        let may_close = self.watch.is_some()
+            && self.window.marker_here(rules, self.closers.iter().copied(), complete).is_err();
+        self.give(if may_close { scan } else { len }, content);
+        self.unsettled = if self.watch.is_some() { self.window.start - scan } else { 0 };
+    }
+
+    fn is_stray(&self, rules: &Rules, closer: Token, complete: bool) -> Result<bool, NeedMore> {
+        let text = &self.window.text;
+        if self.fence.is_open || closer.start < self.window.start {
+            return Ok(false);
+        }
+        let after = &text[closer.end..];
+        let end = after.char_indices().find(|&(at, c)| c == '\n' || at >= LOOKAHEAD).map(|(at, _)| at);
+        let end = end.or(complete.then_some(after.len())).ok_or(NeedMore)?;
+        let _ = rules;
+        Ok(Context::new(&text[..closer.end + end], 0, closer.range(), true).as_lone_closer().is_none())
+    }
+
+    fn give(&mut self, end: usize, content: &mut String) {
+        let text = self.window.take(end);
+        let text = if self.skips_space { text.trim_start() } else { text };
+        self.skips_space &= text.is_empty();
+        self.fence.read(text);
+        content.push_str(text);
+    }
+}
+
+/// Whether the text so far ends in fenced code. A stream cannot wait to see the fence closed.
+#[derive(Clone, Debug, Default)]
+struct FenceTracker {
+    is_open: bool,
+    /// The backticks or tildes that open the line.
+    marks: usize,
+    past_marks: bool,
+}
+
+impl FenceTracker {
+    fn read(&mut self, text: &str) {
+        for byte in text.bytes() {
+            match byte {
+                b'\n' => (self.marks, self.past_marks) = (0, false),
+                _ if self.past_marks => {}
+                b' ' | b'\t' if self.marks == 0 => {}
+                b'`' | b'~' => {
+                    self.marks += 1;
+                    self.is_open ^= self.marks == 3;
+                }
+                _ => self.past_marks = true,
+            }
+        }
+    }
+}

@@ -131,7 +131,7 @@ pub struct Args {
     /// By default it is reasoning in a whole text, since the reply was usually cut off. In a stream it is
     /// content, unless it has been shown already. --clean leaves it alone.
     #[arg(long, value_name = "SIDE", help_heading = "Detection")]
-    pub unclosed: Option<Side>,
+    pub unclosed: Option<UnclosedSide>,
 
     /// The prompt already opened the block, so the text starts inside it
     #[arg(long, help_heading = "Detection")]
@@ -259,7 +259,7 @@ pub struct Args {
 
     /// Print the man page or a completion script
     #[arg(long, value_name = "WHAT")]
-    pub generate: Option<Document>,
+    pub generate: Option<Generated>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -288,7 +288,7 @@ pub enum ColorChoice {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Side {
+pub enum UnclosedSide {
     Reasoning,
     Content,
 }
@@ -301,7 +301,7 @@ pub enum CleanMode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Document {
+pub enum Generated {
     Man,
     Bash,
     Zsh,

@@ -1,27 +1,30 @@
 //! Takes each batch's outcome in input order, writes it where it belongs, and ends the run.
 
 use std::io;
+use std::path::Path;
 
 use anyhow::Result;
+use unthink::internal::records::Format;
 
-use super::Status;
-use super::batches::{self, Batch, Ending, Input};
-use super::in_place::InPlace;
+use super::input::batch::{Batch, InputEnd, OpenInput};
+use super::input::format;
+use super::input::sources::Source;
 use super::learn::Examples;
-use super::options::{Destination, Options, Task};
-use super::output::{Output, ReasoningFile};
+use super::options::{Options, Task};
+use super::output::in_place::InPlace;
+use super::output::main_output::MainOutput;
+use super::output::reasoning_file::ReasoningFile;
 use super::report::Reporter;
-use super::sources::Sources;
+use super::status::Status;
 use super::tally::{Tally, count};
-use super::worker::{Outcome, Problem};
+use super::worker::{BatchOutcome, Problem};
 
 pub struct Collector<'o> {
     options: &'o Options,
     reporter: Reporter,
     /// `None` when each input is replaced instead.
-    output: Option<Output>,
+    output: Option<MainOutput>,
     reasoning_file: Option<ReasoningFile>,
-    overwrites_input: bool,
     file: FileState,
     tally: Tally,
     examples: Examples,
@@ -45,14 +48,13 @@ struct FileState {
 }
 
 impl<'o> Collector<'o> {
-    pub fn new(options: &'o Options, sources: &Sources, reporter: Reporter) -> Result<Self> {
-        let replaces = options.in_place() || sources.overwrites_input && options.task == Task::Clean;
+    pub fn new(options: &'o Options, sources: &[Source], reporter: Reporter) -> Result<Self> {
+        let replaces = options.in_place() || sources.iter().any(|source| source.is_replaced);
         Ok(Self {
             options,
             reporter,
-            output: if replaces { None } else { Some(Output::open(options)?) },
+            output: if replaces { None } else { Some(MainOutput::open(options)?) },
             reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
-            overwrites_input: sources.overwrites_input,
             file: FileState::default(),
             tally: Tally::default(),
             examples: Examples::default(),
@@ -63,7 +65,12 @@ impl<'o> Collector<'o> {
     }
 
     /// An error here ends the run; one that costs a single input is only reported.
-    pub fn collect(&mut self, input: &Input, batch: &mut Batch, outcome: &mut Outcome) -> Result<()> {
+    pub fn collect(
+        &mut self,
+        input: &OpenInput,
+        batch: &mut Batch,
+        outcome: &mut BatchOutcome,
+    ) -> Result<()> {
         if let Some(file) = &mut self.reasoning_file {
             file.write(&outcome.reasoning)?;
         }
@@ -82,7 +89,7 @@ impl<'o> Collector<'o> {
         Ok(())
     }
 
-    fn write(&mut self, input: &Input, batch: &Batch, outcome: &Outcome) -> Result<()> {
+    fn write(&mut self, input: &OpenInput, batch: &Batch, outcome: &BatchOutcome) -> Result<()> {
         let rewrites = self.options.task == Task::Clean;
         let bytes = if rewrites && !outcome.changed { batch.bytes() } else { &outcome.out };
         let Some(output) = &mut self.output else {
@@ -90,10 +97,10 @@ impl<'o> Collector<'o> {
             return Ok(());
         };
         if rewrites
-            && (!bytes.is_empty() || input.form.encoding.has_bom)
+            && (!bytes.is_empty() || input.storage.encoding.has_bom)
             && !std::mem::replace(&mut self.file.started, true)
         {
-            output.adopt_encoding(input.form.encoding)?;
+            output.adopt_encoding(input.storage.encoding)?;
             // The last record of one input must not run into the first of the next.
             output.write(if self.mid_line { b"\n" } else { b"" })?;
         }
@@ -101,7 +108,7 @@ impl<'o> Collector<'o> {
         output.write(bytes)
     }
 
-    fn problem(&mut self, input: &Input, line: u64, problem: Problem) {
+    fn problem(&mut self, input: &OpenInput, line: u64, problem: Problem) {
         let name = &input.source.name;
         match problem {
             Problem::Bad(cause) => {
@@ -110,14 +117,14 @@ impl<'o> Collector<'o> {
             }
             Problem::Unknown(keys) => self.file.unknown.get_or_insert((0, line, keys)).0 += 1,
             Problem::StreamEvent if std::mem::replace(&mut self.file.has_stream_events, true) => {}
-            Problem::StreamEvent => self.reporter.error(name, line, &batches::stream_advice(self.options, &input.source)),
+            Problem::StreamEvent => self.reporter.error(name, line, &format::stream_advice(self.options, &input.source)),
             Problem::NoAnswer => self.reporter.warn(&format!(
                 "{name}:{line}: there is no answer: the reasoning never ends (--unclosed content prints it instead)"
             )),
         }
     }
 
-    fn end_input(&mut self, input: &Input, ending: Ending) {
+    fn end_input(&mut self, input: &OpenInput, ending: InputEnd) {
         let mut file = std::mem::take(&mut self.file);
         let name = &input.source.name;
         if let Some((number, line, keys)) = &file.unknown {
@@ -136,11 +143,17 @@ impl<'o> Collector<'o> {
         }
 
         let result = match ending {
-            Ending::Skipped => return self.tally.skipped_files += 1,
-            Ending::Failed(error) => Err(error),
-            Ending::Complete => {
-                file.in_place.finish(input, self.options.destination == Destination::InPlace { backup: true })
+            InputEnd::Skipped => return self.tally.skipped_files += 1,
+            InputEnd::Failed(error) => Err(error),
+            // An error in a record costs that record, but a text is all one.
+            InputEnd::Complete
+                if input.source.is_replaced
+                    && input.format == Some(Format::Text)
+                    && file.tally.bad_records > 0 =>
+            {
+                Err(io::Error::other("left as it was"))
             }
+            InputEnd::Complete => file.in_place.finish(input, self.options.keeps_backups()),
         };
         file.tally.files = 1;
         match result {
@@ -167,12 +180,16 @@ impl<'o> Collector<'o> {
     pub fn finish(mut self) -> Result<Status> {
         let options = self.options;
         self.reporter.finish();
+        if let Some(file) = self.reasoning_file.as_mut().filter(|_| self.any_read) {
+            file.clear_stale()?;
+        }
         if let Some(mut output) = self.output {
             if options.task == Task::Learn {
                 output.write(self.examples.train(options.quiet)?.as_bytes())?;
             }
             // A file that exists is worth more than what came of inputs that could not be read.
-            if !(self.any_failed && (self.overwrites_input || !self.any_read)) {
+            let has_content = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);
+            if self.any_read || !self.any_failed && !options.output_file().is_some_and(has_content) {
                 output.finish()?;
             } else if let Some(path) = options.output_file() {
                 self.reporter.warn(&format!("{} was not written", path.display()));

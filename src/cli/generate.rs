@@ -7,15 +7,15 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::args::{Args, Document, EXAMPLES, STATUSES};
+use super::args::{Args, EXAMPLES, Generated, STATUSES};
 
-pub fn generate(document: Document) -> io::Result<Vec<u8>> {
+pub fn generate(document: Generated) -> io::Result<Vec<u8>> {
     let shell = match document {
-        Document::Man => return man_page(),
-        Document::Bash => Shell::Bash,
-        Document::Zsh => Shell::Zsh,
-        Document::Fish => Shell::Fish,
-        Document::Powershell => Shell::PowerShell,
+        Generated::Man => return man_page(),
+        Generated::Bash => Shell::Bash,
+        Generated::Zsh => Shell::Zsh,
+        Generated::Fish => Shell::Fish,
+        Generated::Powershell => Shell::PowerShell,
     };
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Args::command(), "unthink", &mut script);

@@ -1,23 +1,24 @@
 //! The command line.
 //!
-//! `args` become `options`. Then `batches` of records go through the `pipeline`, where `worker`s
-//! `render` or clean them and the `collector` writes them in order. A live `stream` takes its own path.
+//! `args` become `options`. Batches of records from the `input` go through the `pipeline`, where `worker`s
+//! `render` or clean them and the `collector` writes them to the `output` in order. A live `stream` takes
+//! its own path between the same two ends.
 
 mod args;
-mod atomic;
-mod batches;
 mod collector;
 mod encoding;
 mod generate;
-mod in_place;
 mod input;
 mod learn;
 mod options;
+mod os_error;
 mod output;
+mod overlap;
 mod pipeline;
 mod render;
 mod report;
-mod sources;
+mod status;
+mod storage;
 mod stream;
 mod tally;
 mod usage;
@@ -30,14 +31,7 @@ use clap::CommandFactory;
 
 use args::Args;
 use options::Options;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Status {
-    Done = 0,
-    /// `--check` found something to clean.
-    Found = 1,
-    Failed = 2,
-}
+pub use status::Status;
 
 pub fn run() -> Result<Status> {
     let args = usage::parse().unwrap_or_else(|error| error.exit());
@@ -45,6 +39,7 @@ pub fn run() -> Result<Status> {
         return print(&generate::generate(document)?);
     }
     if args.print_config {
+        overlap::spare_configs(&args.config)?;
         return print(options::config(&args)?.to_toml().as_bytes());
     }
 

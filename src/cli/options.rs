@@ -8,9 +8,9 @@ use anyhow::{Context, Result, anyhow};
 use unthink::internal::records::{Mode, Policy, Selector, Settings};
 use unthink::{Config, Model, Splitter, Strategy, Unclosed};
 
-use super::args::{Args, CleanMode, ColorChoice, InputFormat, OutputFormat, Side};
-use super::input;
+use super::args::{Args, CleanMode, ColorChoice, InputFormat, OutputFormat, UnclosedSide};
 use super::render::Look;
+use super::storage;
 
 /// Under `--clean`, findings down to this confidence are counted even when they are not applied.
 const REPORTED_CONFIDENCE: u8 = 51;
@@ -28,7 +28,7 @@ pub enum Task {
 
 /// Where the run's main output goes.
 #[derive(Debug, PartialEq)]
-pub enum Destination {
+pub enum OutputTarget {
     Stdout,
     File(PathBuf),
     InPlace { backup: bool },
@@ -62,7 +62,7 @@ pub struct Options {
     /// `None` is one thread for each core.
     pub jobs: Option<usize>,
 
-    pub destination: Destination,
+    pub target: OutputTarget,
     pub reasoning_file: Option<PathBuf>,
     pub stats: bool,
     pub quiet: bool,
@@ -107,15 +107,15 @@ impl Options {
         };
         let is_watched = format == OutputFormat::Pretty && task == Task::Split;
         let stream = args.stream.then_some(StreamOptions {
-            eager: args.eager || is_watched && args.unclosed != Some(Side::Content),
+            eager: args.eager || is_watched && args.unclosed != Some(UnclosedSide::Content),
             max_pending: args.max_pending,
             max_lead: args.max_lead,
             protocol: args.protocol,
         });
-        let destination = match args.output {
-            _ if args.in_place => Destination::InPlace { backup: args.backup },
-            Some(path) if path != Path::new("-") => Destination::File(path),
-            _ => Destination::Stdout,
+        let target = match args.output {
+            _ if args.in_place => OutputTarget::InPlace { backup: args.backup },
+            Some(path) if path != Path::new("-") => OutputTarget::File(path),
+            _ => OutputTarget::Stdout,
         };
         let configs = args.config.into_iter().map(|path| ("--config", path));
         Ok(Self {
@@ -129,7 +129,7 @@ impl Options {
             max_record: args.max_record,
             loaded_files: configs.chain(args.model.map(|path| ("--model", path))).collect(),
             jobs: args.jobs.map(usize::from),
-            destination,
+            target,
             reasoning_file: args.reasoning_file,
             stats: args.stats,
             quiet: args.quiet,
@@ -140,12 +140,16 @@ impl Options {
     }
 
     pub fn in_place(&self) -> bool {
-        matches!(self.destination, Destination::InPlace { .. })
+        matches!(self.target, OutputTarget::InPlace { .. })
+    }
+
+    pub fn keeps_backups(&self) -> bool {
+        self.target == OutputTarget::InPlace { backup: true }
     }
 
     pub fn output_file(&self) -> Option<&Path> {
-        match &self.destination {
-            Destination::File(path) => Some(path),
+        match &self.target {
+            OutputTarget::File(path) => Some(path),
             _ => None,
         }
     }
@@ -172,13 +176,13 @@ pub fn config(args: &Args) -> Result<Config> {
 
 fn read_config(path: &Path) -> Result<String> {
     let mut source = String::new();
-    input::open(Some(path), None)?.reader.take(MAX_FILE).read_to_string(&mut source)?;
+    storage::open(Some(path), None)?.reader.take(MAX_FILE).read_to_string(&mut source)?;
     Ok(source)
 }
 
 fn read_model(path: &Path) -> Result<Model> {
     let mut bytes = Vec::new();
-    input::open(Some(path), None)?.reader.take(MAX_FILE).read_to_end(&mut bytes)?;
+    storage::open(Some(path), None)?.reader.take(MAX_FILE).read_to_end(&mut bytes)?;
     Ok(Model::from_bytes(&bytes)?)
 }
 
@@ -196,8 +200,8 @@ fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
             splitter.min_confidence(if cleans { threshold.min(REPORTED_CONFIDENCE) } else { threshold });
     }
     splitter = match args.unclosed {
-        Some(Side::Reasoning) => splitter.unclosed(Unclosed::Reasoning),
-        Some(Side::Content) => splitter.unclosed(Unclosed::Content),
+        Some(UnclosedSide::Reasoning) => splitter.unclosed(Unclosed::Reasoning),
+        Some(UnclosedSide::Content) => splitter.unclosed(Unclosed::Content),
         None => splitter,
     };
     if let Some(path) = &args.model {

@@ -10,12 +10,15 @@ use std::thread;
 
 use anyhow::Result;
 
-use super::batches::{Batch, Batches};
 use super::collector::Collector;
+use super::input::batch::Batch;
+use super::input::batches::Batches;
+use super::input::sources;
 use super::options::Options;
+use super::overlap;
 use super::report::Reporter;
+use super::status::Status;
 use super::worker::Worker;
-use super::{Status, sources};
 
 /// Threads start after this many batches, so that a short run does not pay for them.
 const SOLO_BATCHES: usize = 4;
@@ -33,8 +36,8 @@ struct Pipeline<'o> {
 
 pub fn run(options: &Options) -> Result<Status> {
     let mut reporter = Reporter::new(options);
-    let sources = sources::find(options, &mut reporter)?;
-    let progress = reporter.track(&sources.list);
+    let sources = overlap::safe_sources(options, &mut reporter)?;
+    let progress = reporter.track(|| sources::total_size(&sources));
     let collector = Collector::new(options, &sources, reporter)?;
     let pipeline = Pipeline {
         options,

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Status;
 use super::options::{Options, Task};
+use super::os_error;
 use super::render::visible;
-use super::sources::Source;
+use super::status::Status;
 use super::tally::count;
 
 /// After this many errors, or warnings, the rest are only counted.
@@ -47,13 +47,9 @@ impl Reporter {
         }
     }
 
-    /// The counter of bytes read that drives the progress bar.
-    pub fn track(&mut self, sources: &[Source]) -> Arc<AtomicU64> {
-        if self.shows_progress {
-            let size =
-                |source: &Source| Some(source.path.as_ref()?.metadata().map_or(0, |metadata| metadata.len()));
-            self.total = sources.iter().map(size).sum();
-        }
+    /// The counter of bytes read that drives the progress bar. `total` is asked only if there may be one.
+    pub fn track(&mut self, total: impl FnOnce() -> Option<u64>) -> Arc<AtomicU64> {
+        self.total = self.shows_progress.then(total).flatten();
         Arc::clone(&self.read)
     }
 
@@ -99,8 +95,7 @@ impl Reporter {
     /// Never only counted: it may be all that says that a file was not cleaned.
     pub fn file_error(&mut self, file: &str, error: &io::Error) {
         self.failed = true;
-        let cause = error.to_string();
-        self.say(&format!("{file}: {}", cause.split(" (os error").next().unwrap_or(&cause)));
+        self.say(&format!("{file}: {}", os_error::describe(error)));
     }
 
     pub fn warn(&mut self, message: &str) {

@@ -8,31 +8,37 @@ use unthink::internal::records::Mode;
 use unthink::internal::wire::{Framing, Rewrite, Session, Settings, Sink};
 
 use super::args::{InputFormat, OutputFormat};
+use super::input::gate;
+use super::input::sources::Source;
 use super::options::{Options, Task};
-use super::output::{Output, ReasoningFile};
+use super::output::main_output::MainOutput;
+use super::output::reasoning_file::ReasoningFile;
+use super::overlap;
 use super::render::live::Live;
 use super::report::Reporter;
-use super::sources::{self, Source};
+use super::status::Status;
 use super::tally::Tally;
-use super::{Status, input};
 
 pub fn run(options: &Options) -> Result<Status> {
     let mut reporter = Reporter::new(options);
-    let sources = sources::find(options, &mut reporter)?;
+    let sources = overlap::safe_sources(options, &mut reporter)?;
     let mut run = Run {
         settings: settings(options),
-        output: Output::open(options)?,
+        output: MainOutput::open(options)?,
         reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
         reporter,
         tally: Tally::default(),
     };
-    for source in &sources.list {
+    for source in &sources {
         run.stream(options, source)?;
     }
 
     run.reporter.finish();
+    if let Some(file) = run.reasoning_file.as_mut().filter(|_| run.tally.messages > 0) {
+        file.clear_stale()?;
+    }
     let failed = run.reporter.status() == Status::Failed;
-    if !(failed && (sources.overwrites_input || run.tally.messages == 0)) {
+    if !(failed && (sources.iter().any(|source| source.is_replaced) || run.tally.messages == 0)) {
         run.output.finish()?;
     }
     if options.stats {
@@ -66,7 +72,7 @@ fn settings(options: &Options) -> Settings {
 
 struct Run {
     settings: Settings,
-    output: Output,
+    output: MainOutput,
     reasoning_file: Option<ReasoningFile>,
     reporter: Reporter,
     tally: Tally,
@@ -74,7 +80,7 @@ struct Run {
 
 impl Run {
     fn stream(&mut self, options: &Options, source: &Source) -> Result<()> {
-        let mut reader = match input::open(source.path.as_deref(), None) {
+        let mut reader = match gate::open(source, options, None) {
             Ok(opened) => opened.reader,
             Err(error) => {
                 self.reporter.file_error(&source.name, &error);

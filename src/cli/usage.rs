@@ -7,7 +7,7 @@ use std::path::Path;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Error, Parser, ValueEnum};
 
-use super::args::{Args, CleanMode, InputFormat, OutputFormat, Side};
+use super::args::{Args, CleanMode, InputFormat, OutputFormat, UnclosedSide};
 
 /// Why a flag excludes others. The first that is part of a conflict explains it.
 const REASONS: [(&str, &str); 6] = [
@@ -80,7 +80,7 @@ fn clashing_values(args: &Args) -> Option<&'static str> {
             "--clean=inline adds line breaks, so it cannot go with --from lines",
         ),
         (
-            args.eager && args.unclosed == Some(Side::Content),
+            args.eager && args.unclosed == Some(UnclosedSide::Content),
             "--eager gives a block as reasoning before its end is known, so it cannot go with --unclosed content",
         ),
     ];

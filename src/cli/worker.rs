@@ -8,7 +8,7 @@ use unthink::train::Example;
 use unthink::{Boundary, SpanKind};
 
 use super::args::{InputFormat, OutputFormat};
-use super::batches::{Batch, Input};
+use super::input::batch::{Batch, OpenInput};
 use super::learn;
 use super::options::{Options, Task};
 use super::render::{self, Place};
@@ -16,7 +16,7 @@ use super::tally::Tally;
 
 /// What came of one batch.
 #[derive(Default)]
-pub struct Outcome {
+pub struct BatchOutcome {
     /// Results, or the cleaned batch if `changed`.
     pub out: Vec<u8>,
     pub changed: bool,
@@ -47,21 +47,21 @@ struct Renderer<'o> {
     options: &'o Options,
     has_several_inputs: bool,
     path: String,
-    outcome: Outcome,
+    outcome: BatchOutcome,
 }
 
 impl<'o> Worker<'o> {
     pub fn new(options: &'o Options) -> Self {
         let has_several_inputs = options.paths.len() > 1;
         let renderer =
-            Renderer { options, has_several_inputs, path: String::new(), outcome: Outcome::default() };
+            Renderer { options, has_several_inputs, path: String::new(), outcome: BatchOutcome::default() };
         Self { reader: Reader::new(&options.settings), renderer }
     }
 
-    pub fn process(&mut self, input: &Input, batch: &Batch) -> &mut Outcome {
+    pub fn process(&mut self, input: &OpenInput, batch: &Batch) -> &mut BatchOutcome {
         let mut out = std::mem::take(&mut self.renderer.outcome.out);
         out.clear();
-        self.renderer.outcome = Outcome { out, ..Outcome::default() };
+        self.renderer.outcome = BatchOutcome { out, ..BatchOutcome::default() };
 
         let mut splices = Vec::new();
         for frame in &batch.frames {
@@ -75,7 +75,7 @@ impl<'o> Worker<'o> {
         outcome
     }
 
-    fn record(&mut self, input: &Input, frame: &Frame, bytes: &[u8], splices: &mut Vec<Splice>) {
+    fn record(&mut self, input: &OpenInput, frame: &Frame, bytes: &[u8], splices: &mut Vec<Splice>) {
         let renderer = &mut self.renderer;
         let options = renderer.options;
         let is_record = frame.content != Content::Text || options.from == InputFormat::Lines;
@@ -118,7 +118,7 @@ impl Renderer<'_> {
         &mut self,
         examined: &Examined,
         verdict: Option<Verdict>,
-        input: &Input,
+        input: &OpenInput,
         line: u64,
         is_record: bool,
     ) {

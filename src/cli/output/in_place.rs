@@ -4,15 +4,15 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::atomic::Replacement;
-use super::batches::Input;
-use super::input;
-use super::output::Writer;
+use super::atomic::{self, Replacement};
+use super::writer::EncodingWriter;
+use crate::cli::input::batch::OpenInput;
+use crate::cli::{os_error, storage};
 
 pub enum InPlace {
     /// This many bytes have needed no change. Nothing is written for a file that never does.
     Unchanged(u64),
-    Writing(Replacement, Writer),
+    Writing(Replacement, EncodingWriter),
     Failed(io::Error),
 }
 
@@ -23,7 +23,7 @@ impl Default for InPlace {
 }
 
 impl InPlace {
-    pub fn write(&mut self, input: &Input, bytes: &[u8], changed: bool) {
+    pub fn write(&mut self, input: &OpenInput, bytes: &[u8], changed: bool) {
         if let Self::Unchanged(len) = self {
             if !changed {
                 *len += bytes.len() as u64;
@@ -39,14 +39,25 @@ impl InPlace {
     }
 
     /// Says whether the file was replaced.
-    pub fn finish(self, input: &Input, backup: bool) -> io::Result<bool> {
+    pub fn finish(self, input: &OpenInput, backup: bool) -> io::Result<bool> {
         let replaced = match self {
             Self::Unchanged(_) => return Ok(false),
             Self::Failed(error) => Err(error),
             Self::Writing(replacement, writer) => commit(replacement, writer, input, backup),
         };
-        replaced.map(|()| true).map_err(|error| io::Error::other(format!("left as it was: {error}")))
+        replaced.map(|()| true).map_err(|error| os_error::left_as_it_was(&error))
     }
+}
+
+/// A rename would get past the file's permissions, and root gets past them anyway.
+pub fn require_writable(path: &Path) -> io::Result<()> {
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    if fs::metadata(path)?.permissions().readonly()
+        || File::options().write(true).open(path).is_err_and(is_denied)
+    {
+        return Err(io::Error::other("it is read-only"));
+    }
+    Ok(())
 }
 
 fn changed_meanwhile() -> io::Error {
@@ -54,14 +65,15 @@ fn changed_meanwhile() -> io::Error {
 }
 
 /// Starts the copy with the bytes that came before the first change.
-fn start(input: &Input, unchanged: u64) -> io::Result<InPlace> {
+fn start(input: &OpenInput, unchanged: u64) -> io::Result<InPlace> {
     let path = input.source.path.as_deref().ok_or(io::ErrorKind::Unsupported)?;
+    require_writable(path)?;
     let (replacement, file) = Replacement::create(path)?;
-    let mut writer = Writer::new(file, input.form.compression)?;
-    writer.set_encoding(input.form.encoding)?;
+    let mut writer = EncodingWriter::new(file, input.storage.compression)?;
+    writer.set_encoding(input.storage.encoding)?;
     if unchanged > 0 {
         let mut original =
-            io::BufReader::with_capacity(1 << 17, input::open(Some(path), None)?.reader.take(unchanged));
+            io::BufReader::with_capacity(1 << 17, storage::open(Some(path), None)?.reader.take(unchanged));
         if io::copy(&mut original, &mut writer)? != unchanged {
             return Err(changed_meanwhile());
         }
@@ -69,12 +81,17 @@ fn start(input: &Input, unchanged: u64) -> io::Result<InPlace> {
     Ok(InPlace::Writing(replacement, writer))
 }
 
-fn commit(replacement: Replacement, writer: Writer, input: &Input, backup: bool) -> io::Result<()> {
+fn commit(
+    replacement: Replacement,
+    writer: EncodingWriter,
+    input: &OpenInput,
+    backup: bool,
+) -> io::Result<()> {
     writer.sync()?;
     let target = replacement.target();
     let is_untouched = || {
         fs::metadata(target)
-            .is_ok_and(|now| input.form.metadata.as_ref().is_some_and(|then| is_same(then, &now)))
+            .is_ok_and(|now| input.storage.metadata.as_ref().is_some_and(|then| is_same(then, &now)))
     };
     if !is_untouched() {
         return Err(changed_meanwhile());
@@ -96,18 +113,22 @@ fn is_same(then: &Metadata, now: &Metadata) -> bool {
     then.len() == now.len() && then.modified().ok() == now.modified().ok()
 }
 
-fn back_up(original: &Path) -> io::Result<()> {
+/// The first name for a backup that is not taken.
+pub fn backup_path(original: &Path) -> PathBuf {
     let name = |number: u64| {
         let mut name = original.as_os_str().to_owned();
         name.push(if number == 0 { ".bak".to_owned() } else { format!(".bak.{number}") });
         PathBuf::from(name)
     };
-    let backup =
-        (0..).map(name).find(|name| name.symlink_metadata().is_err()).ok_or(io::ErrorKind::AlreadyExists)?;
+    (0..).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+fn back_up(original: &Path) -> io::Result<()> {
+    let backup = backup_path(original);
     // A link is instant and cannot be partial, but some file systems have none.
     fs::hard_link(original, &backup).or_else(|_| {
         let (replacement, mut copy) = Replacement::create(&backup)?;
-        copy.set_permissions(fs::metadata(original)?.permissions())?;
+        atomic::copy_attributes(original, &copy)?;
         io::copy(&mut File::open(original)?, &mut copy)?;
         copy.sync_all()?;
         replacement.commit()

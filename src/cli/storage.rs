@@ -1,4 +1,4 @@
-//! Opens an input and undoes its compression and encoding. All input is opened here.
+//! Opens a file and undoes its compression and encoding.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
@@ -8,7 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::encoding::{ByteOrder, Encoding, Utf16Reader};
 
-type Reader = Box<dyn Read + Send>;
+/// The most that one look at the first bytes takes in.
+pub const HEAD_SIZE: usize = 1 << 14;
+
+pub type ByteStream = Box<dyn Read + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Compression {
@@ -28,22 +31,22 @@ impl Compression {
 
 /// How an input is stored.
 #[derive(Clone, Debug, Default)]
-pub struct Form {
+pub struct Storage {
     pub compression: Option<Compression>,
     pub encoding: Encoding,
     /// A regular file's, from when it was opened.
     pub metadata: Option<Metadata>,
 }
 
-pub struct Opened {
+pub struct Decoded {
     /// UTF-8, with no byte order mark.
-    pub reader: Reader,
-    pub form: Form,
+    pub reader: ByteStream,
+    pub storage: Storage,
 }
 
 /// Opens a file, or standard input. `progress` counts the stored bytes that have been read.
-pub fn open(path: Option<&Path>, progress: Option<Arc<AtomicU64>>) -> io::Result<Opened> {
-    let (source, metadata): (Reader, _) = match path {
+pub fn open(path: Option<&Path>, progress: Option<Arc<AtomicU64>>) -> io::Result<Decoded> {
+    let (source, metadata): (ByteStream, _) = match path {
         Some(path) => {
             let file = File::open(path)?;
             let metadata = Some(file.metadata()?).filter(Metadata::is_file);
@@ -54,14 +57,16 @@ pub fn open(path: Option<&Path>, progress: Option<Arc<AtomicU64>>) -> io::Result
     let source = Box::new(Counted { source, progress });
 
     let magics: [&[u8]; 3] = [b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"];
-    let (head, source) = peek(source, &magics)?;
-    let (compression, source): (_, Reader) = match magics.iter().position(|magic| head.starts_with(magic)) {
+    let (head, source) = peek(source, |head| may_start(head, &magics))?;
+    let (compression, source): (_, ByteStream) = match magics.iter().position(|magic| head.starts_with(magic))
+    {
         None => (None, source),
         Some(0) => (Some(Compression::Gzip), Box::new(Archive(flate2::read::MultiGzDecoder::new(source)))),
         Some(_) => (Some(Compression::Zstd), Box::new(Archive(zstd::Decoder::new(source)?))),
     };
 
-    let (head, mut source) = peek(source, &[b"\xef\xbb\xbf", b"\xff\xfe\0\0", b"\xfe\xff"])?;
+    let marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe\0\0", b"\xfe\xff"];
+    let (head, mut source) = peek(source, |head| may_start(head, &marks))?;
     let (utf16, bom_len) = match head[..] {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
             return Err(io::Error::other("the text is UTF-32; save it as UTF-8 or UTF-16"));
@@ -78,18 +83,21 @@ pub fn open(path: Option<&Path>, progress: Option<Arc<AtomicU64>>) -> io::Result
         Some(order) => Box::new(Utf16Reader::new(source, order)),
         None => source,
     };
-    Ok(Opened {
+    Ok(Decoded {
         reader,
-        form: Form { compression, encoding: Encoding { utf16, has_bom: bom_len > 0 }, metadata },
+        storage: Storage { compression, encoding: Encoding { utf16, has_bom: bom_len > 0 }, metadata },
     })
 }
 
-/// The first bytes, and a reader that still has them. A live stream is waited for only while it may
-/// yet start with one of `magics`.
-fn peek(mut source: Reader, magics: &[&[u8]]) -> io::Result<(Vec<u8>, Reader)> {
+fn may_start(head: &[u8], magics: &[&[u8]]) -> bool {
+    magics.iter().any(|magic| magic.len() > head.len() && magic.starts_with(head))
+}
+
+/// The first bytes, and a reader that still has them. A live stream is waited for only while `needs_more`.
+pub fn peek(mut source: ByteStream, needs_more: impl Fn(&[u8]) -> bool) -> io::Result<(Vec<u8>, ByteStream)> {
     let mut head = Vec::new();
-    while magics.iter().any(|magic| magic.len() > head.len() && magic.starts_with(&head)) {
-        let mut chunk = [0; 4096];
+    while needs_more(&head) {
+        let mut chunk = [0; HEAD_SIZE];
         match source.read(&mut chunk)? {
             0 => return Ok((head.clone(), Box::new(io::Cursor::new(head)))),
             len => head.extend_from_slice(&chunk[..len]),
@@ -99,7 +107,7 @@ fn peek(mut source: Reader, magics: &[&[u8]]) -> io::Result<(Vec<u8>, Reader)> {
 }
 
 struct Counted {
-    source: Reader,
+    source: ByteStream,
     progress: Option<Arc<AtomicU64>>,
 }
 

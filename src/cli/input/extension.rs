@@ -1,0 +1,41 @@
+//! What a file's name says that it holds.
+
+use std::path::Path;
+
+use super::table::TableFormat;
+use crate::cli::storage::Compression;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Extension {
+    Json,
+    JsonLines,
+    Text,
+    /// None, or one such as `.log` that goes with text and records alike.
+    Neutral,
+    Table(TableFormat),
+    /// Source code, markup, configuration and all else.
+    Other(String),
+}
+
+impl Extension {
+    /// Looks past compression, and past the suffixes of backups and rotated logs.
+    pub fn of(path: &Path) -> Self {
+        let inner = || path.file_stem().map_or(Self::Neutral, |stem| Self::of(Path::new(stem)));
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        // Unlike `Path::extension`, this reads `.bashrc` as a kind of file.
+        let Some((stem, extension)) = name.rsplit_once('.') else { return Self::Neutral };
+        let is_suffix = extension == "bak" || extension.bytes().all(|byte| byte.is_ascii_digit());
+        match extension {
+            _ if !stem.is_empty() && (is_suffix || Compression::of_name(path).is_some()) => inner(),
+            "json" => Self::Json,
+            "jsonl" | "ndjson" => Self::JsonLines,
+            "txt" | "text" | "md" | "markdown" => Self::Text,
+            "log" | "out" | "sse" => Self::Neutral,
+            "csv" => Self::Table(TableFormat::Csv),
+            "tsv" => Self::Table(TableFormat::Tsv),
+            "parquet" => Self::Table(TableFormat::Parquet),
+            "arrow" | "arrows" | "feather" => Self::Table(TableFormat::Arrow),
+            other => Self::Other(other.to_owned()),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Standard output, or the file of `--output`.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use super::atomic::{self, Replacement};
+use super::writer::EncodingWriter;
+use crate::cli::args::OutputFormat;
+use crate::cli::encoding::Encoding;
+use crate::cli::options::Options;
+use crate::cli::render::Visible;
+use crate::cli::storage::Compression;
+
+/// A file appears only when [`MainOutput::finish`] is called.
+pub struct MainOutput {
+    name: String,
+    writer: EncodingWriter,
+    replacement: Option<Replacement>,
+    /// Set for a terminal, unless the page has made its text safe already.
+    visible: Option<Visible>,
+    has_encoding: bool,
+}
+
+impl MainOutput {
+    pub fn open(options: &Options) -> Result<Self> {
+        let is_page = options.format == OutputFormat::Pretty && options.settings.clean.is_none();
+        let visible = (options.stdout.terminal && !is_page).then(Visible::default);
+        let Some(path) = options.output_file() else {
+            let writer = EncodingWriter::stdout();
+            return Ok(Self {
+                name: "standard output".to_owned(),
+                writer,
+                replacement: None,
+                visible,
+                has_encoding: false,
+            });
+        };
+
+        let name = path.display().to_string();
+        let opened = match atomic::is_replaceable(path) {
+            true => Replacement::create(path).map(|(replacement, file)| (Some(replacement), file)),
+            false => OpenOptions::new().append(true).open(path).map(|file| (None, file)),
+        };
+        let (replacement, file) = opened.with_context(|| name.clone())?;
+        let writer = EncodingWriter::new(file, Compression::of_name(path)).with_context(|| name.clone())?;
+        Ok(Self { name, writer, replacement, visible: None, has_encoding: false })
+    }
+
+    /// Cleaned output takes the encoding of the first input.
+    pub fn adopt_encoding(&mut self, encoding: Encoding) -> Result<()> {
+        if std::mem::replace(&mut self.has_encoding, true) || self.visible.is_some() {
+            return Ok(());
+        }
+        self.writer.set_encoding(encoding).with_context(|| self.name.clone())
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let shown = self.visible.as_mut().map(|visible| visible.show(&String::from_utf8_lossy(bytes)));
+        self.writer
+            .write_all(shown.as_ref().map_or(bytes, String::as_bytes))
+            .with_context(|| self.name.clone())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let finished = match self.replacement {
+            Some(replacement) => self.writer.sync().and_then(|()| replacement.commit()),
+            None => self.writer.finish().map(drop),
+        };
+        finished.context(self.name)
+    }
+}

@@ -1,0 +1,8 @@
+//! Everything that writes to a file or to standard output.
+
+pub mod atomic;
+pub mod in_place;
+pub mod main_output;
+pub mod reasoning_file;
+mod signals;
+mod writer;

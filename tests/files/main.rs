@@ -1,0 +1,29 @@
+//! Files as people really have them, and what happens when things go wrong.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod in_place;
+#[cfg(unix)]
+mod interruptions;
+#[cfg(unix)]
+mod overlap;
+mod refusals;
+mod storage;
+mod walks;
+
+use std::io::Write;
+
+const IN_PLACE: [&str; 3] = ["--clean", "--in-place", "."];
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// Runs a shell's command line in `folder`, with the binary as `$0`.
+#[cfg(unix)]
+fn shell(folder: &common::Folder, line: &str) -> assert_cmd::assert::Assert {
+    assert_cmd::Command::new("sh").args(["-c", line, common::BINARY]).current_dir(&folder.0).assert()
+}

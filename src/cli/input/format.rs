@@ -75,13 +75,12 @@ fn sniff(options: &Options, start: &mut Lookahead) -> io::Result<Sniffed> {
 fn infer(sniffed: Sniffed, source: &Source, options: &Options, start: &[u8]) -> Format {
     let has_fields = !options.settings.selector.fields.is_empty();
     let start = start.trim_ascii_start();
-    // In a file named as text, lines in quotes are dialogue unless they hold tags.
-    let is_dialogue =
-        || !has_fields && start.starts_with(b"\"") && memchr::memmem::find(start, b"</").is_none();
+    // In a file named as text, lines in quotes are dialogue and unknown JSON is an answer, unless they hold tags.
+    let is_doubtful = !has_fields && (start.starts_with(b"\"") || sniffed == Sniffed::UnknownRecords);
     match (source.extension(), sniffed) {
         (Extension::Json, _) => Format::Json,
         (Extension::JsonLines, _) => Format::JsonLines,
-        (Extension::Text, _) if is_dialogue() => Format::Text,
+        (Extension::Text, _) if is_doubtful && memchr::memmem::find(start, b"</").is_none() => Format::Text,
         (_, Sniffed::Text) if !(has_fields && matches!(start, [] | [b'{', ..])) => Format::Text,
         _ => Format::Json,
     }

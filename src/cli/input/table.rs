@@ -135,17 +135,27 @@ impl Sample<'_> {
 }
 
 fn is_header(row: &Cells) -> bool {
-    let names = || row.iter().filter(|cell| !cell.trim().is_empty());
-    let is_name = |cell: &String| cell.split_whitespace().count() <= 6 && !ends_sentence(cell);
+    let names: Vec<_> = row.iter().map(|cell| cell.trim_end()).filter(|name| !name.is_empty()).collect();
+    let has_replies = names.iter().any(|name| names_replies(name));
     // Prose has a space after its commas; a header seldom does.
-    let is_spaced = names().any(|cell| cell.starts_with(' '));
-    let is_word = |cell: &String| !cell.trim().contains(' ');
-    let is_reply_column = |cell: &String| names_replies(cell);
-    // pandas leaves the name of its index empty.
-    let is_indexed = row.len() == 2 && row[0].is_empty() && is_word(&row[1]) && is_reply_column(&row[1]);
-    (names().count() >= 2 || is_indexed)
-        && (names().all(is_name) || !is_spaced && names().any(|cell| is_word(cell) && is_reply_column(cell)))
-        && (!is_spaced || names().all(is_word) && names().any(is_reply_column))
+    if names.iter().any(|name| name.starts_with(' ')) {
+        return names.len() >= 2
+            && has_replies
+            && names.iter().all(|name| name.split_whitespace().count() == 1);
+    }
+    // A comma in a number or in a list item parts nothing.
+    let is_prose = |name: &&str| {
+        name.starts_with(|c: char| c.is_ascii_digit()) || name.starts_with("- ") || name.starts_with("* ")
+    };
+    let is_short = |name: &&str| name.split_whitespace().count() <= 6 && !ends_sentence(name);
+    match names.len() {
+        // pandas leaves the name of its index empty.
+        0 | 1 => row.len() == 2 && row[0].is_empty() && has_replies,
+        _ if has_replies => true,
+        _ if names.iter().any(is_prose) => false,
+        2 => names.iter().all(is_short),
+        _ => true,
+    }
 }
 
 /// Short, on one line, and with no sign of a marker, a code fence or JSON.

@@ -48,14 +48,16 @@ pub struct Args {
     /// Files or directories; standard input if there are none, or for -
     ///
     /// A directory is walked in sorted order for .json, .jsonl and .ndjson files, compressed or not.
-    /// Files of no known shape found there are skipped and counted.
+    /// Files of no known shape found there are skipped and counted. Hidden folders, node_modules and
+    /// links that lead out are read only when named. Binary files and tables are refused.
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
 
     /// Input format
     ///
-    /// By default the extension decides. Without one, input that starts with JSON of a known shape is
-    /// records, and all else is one text. With `lines`, each line is one message, or one delta of a stream.
+    /// By default a JSON file, or input that starts with JSON of a known shape, is records, and all else
+    /// is one text. With `lines`, each line is one message, or one delta of a stream. `text` also vouches
+    /// for a reply that looks like a table, or that is to be replaced under a name such as reply.html.
     #[arg(
         long,
         value_name = "FORMAT",
@@ -195,7 +197,8 @@ pub struct Args {
     /// Replace each file that --clean changes
     ///
     /// The new file is written beside the old one and renamed over it, so a kill or a full disk leaves
-    /// the original whole.
+    /// the original whole. A read-only file is left alone, and so is one whose extension names another
+    /// format, unless --from says what it holds.
     #[arg(long, requires = "clean", requires = "paths", conflicts_with_all = NOT_IN_PLACE, help_heading = "Cleaning")]
     pub in_place: bool,
 

@@ -1,98 +1,117 @@
 //! Runs batches over threads, bounded and in order.
 //!
-//! Each thread reads a batch, works on it, and waits for its turn to write. A batch never changes
-//! cores, memory is one batch a thread, and a result is written while another thread waits for input.
+//! One thread reads, several work, and the caller's thread writes. A fixed number of slots go round between
+//! them, which bounds the memory, and a result is written while the reader waits for more input.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::Arc;
+use std::thread::{self, Builder};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use super::collector::Collector;
-use super::input::batch::Batch;
+use super::input::batch::{Batch, OpenInput};
 use super::input::batches::Batches;
 use super::input::sources;
 use super::options::Options;
 use super::overlap;
 use super::report::Reporter;
 use super::status::Status;
-use super::worker::Worker;
+use super::worker::{BatchOutcome, Worker};
 
 /// Threads start after this many batches, so that a short run does not pay for them.
 const SOLO_BATCHES: usize = 4;
 /// More would only wait for the one that reads and the one that writes.
-const MAX_THREADS: usize = 32;
+const MAX_WORKERS: usize = 32;
+const NO_THREAD: &str = "cannot start a thread; --jobs 1 needs none";
 
-struct Pipeline<'o> {
-    options: &'o Options,
-    /// Each with the number of its next batch.
-    input: Mutex<(Batches<'o>, u64)>,
-    output: Mutex<(Result<Collector<'o>>, u64)>,
-    turn_passed: Condvar,
-    failed: AtomicBool,
+/// The buffers for one batch, used again and again.
+#[derive(Default)]
+struct Slot {
+    batch: Batch,
+    outcome: BatchOutcome,
 }
+
+type Filled = (Arc<OpenInput>, Slot);
+/// A batch, and where it goes when it is done.
+type Job = (Filled, Sender<Filled>);
 
 pub fn run(options: &Options) -> Result<Status> {
     let mut reporter = Reporter::new(options);
     let sources = overlap::safe_sources(options, &mut reporter)?;
     let progress = reporter.track(|| sources::total_size(&sources));
-    let collector = Collector::new(options, &sources, reporter)?;
-    let pipeline = Pipeline {
-        options,
-        input: Mutex::new((Batches::new(options, sources, progress), 0)),
-        output: Mutex::new((Ok(collector), 0)),
-        turn_passed: Condvar::new(),
-        failed: AtomicBool::new(false),
-    };
+    let mut collector = Collector::new(options, &sources, reporter)?;
+    let mut batches = Batches::new(options, sources, progress);
 
-    if pipeline.work(SOLO_BATCHES) {
-        let jobs =
-            options.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
-        thread::scope(|scope| {
-            for _ in 1..jobs.min(MAX_THREADS) {
-                // If the system has no thread to spare, those that it did give do the work.
-                thread::Builder::new().spawn_scoped(scope, || pipeline.work(usize::MAX)).ok();
-            }
-            pipeline.work(usize::MAX);
-        });
-    }
-    let (collector, _) = pipeline.output.into_inner().unwrap_or_else(PoisonError::into_inner);
-    collector?.finish()
-}
-
-impl Pipeline<'_> {
-    /// Handles up to `limit` batches, and says whether there may be more.
-    fn work(&self, limit: usize) -> bool {
-        let (mut worker, mut batch) = (Worker::new(self.options), Batch::default());
-        for _ in 0..limit {
-            let (input, number) = {
-                let (batches, next) = &mut *lock(&self.input);
-                let Some(input) =
-                    (!self.failed.load(Ordering::Relaxed)).then(|| batches.next(&mut batch)).flatten()
-                else {
-                    return false;
-                };
-                (input, std::mem::replace(next, *next + 1))
-            };
-            let outcome = worker.process(&input, &batch);
-
-            let waiting = self.turn_passed.wait_while(lock(&self.output), |(_, turn)| *turn != number);
-            let (state, turn) = &mut *waiting.unwrap_or_else(PoisonError::into_inner);
-            if let Ok(collector) = state
-                && let Err(error) = collector.collect(&input, &mut batch, outcome)
-            {
-                *state = Err(error);
-                self.failed.store(true, Ordering::Relaxed);
-            }
-            *turn += 1;
-            self.turn_passed.notify_all();
+    if run_alone(options, &mut batches, &mut collector, SOLO_BATCHES)? {
+        match options.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get)) {
+            1 => drop(run_alone(options, &mut batches, &mut collector, usize::MAX)?),
+            workers => run_on_threads(options, batches, &mut collector, workers.min(MAX_WORKERS))?,
         }
-        true
+    }
+    collector.finish()
+}
+
+/// Handles up to `limit` batches, and says whether there may be more.
+fn run_alone(
+    options: &Options,
+    batches: &mut Batches,
+    collector: &mut Collector,
+    limit: usize,
+) -> Result<bool> {
+    let (mut worker, mut batch) = (Worker::new(options), Batch::default());
+    for _ in 0..limit {
+        let Some(input) = batches.next(&mut batch) else { return Ok(false) };
+        let outcome = worker.process(&input, &batch);
+        collector.collect(&input, &mut batch, outcome)?;
+    }
+    Ok(true)
+}
+
+fn run_on_threads(
+    options: &Options,
+    batches: Batches,
+    collector: &mut Collector,
+    workers: usize,
+) -> Result<()> {
+    // The channels close when this closure returns, which ends the threads.
+    thread::scope(|scope| {
+        let (free_sender, free) = unbounded();
+        let (job_sender, jobs) = unbounded();
+        let (order_sender, in_order) = unbounded();
+        // One for each worker, one being read and one being written.
+        (0..workers + 2).for_each(|_| drop(free_sender.send(Slot::default())));
+        for jobs in std::iter::repeat_n(jobs, workers) {
+            Builder::new().spawn_scoped(scope, || work(options, jobs)).context(NO_THREAD)?;
+        }
+        Builder::new()
+            .spawn_scoped(scope, || read(batches, free, job_sender, order_sender))
+            .context(NO_THREAD)?;
+
+        for done in in_order {
+            let (input, mut slot) = done.recv()?;
+            collector.collect(&input, &mut slot.batch, &mut slot.outcome)?;
+            free_sender.send(slot).ok();
+        }
+        Ok(())
+    })
+}
+
+fn read(mut batches: Batches, free: Receiver<Slot>, jobs: Sender<Job>, order: Sender<Receiver<Filled>>) {
+    for mut slot in free {
+        let Some(input) = batches.next(&mut slot.batch) else { return };
+        let (done_sender, done) = bounded(1);
+        if order.send(done).is_err() || jobs.send(((input, slot), done_sender)).is_err() {
+            return;
+        }
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+fn work(options: &Options, jobs: Receiver<Job>) {
+    let mut worker = Worker::new(options);
+    for ((input, mut slot), done) in jobs {
+        std::mem::swap(worker.process(&input, &slot.batch), &mut slot.outcome);
+        done.send((input, slot)).ok();
+    }
 }

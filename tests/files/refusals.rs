@@ -96,6 +96,7 @@ fn a_table_is_refused_by_its_rows() {
         "q\ta\n2+2?\t<think>Add.</think>4\n",
         "Run 3, March\n\n\"q\",\"a\"\n\"2+2?\",\"<think>\nAdd, then check.\n</think>\n4\"\nTotal: 1\n",
         "Exported today.,,\n,q,a\n0,2+2?,<think>Add.</think>4\n",
+        "#\tWhat was asked?\tSaid\n1\t2+2?\tAdd.</think>4\n",
         "id, output\n1, Four.\n2, Six.\n",
         "1,\"Add.\n</think>\n4\"\n2,\"Again.\n</think>\n6\"\n",
         "reply\n\"Add.\n</think>\n4\"\n\"Again.\n</think>\n6\"\n",
@@ -126,6 +127,7 @@ fn a_reply_with_rows_in_it_is_a_reply() {
         "name,age\nAda,36\nAlan,41",
         "Okay, add them\nWell, that is it</think>Yes",
         "Roses are red,\nviolets are blue,\nsugar is sweet,",
+        "Holdings\n- Bonds: 45,510\n- Shares: 15,840\n- Cash: 8,142</think>Sell.",
         "int a;\nint b;",
     ] {
         pipe(&[], text).success();

@@ -19,6 +19,7 @@ fn an_output_is_refused_under_any_name_of_a_file_in_use() {
     let names = folder.names();
     for (flags, cause) in [
         ("a.jsonl -o a.jsonl", "only --clean"),
+        ("a.jsonl -o folder/", "No such file"),
         ("a.jsonl -o hard", "only --clean"),
         ("--learn soft -o a.jsonl", "only --clean"),
         ("--stream -o soft < a.jsonl", "only --clean"),

@@ -72,7 +72,9 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     match path.canonicalize() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             let last = std::path::absolute(links(path).last().as_deref().unwrap_or(path))?;
-            let (folder, name) = last.parent().zip(last.file_name()).ok_or(error)?;
+            let names_folder = last.to_string_lossy().ends_with(std::path::is_separator);
+            let (folder, name) =
+                last.parent().zip(last.file_name()).filter(|_| !names_folder).ok_or(error)?;
             Ok(folder.canonicalize()?.join(name))
         }
         resolved => resolved,

@@ -59,6 +59,7 @@ pub mod internal {
         pub use crate::records::*;
     }
     pub mod wire {
+        pub use crate::providers::{Destination, Protocol, UnknownProtocol};
         pub use crate::wire::*;
     }
 }

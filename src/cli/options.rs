@@ -35,7 +35,7 @@ pub enum OutputTarget {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct StreamOptions {
+pub struct StreamFlags {
     /// Asked for, or implied by a page that someone is watching.
     pub eager: bool,
     pub max_pending: Option<usize>,
@@ -46,7 +46,7 @@ pub struct StreamOptions {
 pub struct Options {
     pub task: Task,
     /// Set when the input is a live stream.
-    pub stream: Option<StreamOptions>,
+    pub stream: Option<StreamFlags>,
     pub settings: Settings,
     /// The dialect that an inline block is written in.
     pub inline_dialect: String,
@@ -106,7 +106,7 @@ impl Options {
             () => Task::Split,
         };
         let is_watched = format == OutputFormat::Pretty && task == Task::Split;
-        let stream = args.stream.then_some(StreamOptions {
+        let stream = args.stream.then_some(StreamFlags {
             eager: args.eager || is_watched && args.unclosed != Some(UnclosedSide::Content),
             max_pending: args.max_pending,
             max_lead: args.max_lead,

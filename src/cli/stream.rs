@@ -2,10 +2,13 @@
 
 use std::io::Read;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use unthink::Notice;
 use unthink::internal::records::Mode;
-use unthink::internal::wire::{Framing, Rewrite, Session, Settings, Sink};
+use unthink::internal::wire::{
+    Destination, Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions,
+    StreamOutput,
+};
 
 use super::args::{InputFormat, OutputFormat};
 use super::input::gate;
@@ -20,10 +23,11 @@ use super::status::Status;
 use super::tally::Tally;
 
 pub fn run(options: &Options) -> Result<Status> {
+    let settings = stream_options(options)?;
     let mut reporter = Reporter::new(options);
     let sources = overlap::safe_sources(options, &mut reporter)?;
     let mut run = Run {
-        settings: settings(options),
+        settings,
         output: MainOutput::open(options)?,
         reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
         reporter,
@@ -47,31 +51,39 @@ pub fn run(options: &Options) -> Result<Status> {
     Ok(run.reporter.status())
 }
 
-fn settings(options: &Options) -> Settings {
-    let stream = options.stream.clone().unwrap_or_default();
-    Settings {
-        splitter: options.settings.splitter.clone(),
-        eager: stream.eager,
-        max_pending: stream.max_pending,
-        max_lead: stream.max_lead,
-        framing: match options.from {
-            InputFormat::Auto => None,
-            InputFormat::Text => Some(Framing::Text),
-            InputFormat::Lines => Some(Framing::Lines),
-            InputFormat::Json | InputFormat::Jsonl => Some(Framing::JsonLines),
-        },
-        fields: options.settings.selector.fields.clone(),
-        rewrite: options.settings.clean.map(|policy| Rewrite {
-            drop: policy.mode == Mode::Drop,
-            reasoning_key: options.settings.selector.reasoning_key.clone(),
-        }),
-        explain: options.settings.explain,
-        max_event: options.max_record,
+fn stream_options(options: &Options) -> Result<StreamOptions> {
+    let (flags, settings) = (options.stream.clone().unwrap_or_default(), &options.settings);
+    let mut stream = StreamOptions::new(&settings.splitter)
+        .eager(flags.eager)
+        .max_event(options.max_record)
+        .explain(settings.explain);
+    stream = flags.max_pending.into_iter().fold(stream, StreamOptions::max_pending);
+    stream = flags.max_lead.into_iter().fold(stream, StreamOptions::max_lead);
+    stream = settings.selector.fields.iter().cloned().fold(stream, StreamOptions::field);
+    if let Some(name) = flags.protocol {
+        stream = stream.protocol(name.parse().context("--protocol")?);
     }
+    stream = match options.from {
+        InputFormat::Auto => stream,
+        InputFormat::Text => stream.input(StreamInput::Text),
+        InputFormat::Lines => stream.input(StreamInput::Lines),
+        InputFormat::Json | InputFormat::Jsonl => stream.input(StreamInput::Json),
+    };
+    if let Some(policy) = settings.clean {
+        stream = stream.clean(match policy.mode {
+            Mode::Move => {
+                settings.selector.reasoning_key.clone().map_or(Destination::OwnPlace, Destination::Key)
+            }
+            Mode::Drop => Destination::Nowhere,
+            Mode::Inline => Destination::Inline(options.inline_dialect.clone()),
+        });
+    }
+    Stream::new(&stream).context("--to")?;
+    Ok(stream)
 }
 
 struct Run {
-    settings: Settings,
+    settings: StreamOptions,
     output: MainOutput,
     reasoning_file: Option<ReasoningFile>,
     reporter: Reporter,
@@ -98,17 +110,17 @@ impl Run {
             ..Pending::default()
         };
 
-        let mut session = Session::new(&self.settings);
+        let mut stream = Stream::new(&self.settings)?;
         let mut buffer = vec![0; 1 << 16];
         let mut failure = None;
-        while !session.is_stopped() {
+        while !stream.is_stopped() {
             match reader.read(&mut buffer).map_err(|error| failure = Some(error)) {
                 Ok(0) | Err(()) => break,
-                Ok(len) => session.feed(&buffer[..len], &mut pending),
+                Ok(len) => pending.take(stream.feed(&buffer[..len])),
             }
             self.flush(source, &mut pending)?;
         }
-        session.finish(&mut pending);
+        pending.take(&stream.finish());
         pending.live.iter_mut().for_each(|live| live.finish(&mut pending.out));
         pending.reasoning.iter_mut().for_each(|live| live.finish(&mut pending.reasoning_out));
         self.flush(source, &mut pending)?;
@@ -128,7 +140,7 @@ impl Run {
             written = at;
             match remark {
                 Remark::Error(line, cause) => self.reporter.error(&source.name, line, &cause),
-                Remark::Warning(warning) => self.reporter.warn(warning),
+                Remark::Warning(warning) => self.reporter.warn(&warning),
                 Remark::Log(entry) => self.reporter.say(&entry),
             }
         }
@@ -140,7 +152,7 @@ impl Run {
 
 enum Remark {
     Error(u64, String),
-    Warning(&'static str),
+    Warning(String),
     Log(String),
 }
 
@@ -153,7 +165,7 @@ struct Pending {
     reasoning_out: Vec<u8>,
     /// Each with how much of `out` comes before it.
     remarks: Vec<(usize, Remark)>,
-    noticed: Vec<Notice>,
+    noticed: Vec<StreamNotice>,
     /// Remarks appear on the same screen as the text, and must not run into a line of it.
     shares_screen: bool,
     tally: Tally,
@@ -166,9 +178,26 @@ impl Pending {
         }
         self.remarks.push((self.out.len(), remark));
     }
-}
 
-impl Sink for Pending {
+    fn take(&mut self, output: &StreamOutput) {
+        self.out.extend_from_slice(output.bytes());
+        for item in output.items() {
+            match item {
+                StreamItem::Text { choice, reasoning, content, .. } => self.due(choice, reasoning, content),
+                StreamItem::Notice(notice) if !self.noticed.contains(notice) => {
+                    self.noticed.push(notice.clone());
+                    warning(notice).into_iter().for_each(|words| self.remark(Remark::Warning(words)));
+                }
+                StreamItem::Error(error) => {
+                    self.tally.bad_records += 1;
+                    self.remark(Remark::Error(error.line, with_advice(error)));
+                }
+                StreamItem::Log(entry) => self.remark(Remark::Log(entry.to_owned())),
+                _ => {}
+            }
+        }
+    }
+
     fn due(&mut self, choice: usize, reasoning: &str, content: &str) {
         self.tally.reasoning_bytes += reasoning.len() as u64;
         self.tally.content_bytes += content.len() as u64;
@@ -179,30 +208,35 @@ impl Sink for Pending {
             live.due(choice, reasoning, content, &mut self.reasoning_out);
         }
     }
+}
 
-    fn raw(&mut self, bytes: &[u8]) {
-        self.out.extend_from_slice(bytes);
-    }
-
-    fn notice(&mut self, notice: Notice) {
-        if !self.noticed.contains(&notice) {
-            self.noticed.push(notice);
-            self.remark(Remark::Warning(match notice {
-                Notice::PendingLimit => {
-                    "a block ran past --max-pending with no closer, so it is given as content"
-                }
-                Notice::Unclosed => "a block was never closed, so it is given as content; see --unclosed",
-                _ => "a closer came with no opener; if the prompt opens the block, use --prefilled",
-            }));
+fn warning(notice: &StreamNotice) -> Option<String> {
+    let words = match notice {
+        StreamNotice::Split(Notice::PendingLimit) => {
+            "a block ran past --max-pending with no closer, so it is given as content"
         }
-    }
+        StreamNotice::Split(Notice::CloserWithoutOpener) => {
+            "a closer came with no opener; if the prompt opens the block, use --prefilled"
+        }
+        StreamNotice::Split(Notice::Unclosed) => {
+            "the text ended inside a block, which is given as content; --unclosed reasoning makes it reasoning"
+        }
+        StreamNotice::NoAnswer => {
+            "the reply has neither text nor a tool call, and its reasoning was dropped, so nothing is left of it"
+        }
+        StreamNotice::Withheld(reason) => return Some(format!("the provider stopped the reply: {reason}")),
+        _ => return None,
+    };
+    Some(words.to_owned())
+}
 
-    fn error(&mut self, line: u64, cause: &str) {
-        self.tally.bad_records += 1;
-        self.remark(Remark::Error(line, cause.to_owned()));
-    }
-
-    fn log(&mut self, entry: &str) {
-        self.remark(Remark::Log(entry.to_owned()));
+fn with_advice(error: &StreamError) -> String {
+    match error.kind {
+        StreamErrorKind::NotJson(_) | StreamErrorKind::StrayLine => {
+            format!("{error} (for raw text, use --from text)")
+        }
+        StreamErrorKind::NoText(_) => format!("{error}; name it with --field"),
+        StreamErrorKind::TooLarge(limit) => format!("an event is larger than --max-record ({limit} bytes)"),
+        _ => error.to_string(),
     }
 }

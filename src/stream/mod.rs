@@ -224,7 +224,8 @@ impl StreamClassifier {
         }
     }
 
-    fn due(&self) -> Due<'_> {
+    /// What the last call made due.
+    pub(crate) fn due(&self) -> Due<'_> {
         let out = &self.machine.out;
         Due { reasoning: &out.reasoning, content: &out.content, notice: out.notice }
     }

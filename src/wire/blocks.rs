@@ -1,147 +1,252 @@
-//! Writes Anthropic's numbered blocks back. Leaked reasoning becomes a block of its own before the text.
+//! Writes back the protocols whose text and reasoning are blocks that start, grow and stop. Leaked reasoning
+//! becomes a block of its own before the text, and later blocks are numbered anew.
 
-use super::lanes::Turn;
-use super::rewrite::Plan;
-use crate::json::{New, Value};
+use std::collections::HashMap;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Thinking,
+use crate::json::{Kind, New, Value};
+use crate::providers::events::{
+    BlockStep, BlockSyntax, Cleaning, EventCopy, Item, Located, Plan, Side, Turn, Writer,
+};
+
+/// What becomes of a block of the input.
+#[derive(Clone)]
+enum Fate {
+    /// Its events pass, with this number or name.
+    Kept(Vec<u8>),
+    /// Its text goes to blocks that are written here.
     Text,
+    /// It is reasoning that is dropped, or goes inline.
+    Taken,
 }
 
 /// A text block of the input. It becomes any number of blocks in the output.
-struct TextBlock {
-    index: i64,
-    /// The `content_block` that started it, unless that held text.
-    start: Option<Vec<u8>>,
-    open: Option<Side>,
-    written: i64,
+struct TextSource {
+    /// It is not sent until it is known what comes first.
+    start: Option<(String, EventCopy)>,
+    /// One of those blocks has been started.
+    is_answered: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Blocks {
-    /// What is added to an index of the input.
-    shift: i64,
-    text: Option<TextBlock>,
-    /// The index of a thinking block that is being dropped.
-    dropping: Option<i64>,
+pub(super) struct BlockWriter {
+    syntaxes: &'static [BlockSyntax],
+    syntax: &'static BlockSyntax,
+    /// By the block's number, or by its name and side, since each side has names of its own.
+    fates: HashMap<(Vec<u8>, Option<Side>), Fate>,
+    source: Option<TextSource>,
+    /// The block that is being written here, with its number or name.
+    open: Option<(Side, Vec<u8>)>,
+    next_number: u64,
+    /// In a protocol that names its blocks, the name of the last one that was taken over, and whether a
+    /// text block has had it.
+    name: Option<(Vec<u8>, bool)>,
 }
 
-impl Blocks {
-    /// A text block's start waits until it is known what comes first.
-    pub fn is_holding(&self) -> bool {
-        self.text.as_ref().is_some_and(|block| block.written == 0)
+impl BlockWriter {
+    pub fn new(syntaxes: &'static [BlockSyntax]) -> Self {
+        let (fates, source, open, next_number, name) = Default::default();
+        Self { syntaxes, syntax: &syntaxes[0], fates, source, open, next_number, name }
     }
 
-    pub fn plan(&mut self, event: Value, turn: &Turn, drop: bool, plan: &mut Plan) {
-        let is = |kind| event.has("type", kind);
-        let number = event
-            .get("index")
-            .and_then(|value| Some((value, i64::from(u32::try_from(value.as_usize()?).ok()?))));
-        let Some((index_value, index)) = number else {
-            if is("message_delta") || is("message_stop") {
-                self.release(turn, plan);
-            } else if is("message_start") {
-                *self = Self::default();
-            }
-            return;
-        };
+    fn locate<'d>(&mut self, event: Value<'d>) -> Option<Located<'d>> {
+        let found = self.syntaxes.iter().find_map(|syntax| Some((syntax, (syntax.locate)(event)?)))?;
+        self.syntax = found.0;
+        Some(found.1)
+    }
 
-        if let Some(block) = event.object("content_block") {
-            if drop && (block.has("type", "thinking") || block.has("type", "redacted_thinking")) {
-                (self.dropping, plan.dropped) = (Some(index), true);
-                self.shift -= 1;
-            } else if block.has("type", "text") {
-                let is_blank = block.filled_string("text").is_none() && !block.raw().contains(&b'\n');
-                self.text = Some(TextBlock {
-                    index,
-                    start: is_blank.then(|| block.raw().to_vec()),
-                    open: None,
-                    written: 0,
-                });
+    /// Takes note of a block that starts with this event.
+    fn start(&mut self, at: Located, turn: &Turn, cleaning: Cleaning, plan: &mut Plan) -> Fate {
+        let is_named = at.id.is(Kind::String);
+        if !cleaning.changed {
+            self.next_number = at.id.as_usize().map_or(self.next_number, |number| number as u64);
+        }
+        // Named blocks may overlap.
+        if self.source.is_some() && is_named && at.side != Some(Side::Text) {
+            self.switch(Side::Text, plan);
+        } else if self.source.is_some() {
+            self.end_source(cleaning, plan);
+        }
+        match at.side {
+            Some(side) if side == Side::Text || cleaning.takes(turn.sealed) => {
+                if is_named && (side == Side::Text || self.source.is_none()) {
+                    self.name = Some((at.id.inner().to_vec(), false));
+                }
+                plan.changed |= side == Side::Reasoning;
+                if side == Side::Reasoning {
+                    return Fate::Taken;
+                }
+                self.source = Some(TextSource { start: None, is_answered: false });
+                Fate::Text
+            }
+            _ if is_named => Fate::Kept(at.id.raw().to_vec()),
+            _ => {
+                // The end of an inline block.
+                self.send(turn, plan);
+                self.close(plan);
+                Fate::Kept(self.take_id(Side::Reasoning))
+            }
+        }
+    }
+
+    fn take_id(&mut self, side: Side) -> Vec<u8> {
+        let number = self.next_number;
+        self.next_number = number.saturating_add(1);
+        match &mut self.name {
+            None => number.to_string().into_bytes(),
+            Some((name, is_used)) if side == Side::Text && !*is_used => {
+                *is_used = true;
+                [b"\"", &name[..], b"\""].concat()
+            }
+            Some((name, _)) => [b"\"", &name[..], format!("-{number}\"").as_bytes()].concat(),
+        }
+    }
+
+    fn plan_text(
+        &mut self,
+        event: Value,
+        at: Located,
+        texts: &[Value],
+        turn: &Turn,
+        cleaning: Cleaning,
+        plan: &mut Plan,
+    ) {
+        let is_empty = texts.iter().all(|text| text.inner().is_empty());
+        match (at.step, texts) {
+            (BlockStep::Start, _) => {
+                if let Some(source) = self.source.as_mut().filter(|_| is_empty) {
+                    source.start = at.id.key().map(|key| (key.text().into_owned(), EventCopy::of(event)));
+                }
                 self.send(turn, plan);
                 plan.omit = true;
-                return;
             }
-        }
-        if self.dropping == Some(index) {
-            plan.omit = true;
-            return;
-        }
-
-        let delta = event.object("delta").and_then(|delta| delta.string("text"));
-        if delta.is_some() && self.text.is_none() {
-            self.text = Some(TextBlock { index, start: None, open: Some(Side::Text), written: 1 });
-        }
-        let mut new_index = index + self.shift;
-        if let Some(block) = self.text.as_ref().filter(|block| block.index == index) {
-            let passes = block.open == Some(Side::Text) && turn.leaked.is_empty();
-            match delta {
-                Some(text) if passes && !text.escapes().lone_surrogate && text.text() == turn.content => {}
-                Some(_) => {
-                    self.send(turn, plan);
-                    plan.omit = true;
+            (BlockStep::Stop, _) => {
+                self.send(turn, plan);
+                self.end_source(cleaning, plan);
+                plan.omit = true;
+            }
+            (BlockStep::Delta, &[text]) => {
+                self.send_side(Side::Reasoning, &turn.reasoning, plan);
+                plan.omit = turn.text.is_empty();
+                if !plan.omit {
+                    self.switch(Side::Text, plan);
+                    plan.put(text, &turn.text);
                 }
-                None if is("content_block_stop") => self.release(turn, plan),
-                // A citation needs its block.
-                None => self.switch(Side::Text, plan),
             }
-            new_index = self.current_index();
-            if is("content_block_stop") {
-                self.shift += self.text.take().map_or(0, |block| block.written - 1);
+            // A citation needs its block.
+            (BlockStep::Delta, _) => {
+                self.send(turn, plan);
+                self.switch(Side::Text, plan);
             }
-        }
-        if new_index != index {
-            plan.editor.replace(index_value, New::literal(new_index));
         }
     }
 
-    /// Sends the last of a text block's text, and makes sure that it has been started.
-    pub fn release(&mut self, turn: &Turn, plan: &mut Plan) {
-        self.send(turn, plan);
-        if self.is_holding() {
+    /// A block that was empty to begin with passes, as long as everything else does.
+    fn end_source(&mut self, cleaning: Cleaning, plan: &mut Plan) {
+        if self.is_holding() && !cleaning.changed {
             self.switch(Side::Text, plan);
         }
+        self.close(plan);
+        self.source = None;
     }
 
     fn send(&mut self, turn: &Turn, plan: &mut Plan) {
-        for (side, text, kind, key) in [
-            (Side::Thinking, &turn.leaked, "thinking_delta", "thinking"),
-            (Side::Text, &turn.content, "text_delta", "text"),
-        ] {
-            if !text.is_empty() && self.text.is_some() {
-                self.switch(side, plan);
-                let delta = New::object([("type", New::text(kind)), (key, New::text(text))]);
-                self.push("content_block_delta", Some(("delta", delta)), plan);
-            }
+        self.send_side(Side::Reasoning, &turn.reasoning, plan);
+        self.send_side(Side::Text, &turn.text, plan);
+    }
+
+    fn send_side(&mut self, side: Side, text: &str, plan: &mut Plan) {
+        let starts_reasoning = side == Side::Reasoning && !self.is_open(side);
+        let text = if starts_reasoning { text.trim_start() } else { text };
+        if !text.is_empty() {
+            self.switch(side, plan);
+            plan.before.extend(
+                self.open.iter().map(|(_, id)| (self.syntax.delta)(side, New::Raw(id.clone()), text)),
+            );
         }
+    }
+
+    fn is_open(&self, side: Side) -> bool {
+        self.open.as_ref().is_some_and(|&(open, _)| open == side)
     }
 
     fn switch(&mut self, side: Side, plan: &mut Plan) {
-        let Some(open) = self.text.as_ref().map(|block| block.open).filter(|&open| open != Some(side)) else {
+        self.source.iter_mut().for_each(|source| source.is_answered = true);
+        if self.is_open(side) {
+            return;
+        }
+        self.close(plan);
+        let id = self.take_id(side);
+        let held = self.source.as_mut().filter(|_| side == Side::Text).and_then(|source| source.start.take());
+        plan.before.extend(match held {
+            Some((key, start)) => Some(start.with([(&*key, New::Raw(id.clone()))])),
+            None => (self.syntax.start)(side, New::Raw(id.clone())),
+        });
+        self.open = Some((side, id));
+    }
+
+    fn close(&mut self, plan: &mut Plan) {
+        plan.before.extend(self.open.take().map(|(side, id)| (self.syntax.stop)(side, New::Raw(id))));
+    }
+}
+
+impl Writer for BlockWriter {
+    fn plan(
+        &mut self,
+        event: Value,
+        items: &[(usize, Item)],
+        turn: &Turn,
+        cleaning: Cleaning,
+        plan: &mut Plan,
+    ) {
+        let has = |wanted: fn(&Item) -> bool| items.iter().any(|(_, item)| wanted(item));
+        let Some(at) = self.locate(event) else {
+            self.send(turn, plan);
+            if has(|item| matches!(item, Item::Stops(_))) {
+                self.end_source(cleaning, plan);
+            } else if has(|item| matches!(item, Item::ToolCall)) && self.source.is_none() {
+                self.close(plan);
+            } else if has(|item| matches!(item, Item::Unfinished)) && self.open.is_none() {
+                *self = Self::new(self.syntaxes);
+            }
             return;
         };
-        if open.is_some() {
-            self.push("content_block_stop", None, plan);
-        }
-        let Some(block) = &mut self.text else { return };
-        (block.open, block.written) = (Some(side), block.written + 1);
-        // A thinking block gets no signature: only the provider can make one.
-        let empty = |kind| New::object([("type", New::text(kind)), (kind, New::text(""))]);
-        let start = match side {
-            Side::Thinking => empty("thinking"),
-            Side::Text => block.start.clone().map_or_else(|| empty("text"), New::Raw),
+
+        let key = (at.id.raw().to_vec(), at.side.filter(|_| at.id.is(Kind::String)));
+        let fate = match self.fates.get(&key).filter(|_| at.step != BlockStep::Start) {
+            Some(fate) => fate.clone(),
+            None => {
+                let fate = self.start(at, turn, cleaning, plan);
+                self.fates.insert(key.clone(), fate.clone());
+                fate
+            }
         };
-        self.push("content_block_start", Some(("content_block", start)), plan);
+        let id = match fate {
+            Fate::Kept(id) => Some(id),
+            Fate::Taken => {
+                self.send(turn, plan);
+                plan.omit = true;
+                None
+            }
+            Fate::Text => {
+                let last =
+                    self.open.as_ref().map(|(_, id)| id.clone()).filter(|_| at.step == BlockStep::Stop);
+                let texts: smallvec::SmallVec<[_; 1]> =
+                    items.iter().filter_map(|(_, item)| item.text()).collect();
+                self.plan_text(event, at, &texts, turn, cleaning, plan);
+                // Cohere's citations may come after their block.
+                self.fates.extend(last.filter(|_| !at.id.is(Kind::String)).map(|id| (key, Fate::Kept(id))));
+                self.open.as_ref().map(|(_, id)| id.clone())
+            }
+        };
+        if let Some(id) = id.filter(|id| !plan.omit && id != at.id.raw()) {
+            plan.editor.replace(at.id, New::Raw(id));
+        }
     }
 
-    fn current_index(&self) -> i64 {
-        self.text.as_ref().map_or(0, |block| block.index + self.shift + block.written - 1)
+    fn release(&mut self, turn: &Turn, plan: &mut Plan) {
+        self.send(turn, plan);
     }
 
-    fn push(&self, kind: &str, body: Option<(&str, New)>, plan: &mut Plan) {
-        let head = [("type", New::text(kind)), ("index", New::literal(self.current_index()))];
-        plan.before.push((kind.into(), New::object(head.into_iter().chain(body))));
+    fn is_holding(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| !source.is_answered)
     }
 }

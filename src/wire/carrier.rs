@@ -1,11 +1,21 @@
-//! Makes an event to carry text that was held, in the likeness of the events that brought it.
+//! Makes an event to carry text or reasoning, in the likeness of the events that brought it.
 
-use super::lanes::Turn;
 use crate::json::{Kind, New, Value};
+use crate::providers::events::NewEvent;
 
 /// Members that say which response an event belongs to. Usage and tool calls must not be repeated.
-const IDENTITY: [&str; 9] =
-    ["id", "object", "type", "created", "created_at", "model", "system_fingerprint", "index", "role"];
+const IDENTITY: [&str; 10] = [
+    "id",
+    "object",
+    "type",
+    "created",
+    "created_at",
+    "model",
+    "system_fingerprint",
+    "index",
+    "id_slot",
+    "role",
+];
 
 /// One container on the way down to the text.
 struct Level {
@@ -17,49 +27,27 @@ struct Level {
 pub(super) struct Carrier {
     /// Innermost first. Empty when events are bare strings.
     levels: Vec<Level>,
-    reasoning_key: String,
-    name: Vec<u8>,
     /// The level above the text repeats it as `text`.
     mirrored: bool,
 }
 
 impl Carrier {
-    pub fn new(text: Value, reasoning_key: &str, name: &[u8], mirrored: bool) -> Self {
-        let path = std::iter::successors(Some(text), |value| value.parent());
-        let levels = path.filter_map(|value| {
-            let siblings = value.parent()?.children().filter(|&sibling| sibling != value);
-            let members = siblings.filter_map(|sibling| {
-                let key = sibling.key()?.text().into_owned();
-                let new = match &*key {
-                    "done" => New::literal(false),
-                    "finish_reason" => New::literal("null"),
-                    key if IDENTITY.contains(&key)
-                        && !matches!(sibling.kind(), Kind::Array | Kind::Object) =>
-                    {
-                        New::Raw(sibling.raw().to_vec())
-                    }
-                    _ => return None,
-                };
-                Some((key, new))
-            });
-            Some(Level { members: members.collect(), key: value.key().map(|key| key.text().into_owned()) })
+    /// For text that goes in `container`, under `key` if that is an object.
+    pub fn new(container: Option<Value>, key: Option<&str>, has_role: bool, mirrored: bool) -> Self {
+        let mut key = key.map(str::to_owned);
+        let levels = std::iter::successors(container, |value| value.parent()).map(|container| {
+            let key = std::mem::replace(&mut key, container.key().map(|key| key.text().into_owned()));
+            let is_wanted =
+                |(name, _): &(String, New)| Some(name) != key.as_ref() && (has_role || name != "role");
+            Level { members: container.children().filter_map(identity).filter(is_wanted).collect(), key }
         });
-        Self {
-            levels: levels.collect(),
-            reasoning_key: reasoning_key.to_owned(),
-            name: name.to_vec(),
-            mirrored,
-        }
+        Self { levels: levels.collect(), mirrored }
     }
 
-    /// The events for `turn`, each with its SSE type.
-    pub fn events(&self, turn: &Turn) -> Vec<(Vec<u8>, New)> {
-        let mut reasoning =
-            (!turn.leaked.is_empty()).then(|| (self.reasoning_key.clone(), New::text(&turn.leaked)));
-        if reasoning.is_none() && turn.content.is_empty() {
-            return Vec::new();
-        }
-        let mut event = New::text(&turn.content);
+    /// An event with `text`, and with `beside` in the object that is nearest to it.
+    pub fn event(&self, text: &str, beside: Vec<(String, New)>) -> NewEvent {
+        let mut beside = Some(beside);
+        let mut event = New::text(text);
         for (depth, level) in self.levels.iter().enumerate() {
             let Some(key) = &level.key else {
                 event = New::array([event]);
@@ -67,15 +55,26 @@ impl Carrier {
             };
             let mut members = level.members.clone();
             members.push((key.clone(), event));
-            members.extend(reasoning.take());
+            members.extend(beside.take().into_iter().flatten());
             if self.mirrored && depth == 1 {
-                members.push(("text".to_owned(), New::text(&turn.content)));
+                members.push(("text".to_owned(), New::text(text)));
             }
             event = New::Object(members);
         }
-        // A bare string has no room for reasoning, so that goes first as an object.
-        let apart = reasoning.map(|reasoning| New::Object(vec![reasoning]));
-        let event = (apart.is_none() || !turn.content.is_empty()).then_some(event);
-        apart.into_iter().chain(event).map(|event| (self.name.clone(), event)).collect()
+        // A bare string has no room for reasoning, so that goes as an object.
+        NewEvent::unnamed(beside.filter(|members| !members.is_empty()).map_or(event, New::Object))
     }
+}
+
+fn identity(member: Value) -> Option<(String, New)> {
+    let key = member.key()?.text().into_owned();
+    let new = match &*key {
+        "done" | "stop" => New::literal(false),
+        "finish_reason" => New::literal("null"),
+        key if IDENTITY.contains(&key) && !matches!(member.kind(), Kind::Array | Kind::Object) => {
+            New::Raw(member.raw().to_vec())
+        }
+        _ => return None,
+    };
+    Some((key, new))
 }

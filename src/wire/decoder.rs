@@ -14,8 +14,8 @@ pub(super) struct Decoder {
 }
 
 impl Decoder {
-    /// The whole characters so far, and whether any bytes were not UTF-8.
-    pub fn decode(&mut self, raw: &[u8], escaped: bool, last: bool) -> (Cow<'_, str>, bool) {
+    /// The whole characters so far, and if some bytes were not UTF-8, how many lines of the input come before them.
+    pub fn decode(&mut self, raw: &[u8], escaped: bool, last: bool) -> (Cow<'_, str>, Option<u64>) {
         self.bytes.drain(..self.spent);
         if escaped || !self.escape.is_empty() {
             self.escape.extend_from_slice(raw);
@@ -26,16 +26,18 @@ impl Decoder {
             self.bytes.extend_from_slice(raw);
         }
         self.spent = self.bytes.len();
-        if let Ok(text) = std::str::from_utf8(&self.bytes) {
-            return (text.into(), false);
-        }
+        let valid = match std::str::from_utf8(&self.bytes) {
+            Ok(text) => return (text.into(), None),
+            Err(error) => &self.bytes[..error.valid_up_to()],
+        };
+        let lines = if escaped { 0 } else { memchr::memchr_iter(b'\n', valid).count() as u64 };
         let tail = self.bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
         if !last && std::str::from_utf8(tail).is_err_and(|error| error.error_len().is_none()) {
             self.spent -= tail.len();
         }
         let text = String::from_utf8_lossy(&self.bytes[..self.spent]);
         let is_lossy = matches!(text, Cow::Owned(_));
-        (text, is_lossy)
+        (text, is_lossy.then_some(lines))
     }
 
     pub fn is_holding(&self) -> bool {

@@ -1,79 +1,99 @@
 //! Tells how a stream is framed from its first bytes, waiting for no more than it needs.
 
+use super::http::{Body, HeadReader};
 use super::sse;
 use crate::json::{Extent, Progress, Tape};
+use crate::providers::Protocol;
 use crate::providers::errors::error_in;
-use crate::providers::events::{Protocol, starts_like_event};
 use crate::rules::{Match, Rules};
 
-/// How long a first line may grow before it is known not to be an SSE field or the start of an opener.
+/// How far the start of a line or the space after a value is looked into.
 const GLANCE: usize = 256;
+/// How much whitespace, or how much of comments and other fields, may come before the first data.
+/// Servers pad a stream with a few kilobytes to get it through a proxy's buffer.
+const MAX_PADDING: usize = 16 << 10;
+/// After this many lines that could each be a quotation or a delta, they are deltas.
+const MAX_QUOTATIONS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Framing {
+pub(super) enum Framing {
     /// The bytes as they come.
     Text,
     /// Each line is one delta.
     Lines,
     JsonLines,
-    /// JSON values that span lines, perhaps as the elements of one array.
+    /// JSON values that span lines, or share one.
     JsonValues,
+    JsonArray,
     Sse,
 }
 
 impl Framing {
-    pub(super) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Text => "raw text",
             Self::Lines => "one delta a line",
             Self::JsonLines => "JSON lines",
             Self::JsonValues => "JSON values",
+            Self::JsonArray => "a JSON array",
             Self::Sse => "server-sent events",
         }
     }
 }
 
-/// Whether `bytes` is surely a recording of server-sent events.
+/// Whether `bytes` is surely how a recording of server-sent events starts.
 pub fn is_event_stream(bytes: &[u8]) -> bool {
-    let lines = bytes.split(|&byte| byte == b'\n' || byte == b'\r').filter(|line| !line.is_empty());
-    let mut fields =
-        lines.map(sse::field).skip_while(|(name, _)| matches!(*name, b"" | b"event" | b"id" | b"retry"));
-    matches!(fields.next(), Some((b"data", [b'{', b'"', ..])))
+    let head = HeadReader::default().advance(bytes, true).unwrap_or_default();
+    let mut fields = FieldScan { needs_data: true, ..FieldScan::default() };
+    head.body == Body::Events || fields.advance(bytes[head.len..].trim_ascii_start(), true) == Some(true)
 }
 
 #[derive(Default)]
-pub(super) struct Sniffer {
+pub(super) struct FramingSniffer {
+    /// The headers say server-sent events. A body that is plain JSON is still read as that.
+    expects_events: bool,
+    space: usize,
+    fields: FieldScan,
+    /// The JSON value that is being read, from `value_start` on.
     extent: Extent,
     value: Option<Progress>,
+    value_start: usize,
+    quotations: usize,
 }
 
-impl Sniffer {
-    /// `bytes` is all of the input so far. `None` asks for more.
+impl FramingSniffer {
+    pub fn expecting_events() -> Self {
+        Self { expects_events: true, ..Self::default() }
+    }
+
+    /// `bytes` is all of the body so far. `None` asks for more.
     ///
-    /// `is_json` says that the user has promised JSON, so that no shape of it means raw text.
+    /// `is_json` says that JSON has been promised, so that no shape of it means raw text.
     pub fn sniff(&mut self, bytes: &[u8], complete: bool, rules: &Rules, is_json: bool) -> Option<Framing> {
+        let is_json = is_json || self.expects_events;
         let text = if is_json { Framing::JsonLines } else { Framing::Text };
         let wait = complete.then_some(text);
-        let start = bytes.iter().take(GLANCE).position(|byte| !byte.is_ascii_whitespace());
-        let Some(start) = start else { return if bytes.len() < GLANCE { wait } else { Some(text) } };
-        let rest = &bytes[start..];
+        let padding = &bytes[..bytes.len().min(MAX_PADDING)];
+        self.space = padding.len() - padding[self.space..].trim_ascii_start().len();
+        if self.space == padding.len() {
+            return if self.space < MAX_PADDING { wait } else { Some(text) };
+        }
+        let rest = &bytes[self.space..];
 
-        let value = match rest {
-            [b'{' | b'"', ..] => Some(rest),
+        match rest {
+            [b'"', ..] if !is_json => return self.strings(rest, complete),
+            [b'{' | b'"', ..] => return self.json(rest, false, complete, is_json),
             [b'[', inside @ ..] => match inside[..inside.len().min(GLANCE)].trim_ascii_start() {
                 [] if inside.len() < GLANCE => return wait,
-                [b'{', ..] => Some(inside.trim_ascii_start()),
-                _ => None,
+                [b'{', ..] => return self.json(inside.trim_ascii_start(), true, complete, is_json),
+                _ => {}
             },
-            _ => None,
-        };
-        if let Some(value) = value {
-            return self.json(value, value.len() < rest.len(), complete, is_json);
+            _ => {}
         }
-
-        if opens_events(&rest[..rest.len().min(GLANCE)], complete || rest.len() >= GLANCE)? {
+        if self.expects_events || self.fields.advance(rest, complete)? {
             return Some(Framing::Sse);
         }
+
         let line_end = memchr::memchr2(b'\n', b'\r', &rest[..rest.len().min(GLANCE)]);
         let line = &rest[..line_end.unwrap_or(rest.len().min(GLANCE))];
         let mut openers =
@@ -93,19 +113,56 @@ impl Sniffer {
         }
     }
 
-    fn json(&mut self, bytes: &[u8], in_array: bool, complete: bool, is_json: bool) -> Option<Framing> {
+    fn value_end(&mut self, bytes: &[u8]) -> Progress {
         let progress = self.value.unwrap_or_else(|| self.extent.advance(bytes));
         self.value = Some(progress).filter(|&progress| progress != Progress::NeedMore);
-        let opens_key = bytes[0] == b'"'
-            || matches!(bytes[1..bytes.len().min(GLANCE)].trim_ascii_start(), [] | [b'"' | b'}', ..]);
-        let end = match progress {
+        progress
+    }
+
+    /// A line that is one string may be a delta or a story's first words. Then the lines after it tell.
+    fn strings(&mut self, bytes: &[u8], complete: bool) -> Option<Framing> {
+        loop {
+            let line = &bytes[self.value_start..];
+            if line.first() != Some(&b'"') {
+                let is_blank = line.len() < GLANCE && line.trim_ascii().is_empty();
+                return match line.starts_with(b"{\"") {
+                    _ if (is_blank || line == b"{") && !complete => None,
+                    is_object if is_object || is_blank => Some(Framing::JsonLines),
+                    _ => Some(Framing::Text),
+                };
+            }
+            let end = match self.value_end(line) {
+                Progress::Complete(end) => end,
+                Progress::NeedMore if !complete => return None,
+                _ => return Some(Framing::Text),
+            };
+            let line_len = match line[end..].iter().take(GLANCE).position(|byte| !b" \t\r".contains(byte)) {
+                None if !complete && line.len() < end + GLANCE => return None,
+                None => line.len().min(end + GLANCE),
+                Some(space) if line[end + space] == b'\n' => end + space + 1,
+                Some(_) => return Some(Framing::Text),
+            };
+            if Tape::default().parse(&line[..end]).is_err() {
+                return Some(Framing::Text);
+            }
+            self.quotations += 1;
+            if self.quotations == MAX_QUOTATIONS || !is_quotation(&line[1..end - 1]) {
+                return Some(Framing::JsonLines);
+            }
+            (self.extent, self.value) = Default::default();
+            self.value_start += line_len;
+        }
+    }
+
+    fn json(&mut self, bytes: &[u8], in_array: bool, complete: bool, is_json: bool) -> Option<Framing> {
+        let opens_key =
+            matches!(bytes[1..bytes.len().min(GLANCE)].trim_ascii_start(), [] | [b'"' | b'}', ..]);
+        let end = match self.value_end(bytes) {
             _ if !opens_key && !is_json => return Some(Framing::Text),
             Progress::Complete(end) => end,
             Progress::NeedMore if !complete => return None,
-            // An event that was cut off is an error to report; a story's opening quote is not.
-            _ if is_json || starts_like_event(&bytes[..self.extent.at]) => {
-                return Some(Framing::JsonLines);
-            }
+            // An event that was cut off is an error to report; an answer in broken JSON is not.
+            _ if is_json || starts_like_event(&bytes[..self.extent.at]) => return Some(Framing::JsonLines),
             _ => return Some(Framing::Text),
         };
 
@@ -114,10 +171,10 @@ impl Sniffer {
             || tape.parse(&bytes[..end]).is_ok_and(|document| {
                 Protocol::of(document.root()).is_some() || error_in(document.root(), b"").is_some()
             });
-        let spans_lines = in_array || bytes[..end].contains(&b'\n');
         match bytes[end..].iter().take(GLANCE).find(|byte| !b" \t\r".contains(byte)) {
             _ if !known => Some(Framing::Text),
-            _ if spans_lines => Some(Framing::JsonValues),
+            _ if in_array => Some(Framing::JsonArray),
+            _ if bytes[..end].contains(&b'\n') => Some(Framing::JsonValues),
             None if !complete && bytes.len() < end + GLANCE => None,
             None | Some(b'\n') => Some(Framing::JsonLines),
             Some(b'{') if bytes[0] == b'{' => Some(Framing::JsonValues),
@@ -126,32 +183,78 @@ impl Sniffer {
     }
 }
 
-/// Whether the first lines are those of server-sent events. A text may start with `id:` or `data:` too.
-///
-/// `all` says that no more bytes will be shown.
-fn opens_events(bytes: &[u8], all: bool) -> Option<bool> {
-    const FIELDS: [&[u8]; 4] = [b"data", b"event", b"id", b"retry"];
+/// Whether the inside of a string reads as something said. A delta is a word or less, or has a marker,
+/// an escape or a space at one end.
+fn is_quotation(inside: &[u8]) -> bool {
+    let is_one_word = inside.iter().all(u8::is_ascii_alphanumeric);
+    let has_marker = inside.iter().any(|byte| b"<[\\".contains(byte));
+    !is_one_word && !has_marker && inside.trim_ascii().len() == inside.len()
+}
 
-    let mut lines = bytes.split_inclusive(|&byte| byte == b'\n' || byte == b'\r');
-    let (mut in_comment, mut after_return) = (false, false);
-    for whole in &mut lines {
-        let line = whole.strip_suffix(b"\n").or(whole.strip_suffix(b"\r")).unwrap_or(whole);
-        let is_ended = line.len() < whole.len();
-        if std::mem::replace(&mut after_return, whole.ends_with(b"\r")) && whole == b"\n" {
-            continue;
+/// Whether JSON that is cut short or broken was meant as an event.
+fn starts_like_event(bytes: &[u8]) -> bool {
+    let keys = ["\"choices\"", "\"delta\"", "\"candidates\"", "\"created_at\"", "\"object\"", "\"error\""];
+    keys.iter().any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
+}
+
+/// Tells whether the first lines are those of server-sent events. A text may start with `id:` or `data:` too.
+#[derive(Default)]
+struct FieldScan {
+    /// A keep-alive is not enough. In a live stream it is, since it must be passed on before any data has come.
+    needs_data: bool,
+    line_start: usize,
+    searched: usize,
+    after_keep_alive: bool,
+    verdict: Option<bool>,
+}
+
+impl FieldScan {
+    fn advance(&mut self, bytes: &[u8], complete: bool) -> Option<bool> {
+        let window = &bytes[..bytes.len().min(MAX_PADDING)];
+        while self.verdict.is_none() {
+            let end = memchr::memchr2(b'\n', b'\r', &window[self.searched..]).map(|at| self.searched + at);
+            let line = &window[self.line_start..end.unwrap_or(window.len())];
+            let is_line_feed =
+                end == Some(self.line_start) && window[self.line_start - 1..].starts_with(b"\r\n");
+            if !is_line_feed {
+                self.verdict = self.judge(line, end.is_some());
+            }
+            let Some(end) = end else {
+                self.searched = window.len();
+                let is_full = window.len() == MAX_PADDING;
+                return self.verdict.or((complete || is_full).then_some(is_full && !self.needs_data));
+            };
+            (self.line_start, self.searched) = (end + 1, end + 1);
         }
-        let (name, value) = sse::field(line);
+        self.verdict
+    }
+
+    /// What a line says that is not whole yet holds of the whole line too.
+    fn judge(&mut self, line: &[u8], is_whole: bool) -> Option<bool> {
+        const FIELDS: [&[u8]; 5] = [b"data", b"event", b"id", b"retry", b"error"];
+
+        let (name, value) = sse::field(&line[..line.len().min(GLANCE)]);
+        let value = value.trim_ascii();
+        if is_whole && line.is_empty() {
+            return (self.after_keep_alive && !self.needs_data).then_some(true);
+        }
+        if is_whole {
+            self.after_keep_alive = name.is_empty() && value.first().is_none_or(u8::is_ascii_alphanumeric);
+        }
+        let is_word = name.len() < GLANCE
+            && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
         match (name, value) {
-            // A keep-alive must be passed on before any data has come.
-            _ if line.is_empty() && in_comment => return Some(true),
-            (b"data", [first, ..]) => return Some(matches!(first, b'{' | b'"' | b'[')),
-            (b"", [first, ..]) if !first.is_ascii_alphanumeric() => return Some(false),
-            (b"", _) => in_comment = !line.is_empty(),
-            _ if FIELDS.contains(&name) && name.len() < line.len() => {}
-            _ if !is_ended && FIELDS.iter().any(|field| field.starts_with(line)) => {}
-            _ => return Some(false),
+            (b"data", [b'{' | b'"', ..]) | (b"error", [b'{', ..]) => Some(true),
+            (b"data", [b'[', ..]) if !self.needs_data => Some(true),
+            (b"event", _) if is_whole && !self.needs_data && (value == b"error" || sse::is_ping(value)) => {
+                Some(true)
+            }
+            (b"", _) => None,
+            _ if FIELDS.contains(&name) && name.len() < line.len() => None,
+            _ if !is_whole && FIELDS.iter().any(|field| field.starts_with(line)) => None,
+            // The standard allows any field, but a text that starts with `Note:` must not wait.
+            _ if self.line_start > 0 && is_word && (!is_whole || name.len() < line.len()) => None,
+            _ => Some(false),
         }
     }
-    // Only fields and comments so far.
-    all.then_some(bytes.len() >= GLANCE)
 }

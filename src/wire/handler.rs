@@ -1,186 +1,289 @@
 //! What is done with each event of a stream.
 
-use super::events::{Event, Events};
+use super::events::Event;
+use super::framing::Framing;
 use super::lanes::{Lanes, MAX_CHOICES};
-use super::rewrite::{Plan, Rewriter};
-use super::{Framing, Settings, Sink};
-use crate::StreamClassifier;
-use crate::json::{FieldPath, Kind, Tape, Value};
+use super::lookahead::{Lookahead, Question};
+use super::options::StreamOptions;
+use super::output::{StreamError, StreamErrorKind, StreamOutput};
+use super::rewrite::Rewriter;
+use super::sse::is_ping;
+use crate::json::{FieldPath, Tape, Value};
 use crate::providers::errors::error_in;
-use crate::providers::events::{Items, Protocol};
+use crate::providers::events::{Item, Items, Plan};
+use crate::providers::{Destination, Protocol, plain};
 
 pub(super) struct Handler {
     fields: Vec<FieldPath>,
     lanes: Lanes,
     rewriter: Option<Rewriter>,
-    pub explain: bool,
+    explain: bool,
+    inlines: bool,
+    tape: Tape,
     protocol: Option<Protocol>,
+    protocol_is_named: bool,
+    lookahead: Option<Lookahead>,
     /// The line and keys of the first event, until some event has been understood.
-    pub unread: Option<(u64, String)>,
+    unread: Option<(u64, String)>,
     understood: bool,
+    /// A promised finishing event had not come when the array of events was closed.
+    cut_short: bool,
     reported_encoding: bool,
-    /// Nothing more can be done with this stream.
-    pub stopped: bool,
+    reported_stray_line: bool,
 }
 
 impl Handler {
-    pub fn new(settings: &Settings) -> Self {
-        let classifier = StreamClassifier::new(&settings.splitter)
-            .eager(settings.eager)
-            .max_pending(settings.max_pending.unwrap_or(StreamClassifier::DEFAULT_MAX_PENDING))
-            .max_lead(settings.max_lead.unwrap_or(StreamClassifier::DEFAULT_MAX_LEAD));
-        Self {
-            fields: settings.fields.clone(),
-            lanes: Lanes::new(classifier, settings.rewrite.is_some(), settings.explain),
-            rewriter: settings.rewrite.clone().map(Rewriter::new),
-            explain: settings.explain,
-            protocol: None,
+    pub fn new(options: &StreamOptions) -> Result<Self, StreamError> {
+        let rewriter = options.destination.as_ref().map(|to| Rewriter::new(to, &options.splitter.rules));
+        Ok(Self {
+            fields: options.fields.clone(),
+            lanes: Lanes::new(options),
+            rewriter: rewriter.transpose()?,
+            explain: options.explain,
+            inlines: matches!(options.destination, Some(Destination::Inline(_))),
+            tape: Tape::default(),
+            protocol: options.protocol,
+            protocol_is_named: options.protocol.is_some(),
+            lookahead: None,
             unread: None,
             understood: false,
+            cut_short: false,
             reported_encoding: false,
-            stopped: false,
-        }
+            reported_stray_line: false,
+        })
     }
 
-    pub fn event(&mut self, events: &Events, event: Event, tape: &mut Tape, sink: &mut impl Sink) {
-        match events.framing {
-            Framing::Text => self.text(event.raw, event.line, sink),
+    pub fn event(&mut self, event: Event, out: &mut StreamOutput) {
+        match event.form.framing {
+            Framing::Text => self.text(event.raw, event.form.line, out),
             Framing::Lines => {
                 let line = event.raw.strip_suffix(b"\n").unwrap_or(event.raw);
-                self.text(line.strip_suffix(b"\r").unwrap_or(line), event.line, sink);
+                self.text(line.strip_suffix(b"\r").unwrap_or(line), event.form.line, out);
             }
-            _ => self.json(events, event, tape, sink),
+            _ => self.json(event, true, out),
         }
-        self.report_encoding(event.line, sink);
+        self.report_encoding(out);
     }
 
-    fn text(&mut self, bytes: &[u8], line: u64, sink: &mut impl Sink) {
-        self.lanes.feed(0, bytes, false, line, sink);
-        if self.rewriter.is_some() {
-            sink.raw(self.lanes.take_turn(0).content.as_bytes());
+    /// Gives out all that is held. `complete` says that the input has ended, so what it lacks is reported.
+    pub fn end(&mut self, nothing: Event, complete: bool, out: &mut StreamOutput) {
+        let line = nothing.form.line;
+        if matches!(nothing.form.framing, Framing::Text | Framing::Lines) {
+            self.lanes.end_all(line, out);
+            self.text(b"", line, out);
+        } else {
+            self.stop_waiting(None, out);
+            let mut plan = Plan::default();
+            self.cut_short |= self.release(line, &mut plan, out);
+            self.write(nothing, None, plan, out);
+        }
+        self.report_encoding(out);
+        if complete && self.cut_short {
+            out.error(line, StreamErrorKind::Unfinished);
+        }
+        if let Some((line, keys)) = self.unread.take().filter(|_| complete) {
+            out.error(line, StreamErrorKind::NoText(keys));
         }
     }
 
-    fn json(&mut self, events: &Events, event: Event, tape: &mut Tape, sink: &mut impl Sink) {
+    fn text(&mut self, bytes: &[u8], line: u64, out: &mut StreamOutput) {
+        self.lanes.feed_raw(bytes, line, out);
+        if let Some(rewriter) = &mut self.rewriter {
+            rewriter.write_text(&mut self.lanes, out);
+        }
+    }
+
+    /// `may_wait` is false for an event that has waited already.
+    fn json(&mut self, event: Event, may_wait: bool, out: &mut StreamOutput) {
         let data = event.data.trim_ascii();
-        if data.is_empty() && !event.stub || matches!(event.name, b"ping" | b"keepalive" | b"keep-alive") {
-            return self.write(events, event, None, Plan::default(), sink);
+        if event.form.has_stray_line
+            && !event.form.unterminated
+            && !std::mem::replace(&mut self.reported_stray_line, true)
+        {
+            out.error(event.form.line, StreamErrorKind::StrayLine);
         }
-        let parsed = tape.parse(event.data);
-        let root = parsed.as_ref().ok().map(|document| document.root());
-        let mut plan = root.map(|root| self.read(root, event, sink)).unwrap_or_default();
-
-        let is_done = data == b"[DONE]";
-        let provider_error = match root {
-            Some(root) if root.is(Kind::Object) || event.name == b"error" => error_in(root, event.name),
-            None if event.name == b"error" => Some(String::from_utf8_lossy(data).into_owned()),
-            _ => None,
-        };
-        if is_done || provider_error.is_some() || root.is_none() && event.unterminated {
-            self.release(event.line, &mut plan, sink);
+        let is_empty = data.is_empty() && !event.form.stub && event.name != b"error";
+        if !event.closes_array() && (is_empty || is_ping(event.name) || is_ping(data)) {
+            return match self.lookahead.as_mut().filter(|lookahead| !lookahead.is_full()) {
+                Some(lookahead) => lookahead.push(event),
+                None => {
+                    self.stop_waiting(None, out);
+                    self.write(event, None, Plan::default(), out);
+                }
+            };
         }
-        if !self.stopped {
-            self.write(events, event, root, plan, sink);
+        let mut tape = std::mem::take(&mut self.tape);
+        match tape.parse(event.data) {
+            Ok(document) => self.value(event, document.root(), may_wait, out),
+            Err(error) => self.not_json(event, error.cause, out),
         }
-        let cause = match (&parsed, provider_error) {
-            (_, Some(words)) => {
-                (self.understood, self.unread) = (true, None);
-                format!("the provider reports an error: {words}")
-            }
-            (Err(_), _) if is_done => return,
-            (Err(_), _) if event.unterminated => "the stream ends in the middle of an event".to_owned(),
-            (Err(error), _) => {
-                format!("an event is not JSON: {} (for raw text, use --from text)", error.cause)
-            }
-            (Ok(_), _) => return,
-        };
-        sink.error(event.line, &cause);
+        self.tape = tape;
     }
 
-    fn read(&mut self, root: Value, event: Event, sink: &mut impl Sink) -> Plan {
-        let protocol = if self.fields.is_empty() { Protocol::of(root) } else { Some(Protocol::Plain) };
+    fn not_json(&mut self, event: Event, cause: &'static str, out: &mut StreamOutput) {
+        let (data, line) = (event.data.trim_ascii(), event.form.line);
+        let error = match data {
+            _ if event.name == b"error" => {
+                Some(StreamErrorKind::Provider(String::from_utf8_lossy(data).into()))
+            }
+            b"[DONE]" => None,
+            _ if event.closes_array() => None,
+            _ if event.form.unterminated => Some(StreamErrorKind::CutInEvent),
+            _ => Some(StreamErrorKind::NotJson(cause)),
+        };
+        self.stop_waiting(None, out);
+        let mut plan = Plan::default();
+        if !matches!(error, Some(StreamErrorKind::NotJson(_))) {
+            self.cut_short |= self.release(line, &mut plan, out) && event.closes_array();
+        }
+        self.write(event, None, plan, out);
+        error.into_iter().for_each(|kind| self.fail(line, kind, out));
+    }
+
+    fn value(&mut self, event: Event, root: Value, may_wait: bool, out: &mut StreamOutput) {
+        let line = event.form.line;
         let mut items = Items::new();
-        if let Some(protocol) = protocol {
-            protocol.read(root, &self.fields, &mut items);
+        let protocol = self.read(root, line, &mut items, out);
+        let error = error_in(root, event.name);
+        if error.is_some() {
+            let answer = self.lookahead.as_ref().and_then(|lookahead| lookahead.question.answer(&items));
+            self.stop_waiting(answer, out);
+        } else if may_wait && self.waits(event, protocol, &items, out) {
+            return;
         }
-        if !self.understood {
-            self.understood = protocol.is_some() && (self.fields.is_empty() || !items.is_empty());
-            self.unread = self
-                .unread
-                .take()
-                .or_else(|| Some((event.line, root.key_list())))
-                .filter(|_| !self.understood);
-        }
-        let Some(protocol) = protocol else { return Plan::default() };
-        if self.protocol.replace(protocol) != Some(protocol) && self.explain {
-            sink.log(&format!("line {}: the protocol is {}", event.line, protocol.name()));
-        }
-        if self.rewriter.is_some() && protocol.reasoning_key().is_none() {
-            self.stopped = true;
-            let cause = format!(
-                "--clean cannot write {} streams back; without it, --stream reads them",
-                protocol.name()
-            );
-            sink.error(event.line, &cause);
-            return Plan::default();
-        }
+
         if items.iter().any(|&(choice, _)| choice >= MAX_CHOICES) {
-            sink.error(event.line, &format!("a choice's index is over {}", MAX_CHOICES - 1));
+            out.error(line, StreamErrorKind::TooManyChoices(MAX_CHOICES - 1));
             items.retain(|&mut (choice, _)| choice < MAX_CHOICES);
         }
-
-        for &(choice, item) in &items {
-            self.lanes.apply(choice, item, event.line, sink);
+        let mut plan = Plan::default();
+        if let Some(protocol) = protocol {
+            self.lanes.apply(protocol, &items, line, out);
+            if let Some(rewriter) = &mut self.rewriter {
+                rewriter.plan(protocol, event, root, &items, &mut self.lanes, &mut plan);
+            }
         }
-        let planned = self
-            .rewriter
-            .as_mut()
-            .map(|rewriter| rewriter.plan(protocol, root, event.name, &items, &mut self.lanes));
-        planned.unwrap_or_default()
+        if error.is_some() {
+            self.release(line, &mut plan, out);
+        }
+        self.write(event, Some(root), plan, out);
+        error.into_iter().for_each(|words| self.fail(line, StreamErrorKind::Provider(words), out));
+    }
+
+    fn fail(&mut self, line: u64, kind: StreamErrorKind, out: &mut StreamOutput) {
+        if matches!(kind, StreamErrorKind::Provider(_)) {
+            (self.understood, self.unread) = (true, None);
+        }
+        out.error(line, kind);
+    }
+
+    /// Returns the stream's protocol, once it has one.
+    fn read<'d>(
+        &mut self,
+        root: Value<'d>,
+        line: u64,
+        items: &mut Items<'d>,
+        out: &mut StreamOutput,
+    ) -> Option<Protocol> {
+        let is_likely = |protocol: &Protocol| match *protocol == Protocol::PLAIN {
+            // It would claim other protocols' events too, but none of those is this small.
+            true => root.child_count() <= 1 && (protocol.0.recognises)(root),
+            false => (protocol.0.recognises)(root),
+        };
+        let found = match self.protocol {
+            _ if !self.fields.is_empty() => Some(Protocol::PLAIN),
+            named if self.protocol_is_named => named,
+            current => current.filter(is_likely).or_else(|| Protocol::of(root)),
+        };
+        match found {
+            _ if !self.fields.is_empty() => plain::read_fields(root, &self.fields, items),
+            Some(protocol) => (protocol.0.read)(root, items),
+            None => {}
+        }
+        if !self.understood {
+            let is_told = self.protocol_is_named || !self.fields.is_empty();
+            self.understood = found.is_some() && (!is_told || !items.is_empty());
+            let first = self.unread.take().unwrap_or_else(|| (line, root.key_list()));
+            self.unread = Some(first).filter(|_| !self.understood);
+        }
+        if let Some(protocol) = found.filter(|_| self.protocol.is_none() || !items.is_empty())
+            && self.protocol.replace(protocol) != found
+            && self.explain
+        {
+            out.log(format!("line {line}: the protocol is {protocol}"));
+        }
+        self.protocol
+    }
+
+    /// Says whether the event has been put aside. Events that it gives the answer for are handled first.
+    fn waits(
+        &mut self,
+        event: Event,
+        protocol: Option<Protocol>,
+        items: &Items,
+        out: &mut StreamOutput,
+    ) -> bool {
+        if let Some(lookahead) = &mut self.lookahead {
+            match lookahead.question.answer(items) {
+                None if !lookahead.is_full() => {
+                    lookahead.push(event);
+                    return true;
+                }
+                answer => self.stop_waiting(answer, out),
+            }
+        }
+        let may_be_signed = self.inlines && protocol.is_some_and(|protocol| protocol.0.signs_late);
+        let question = items.iter().find_map(|&(choice, item)| match item {
+            Item::RunEnds | Item::WholeText(_) if self.lanes.may_be_cut_off(choice, item) => {
+                Some(Question::CutOff)
+            }
+            Item::Reasoning { .. } | Item::ReasoningBegins | Item::Sealed
+                if may_be_signed && self.lanes.sealed.is_none() =>
+            {
+                Some(Question::Sealed)
+            }
+            _ => None,
+        });
+        let Some(question) = question else { return false };
+        self.lookahead = Some(Lookahead::new(question));
+        match question.answer(items) {
+            None => self.lookahead.iter_mut().for_each(|lookahead| lookahead.push(event)),
+            answer => self.stop_waiting(answer, out),
+        }
+        self.lookahead.is_some()
+    }
+
+    fn stop_waiting(&mut self, answer: Option<bool>, out: &mut StreamOutput) {
+        let Some(lookahead) = self.lookahead.take() else { return };
+        let answer = answer.unwrap_or(lookahead.question.fallback());
+        match lookahead.question {
+            Question::CutOff => self.lanes.cut_off = answer,
+            Question::Sealed => self.lanes.sealed = Some(answer),
+        }
+        lookahead.events().for_each(|event| self.json(event, false, out));
+        self.lanes.cut_off = false;
     }
 
     /// Gives out all held text. Says whether a promised finishing event never came.
-    fn release(&mut self, line: u64, plan: &mut Plan, sink: &mut impl Sink) -> bool {
-        let cut_short = self.lanes.end_all(line, sink);
+    fn release(&mut self, line: u64, plan: &mut Plan, out: &mut StreamOutput) -> bool {
+        let cut_short = self.lanes.end_all(line, out);
         if let Some(rewriter) = &mut self.rewriter {
             rewriter.plan_release(&mut self.lanes, plan);
         }
         cut_short
     }
 
-    /// Gives out all that is held. Says whether a promised finishing event never came.
-    pub fn end(&mut self, events: &Events, sink: &mut impl Sink) -> bool {
-        let mut plan = Plan::default();
-        let cut_short = if matches!(events.framing, Framing::Text | Framing::Lines) {
-            self.lanes.end_all(events.line, sink);
-            self.text(b"", events.line, sink);
-            false
-        } else {
-            self.release(events.line, &mut plan, sink)
-        };
-        let nothing =
-            Event { raw: b"", data: b"", name: b"", line: events.line, unterminated: false, stub: false };
-        self.write(events, nothing, None, plan, sink);
-        self.report_encoding(events.line, sink);
-        cut_short
-    }
-
-    fn write(
-        &mut self,
-        events: &Events,
-        event: Event,
-        root: Option<Value>,
-        plan: Plan,
-        sink: &mut impl Sink,
-    ) {
+    fn write(&mut self, event: Event, root: Option<Value>, plan: Plan, out: &mut StreamOutput) {
         if let Some(rewriter) = &mut self.rewriter {
-            rewriter.write(events, event, root, plan, &self.lanes, sink);
+            rewriter.write(event, root, plan, &self.lanes, out);
         }
     }
 
-    fn report_encoding(&mut self, line: u64, sink: &mut impl Sink) {
-        if self.lanes.lossy && !std::mem::replace(&mut self.reported_encoding, true) {
-            sink.error(line, "bytes that are not UTF-8 became U+FFFD");
+    fn report_encoding(&mut self, out: &mut StreamOutput) {
+        if let Some(line) = self.lanes.lossy
+            && !std::mem::replace(&mut self.reported_encoding, true)
+        {
+            out.error(line, StreamErrorKind::NotUtf8);
         }
     }
 }

@@ -1,176 +1,139 @@
-//! One classifier for each choice of a stream.
+//! Hands what each event says to the lanes of its choices.
 
 use std::collections::BTreeMap;
 
-use super::Sink;
-use super::decoder::Decoder;
-use crate::providers::events::Item;
-use crate::split::BLOCK_SEPARATOR;
-use crate::{Due, StreamClassifier};
+use super::lane::{Ending, Lane, Occasion, Said};
+use super::lookahead::is_cut_off;
+use super::options::StreamOptions;
+use super::output::{StreamNotice, StreamOutput};
+use crate::StreamClassifier;
+use crate::providers::errors::is_withheld;
+use crate::providers::events::{Item, Items, Writing};
+use crate::providers::parts::Stop;
+use crate::providers::{Destination, Protocol};
 
 /// No API allows more, and each costs memory.
 pub(super) const MAX_CHOICES: usize = 1024;
-/// The part number of reasoning that came out of the text.
-const LEAKED: u64 = u64::MAX;
-
-/// What one event did to a choice's text.
-#[derive(Default)]
-pub(super) struct Turn {
-    pub leaked: String,
-    pub content: String,
-    /// Some of it had been held, and came out because the text ended.
-    pub released: bool,
-}
-
-struct Lane {
-    classifier: StreamClassifier,
-    text: Decoder,
-    native: Decoder,
-    output: Output,
-    /// The protocol promised to announce this choice's end, and has not.
-    unfinished: bool,
-    finished: bool,
-}
-
-struct Output {
-    choice: usize,
-    /// Where the last reasoning came from.
-    part: Option<u64>,
-    /// Kept only when the stream is written back.
-    turn: Option<Turn>,
-}
-
-impl Output {
-    fn give(&mut self, reasoning: &str, part: u64, content: &str, sink: &mut impl Sink) {
-        let joined;
-        let reasoning = if !reasoning.is_empty() && self.part.replace(part).is_some_and(|last| last != part) {
-            joined = [BLOCK_SEPARATOR, reasoning].concat();
-            &joined
-        } else {
-            reasoning
-        };
-        if let Some(turn) = self.turn.as_mut().filter(|_| part == LEAKED) {
-            turn.leaked.push_str(reasoning);
-            turn.content.push_str(content);
-        }
-        if !reasoning.is_empty() || !content.is_empty() {
-            sink.due(self.choice, reasoning, content);
-        }
-    }
-
-    fn give_due(&mut self, due: Due, sink: &mut impl Sink) {
-        self.give(due.reasoning, LEAKED, due.content, sink);
-        due.notice.into_iter().for_each(|notice| sink.notice(notice));
-    }
-}
 
 pub(super) struct Lanes {
-    template: StreamClassifier,
+    options: StreamOptions,
     lanes: BTreeMap<usize, Lane>,
-    keep_turns: bool,
-    explain: bool,
-    /// Some marker has been taken out of some choice.
+    /// Later events say that the run which is about to end was cut off.
+    pub cut_off: bool,
+    /// Whether the current run of reasoning is signed, once later events have said.
+    pub sealed: Option<bool>,
+    /// Something has been taken out of some choice's text.
     pub marked: bool,
-    /// Bytes that are not UTF-8 were met, and have not been reported.
-    pub lossy: bool,
+    /// The first line with bytes that are not UTF-8.
+    pub lossy: Option<u64>,
+    /// The input is the text alone, so reasoning has no place of its own.
+    is_raw: bool,
 }
 
 impl Lanes {
-    pub fn new(template: StreamClassifier, keep_turns: bool, explain: bool) -> Self {
-        let template = template.logged(explain);
-        Self { template, lanes: BTreeMap::new(), keep_turns, explain, marked: false, lossy: false }
+    pub fn new(options: &StreamOptions) -> Self {
+        let (options, lanes) = (options.clone(), BTreeMap::new());
+        Self { options, lanes, cut_off: false, sealed: None, marked: false, lossy: None, is_raw: false }
     }
 
-    pub fn template(&self) -> &StreamClassifier {
-        &self.template
+    /// A classifier that has seen nothing.
+    pub fn classifier(&self) -> StreamClassifier {
+        self.options.classifier(false)
     }
 
-    fn lane(&mut self, choice: usize) -> &mut Lane {
-        self.lanes.entry(choice).or_insert_with(|| Lane {
-            classifier: self.template.clone(),
-            text: Decoder::default(),
-            native: Decoder::default(),
-            output: Output { choice, part: None, turn: self.keep_turns.then(Turn::default) },
-            unfinished: false,
-            finished: false,
-        })
+    fn with_lane(
+        &mut self,
+        choice: usize,
+        line: u64,
+        out: &mut StreamOutput,
+        work: impl FnOnce(&mut Lane, &StreamOptions, &mut Occasion),
+    ) {
+        let options = &self.options;
+        let new =
+            || Lane::new(choice, options.classifier(false), options.destination.is_some(), options.explain);
+        let lane = self.lanes.entry(choice).or_insert_with(new);
+        work(lane, options, &mut Occasion { rules: &options.splitter.rules, line, out });
+        self.marked |= lane.marked;
+        self.lossy = self.lossy.or(lane.lossy);
     }
 
-    pub fn apply(&mut self, choice: usize, item: Item, line: u64, sink: &mut impl Sink) {
-        if let Item::Text { text, .. } = item {
-            return self.feed(choice, text.inner(), true, line, sink);
-        }
-        let lane = self.lane(choice);
-        match item {
-            Item::Reasoning { text, part } if !text.inner().is_empty() => {
-                lane.classifier.forget_prefill();
-                let (text, lossy) = lane.native.decode(text.inner(), true, false);
-                lane.output.give(&text, part, "", sink);
-                self.lossy |= lossy;
-            }
-            // What is held can no longer become an opener, and must not delay the call.
-            Item::ToolCall if lane.classifier.is_undecided() => self.end_text(choice, line, sink),
-            Item::TextEnds => self.end_text(choice, line, sink),
-            Item::Unfinished => lane.unfinished = !lane.finished,
-            Item::Finished => {
-                (lane.unfinished, lane.finished) = (false, true);
-                self.end_text(choice, line, sink);
-            }
-            _ => {}
-        }
+    pub fn feed_raw(&mut self, bytes: &[u8], line: u64, out: &mut StreamOutput) {
+        self.is_raw = true;
+        self.with_lane(0, line, out, |lane, _, occasion| lane.feed(bytes, false, false, occasion));
     }
 
-    pub fn feed(&mut self, choice: usize, raw: &[u8], escaped: bool, line: u64, sink: &mut impl Sink) {
-        let explain = self.explain;
-        let lane = self.lane(choice);
-        let was_holding = explain && !lane.classifier.held().is_empty();
-        let (text, lossy) = lane.text.decode(raw, escaped, false);
-        lane.output.give_due(lane.classifier.feed(&text), sink);
-        let marked = lane.classifier.changes_text() == Some(true);
-        if explain {
-            lane.explain(was_holding, line, sink);
+    pub fn apply(&mut self, protocol: Protocol, items: &Items, line: u64, out: &mut StreamOutput) {
+        let is_removable = matches!(protocol.0.writing, Writing::Deltas(_));
+        for items in items.chunk_by(|(a, _), (b, _)| a == b) {
+            let (cut_off, mut sealed) = (self.cut_off, self.sealed);
+            self.with_lane(items[0].0, line, out, |lane, options, occasion| {
+                if let Some(said) = &mut lane.voice.said {
+                    said.sealed =
+                        sealed.unwrap_or(false) || items.iter().any(|(_, item)| matches!(item, Item::Sealed));
+                }
+                let mut with_reasoning = false;
+                for &(choice, item) in items {
+                    match item {
+                        Item::WholeText(_) if lane.has_text => {}
+                        Item::Text(text) | Item::WholeText(text) if !text.inner().is_empty() => {
+                            lane.feed(text.inner(), true, with_reasoning, occasion);
+                        }
+                        Item::Reasoning { text, part } if !text.inner().is_empty() => {
+                            lane.reason(text.inner(), part, is_removable, occasion);
+                            with_reasoning = true;
+                        }
+                        Item::ReasoningBegins => lane.voice.begin_part(),
+                        Item::Refusal(words) => {
+                            occasion.out.due(choice, "", &words.text());
+                            lane.voice.has_answered = true;
+                        }
+                        Item::ToolCall => call_tool(lane, is_removable, options, occasion),
+                        Item::RunEnds => {
+                            lane.end_run(cut_off, occasion);
+                            lane.voice.mark(Ending::Run);
+                            (lane.has_called, sealed) = (false, None);
+                        }
+                        Item::Stops(reason) => {
+                            let drops = options.destination == Some(Destination::Nowhere);
+                            end_reply(lane, is_cut_off(reason.map(Stop::of)), drops, occasion);
+                            let withheld = reason.filter(|&reason| is_withheld(reason));
+                            withheld.inspect(|why| {
+                                occasion.out.notice(StreamNotice::Withheld(why.text().into()))
+                            });
+                        }
+                        Item::Unfinished => lane.unfinished = !lane.finished,
+                        Item::Finished => (lane.unfinished, lane.finished) = (false, true),
+                        _ => {}
+                    }
+                }
+            });
+            self.sealed = sealed;
         }
-        self.marked |= marked;
-        self.lossy |= lossy;
-    }
-
-    fn end_text(&mut self, choice: usize, line: u64, sink: &mut impl Sink) {
-        let lane = self.lane(choice);
-        let (native, native_lossy) = lane.native.decode(b"", true, true);
-        lane.output.give(&native, lane.output.part.unwrap_or(0), "", sink);
-        let (text, lossy) = lane.text.decode(b"", false, true);
-        lane.output.give_due(lane.classifier.feed(&text), sink);
-
-        let had_text = lane.classifier.changes_text().is_some();
-        let held = lane.classifier.held().len();
-        let due = lane.classifier.finish();
-        let given = due.content.len();
-        let released = !text.is_empty() || given > 0 || !due.reasoning.is_empty();
-        lane.output.give_due(due, sink);
-        if let Some(turn) = &mut lane.output.turn {
-            turn.released |= released;
-        }
-        if had_text {
-            // Whatever text comes next is another run, and the prompt did not open its block.
-            lane.classifier.forget_prefill();
-            lane.output.part = lane.output.part.map(|_| LEAKED - 1);
-        }
-        if had_text || held > 0 {
-            lane.explain(false, line, sink);
-        }
-        lane.classifier.take_log();
-        self.marked |= given < held;
-        self.lossy |= lossy || native_lossy;
     }
 
     /// Ends every choice's text. Says whether one of them had been promised an end that never came.
-    pub fn end_all(&mut self, line: u64, sink: &mut impl Sink) -> bool {
+    pub fn end_all(&mut self, line: u64, out: &mut StreamOutput) -> bool {
+        let drops = match &self.options.destination {
+            Some(Destination::Inline(_)) | None => false,
+            Some(destination) => self.is_raw || *destination == Destination::Nowhere,
+        };
         let mut cut_short = false;
         for choice in self.choices() {
-            self.end_text(choice, line, sink);
-            cut_short |= std::mem::take(&mut self.lane(choice).unfinished);
+            self.with_lane(choice, line, out, |lane, _, occasion| {
+                end_reply(lane, false, drops, occasion);
+                cut_short |= std::mem::take(&mut lane.unfinished);
+            });
         }
         cut_short
+    }
+
+    /// Whether what becomes of a run that `item` ends depends on why it ended.
+    pub fn may_be_cut_off(&self, choice: usize, item: Item) -> bool {
+        let lane = self.lanes.get(&choice);
+        match item {
+            Item::WholeText(_) => lane.is_none_or(|lane| !lane.has_text),
+            _ => lane.is_some_and(Lane::is_open),
+        }
     }
 
     pub fn choices(&self) -> Vec<usize> {
@@ -179,38 +142,34 @@ impl Lanes {
 
     /// Whether any text has gone in that has not come out.
     pub fn is_holding(&self) -> bool {
-        self.lanes.values().any(|lane| {
-            !lane.classifier.held().is_empty() || lane.text.is_holding() || lane.classifier.is_in_block()
-        })
+        self.lanes.values().any(Lane::is_holding)
     }
 
-    pub fn take_turn(&mut self, choice: usize) -> Turn {
-        self.lanes
-            .get_mut(&choice)
-            .and_then(|lane| lane.output.turn.as_mut())
-            .map(std::mem::take)
-            .unwrap_or_default()
+    pub fn take_said(&mut self, choice: usize) -> Said {
+        let said = self.lanes.get_mut(&choice).and_then(|lane| lane.voice.said.as_mut());
+        said.map(std::mem::take).unwrap_or_default()
     }
 }
 
-impl Lane {
-    fn explain(&mut self, was_holding: bool, line: u64, sink: &mut impl Sink) {
-        let choice = self.output.choice;
-        let place =
-            if choice == 0 { format!("line {line}") } else { format!("line {line}, choice {choice}") };
-        let changes = self.classifier.take_log();
-        for change in &changes {
-            sink.log(&format!("{place}: {change}"));
-        }
-        let held = self.classifier.held();
-        if !held.is_empty() && (!was_holding || !changes.is_empty() || !self.classifier.is_in_block()) {
-            let start: String = held.chars().take(40).collect();
-            let more = if start.len() < held.len() { "…" } else { "" };
-            sink.log(&format!(
-                "{place}: {}, holding {} bytes: {start:?}{more}",
-                self.classifier.state_name(),
-                held.len()
-            ));
-        }
+/// What is held must not come after the call. `text_goes_on` says that the protocol has one text for a reply.
+fn call_tool(lane: &mut Lane, text_goes_on: bool, options: &StreamOptions, occasion: &mut Occasion) {
+    let in_block = lane.classifier.is_in_block();
+    if lane.has_text && (lane.is_open() || lane.classifier.is_undecided()) {
+        lane.end_run(true, occasion);
     }
+    if in_block && text_goes_on {
+        // The rest of the block and its closer may still come.
+        lane.classifier = options.classifier(true);
+    }
+    (lane.has_called, lane.voice.has_answered) = (text_goes_on, true);
+    lane.voice.mark(Ending::Reply);
+}
+
+fn end_reply(lane: &mut Lane, cut_off: bool, drops: bool, occasion: &mut Occasion) {
+    lane.end_run(cut_off || lane.has_called, occasion);
+    if drops && lane.voice.has_reasoned() && !lane.voice.has_answered {
+        occasion.out.notice(StreamNotice::NoAnswer);
+    }
+    lane.has_called = false;
+    lane.voice.end_reply();
 }

@@ -1,205 +1,175 @@
-//! Writes a stream back in its own protocol, with leaked reasoning moved or dropped.
+//! Writes a stream back with each event as its protocol's writer has planned it.
 
-use std::collections::BTreeMap;
-
-use super::blocks::Blocks;
-use super::carrier::Carrier;
-use super::events::{Event, Events};
-use super::lanes::{Lanes, Turn};
-use super::{Framing, Sink, sse};
-use crate::json::{self, Editor, Kind, New, Value};
-use crate::providers::events::{Item, Items, Protocol};
+use super::blocks::BlockWriter;
+use super::deltas::DeltaWriter;
+use super::events::Event;
+use super::framed::Framed;
+use super::lane::{Ending, Said};
+use super::lanes::Lanes;
+use super::output::{StreamError, StreamErrorKind, StreamOutput};
+use super::placing::Placing;
+use crate::json::Value;
+use crate::providers::events::{Cleaning, Item, Items, Plan, Turn, Writer, Writing, logprobs};
+use crate::providers::{Destination, Protocol};
+use crate::rules::Rules;
 
 /// How many bytes of events may wait to learn whether they need to change.
 const MAX_WAITING: usize = 16 << 20;
 
-#[derive(Clone, Debug)]
-pub struct Rewrite {
-    pub drop: bool,
-    pub reasoning_key: Option<String>,
-}
-
-/// What becomes of one event.
-#[derive(Default)]
-pub(super) struct Plan {
-    /// New events to send first, each with its SSE type.
-    pub before: Vec<(Vec<u8>, New)>,
-    pub editor: Editor,
-    pub omit: bool,
-    /// Reasoning that was already apart has been dropped.
-    pub dropped: bool,
-}
-
 pub(super) struct Rewriter {
-    options: Rewrite,
-    carriers: BTreeMap<usize, Carrier>,
-    blocks: Blocks,
+    destination: Destination,
+    placing: Placing,
+    /// Chat and text completions share chunks that have no text, so they share a writer.
+    deltas: DeltaWriter,
+    other: Option<(Protocol, Box<dyn Writer>)>,
     /// Text such as "Here" is held because it could begin an opener. If it proves ordinary, the events
     /// that carried it must still pass byte for byte, so until something has changed both versions wait.
     original: Vec<u8>,
-    rewritten: Vec<u8>,
+    rewritten: Framed,
     changed: bool,
-    /// The last event written lacks its line break.
-    unterminated: bool,
 }
 
 impl Rewriter {
-    pub fn new(options: Rewrite) -> Self {
-        let (carriers, blocks, original, rewritten) = Default::default();
-        Self { options, carriers, blocks, original, rewritten, changed: false, unterminated: false }
+    pub fn new(destination: &Destination, rules: &Rules) -> Result<Self, StreamError> {
+        let unknown = |name| StreamError { line: 0, kind: StreamErrorKind::UnknownDialect(name) };
+        Ok(Self {
+            destination: destination.clone(),
+            placing: Placing::new(destination, rules).map_err(unknown)?,
+            deltas: DeltaWriter::default(),
+            other: None,
+            original: Vec::new(),
+            rewritten: Framed::default(),
+            changed: false,
+        })
+    }
+
+    /// Writes what is due of a stream that is the text alone.
+    pub fn write_text(&mut self, lanes: &mut Lanes, out: &mut StreamOutput) {
+        out.bytes.extend_from_slice(self.placing.turn(0, lanes.take_said(0)).text.as_bytes());
+    }
+
+    fn choose_writer(&mut self, protocol: Protocol) {
+        match protocol.0.writing {
+            _ if self.other.as_ref().is_some_and(|&(current, _)| current == protocol) => {}
+            Writing::Deltas(syntax) => (self.deltas.syntax, self.other) = (Some(syntax), None),
+            Writing::Blocks(syntaxes) => self.other = Some((protocol, Box::new(BlockWriter::new(syntaxes)))),
+            Writing::Own(new) => self.other = Some((protocol, new())),
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Writer {
+        self.other.as_mut().map_or(&mut self.deltas, |(_, writer)| &mut **writer)
     }
 
     /// Plans an event whose items the lanes have just taken.
     pub fn plan(
         &mut self,
         protocol: Protocol,
+        event: Event,
         root: Value,
-        name: &[u8],
         items: &Items,
-        lanes: &mut Lanes,
-    ) -> Plan {
-        let mut plan = Plan::default();
-        if protocol == Protocol::Anthropic {
-            let turn = self.take_turn(0, lanes);
-            self.blocks.plan(root, &turn, self.options.drop, &mut plan);
-            return plan;
-        }
-        let key = self
-            .options
-            .reasoning_key
-            .as_deref()
-            .or(protocol.reasoning_key())
-            .unwrap_or("reasoning")
-            .to_owned();
-        for items in items.chunk_by(|(a, _), (b, _)| a == b) {
-            self.plan_choice(items, &key, name, lanes, &mut plan);
-        }
-        plan
-    }
-
-    fn plan_choice(
-        &mut self,
-        items: &[(usize, Item)],
-        key: &str,
-        name: &[u8],
         lanes: &mut Lanes,
         plan: &mut Plan,
     ) {
-        let choice = items[0].0;
-        let items = || items.iter().map(|&(_, item)| item);
-        let member =
-            items().find_map(|item| if let Item::Text { member, .. } = item { Some(member) } else { None });
-        if let Some(member) = member {
-            let mirrored = items().any(|item| matches!(item, Item::Mirror(_)));
-            self.carriers.entry(choice).or_insert_with(|| Carrier::new(member, key, name, mirrored));
+        self.choose_writer(protocol);
+        self.rewritten.is_named |= !event.name.is_empty();
+        if event.name != self.rewritten.text_name && items.iter().any(|(_, item)| item.text().is_some()) {
+            self.rewritten.text_name = event.name.to_vec();
         }
+        let no_items = items.is_empty().then_some(&[][..]);
+        for items in items.chunk_by(|(a, _), (b, _)| a == b).chain(no_items) {
+            let choice = items.first().map_or(0, |&(choice, _)| choice);
+            let turn = self.placing.turn(choice, lanes.take_said(choice));
+            let changed = self.changed || lanes.marked || plan.changed;
+            let cleaning = Cleaning { destination: &self.destination, changed };
+            let writer =
+                self.other.as_mut().map_or(&mut self.deltas as &mut dyn Writer, |(_, writer)| &mut **writer);
+            writer.plan(root, items, &turn, cleaning, plan);
+            self.plan_copies(items, &turn, lanes, plan);
+        }
+    }
 
-        let mut turn = self.take_turn(choice, lanes);
-        let object = member.and_then(Value::parent).filter(|object| object.is(Kind::Object));
-        // Held text goes out before the event that ends the text.
-        if turn.released || object.is_none() && !turn.leaked.is_empty() {
-            self.carry(choice, &std::mem::take(&mut turn), plan);
-            plan.omit = member.is_some_and(|member| member.parent().is_none());
-        }
-        if let Some(object) = object.filter(|_| !turn.leaked.is_empty()) {
-            let old = object.string(key).map(Value::text).unwrap_or_default();
-            plan.editor.set_key(object, key, New::text(&[&*old, &turn.leaked].concat()));
-        }
-
-        let mut unplaced = Some(&*turn.content);
-        for item in items() {
-            let mut put = |old: Value, new: &str| {
-                let is_exact = !old.escapes().lone_surrogate && std::str::from_utf8(old.inner()).is_ok();
-                if !is_exact || old.text() != new {
-                    plan.editor.replace(old, New::text(new));
-                }
-            };
+    /// Edits the members that say the text again.
+    fn plan_copies(&self, items: &[(usize, Item)], turn: &Turn, lanes: &Lanes, plan: &mut Plan) {
+        let changed = self.changed || lanes.marked || plan.changed;
+        let has = |wanted: fn(&Item) -> bool| items.iter().any(|(_, item)| wanted(item));
+        for &(_, item) in items {
             match item {
-                Item::Text { text, .. } => put(text, unplaced.take().unwrap_or("")),
-                Item::Mirror(mirror) if member.is_some() => put(mirror, &turn.content),
                 Item::Cumulative(so_far) if lanes.marked => {
-                    let mut classifier = lanes.template().clone();
-                    let mut content = classifier.feed(&so_far.text()).content.to_owned();
-                    if items().any(|item| matches!(item, Item::Finished)) {
-                        content.push_str(classifier.finish().content);
-                    }
-                    put(so_far, &content);
+                    plan.put(
+                        so_far,
+                        &self.cleaned(
+                            &so_far.text(),
+                            has(|item| matches!(item, Item::Stops(_))),
+                            turn,
+                            lanes,
+                        ),
+                    );
                 }
-                Item::Store(store) if self.options.drop => {
-                    plan.editor.remove(store);
-                    plan.dropped = true;
+                Item::Recap(recap) if changed && recap.child_count() > 0 => plan.editor.remove(recap),
+                Item::Logprobs(list) if self.destination == Destination::Nowhere => {
+                    let text: String =
+                        items.iter().filter_map(|(_, item)| item.text()).map(Value::text).collect();
+                    if text != turn.text && !text.is_empty()
+                        || has(|item| matches!(item, Item::Reasoning { .. }))
+                    {
+                        let kept = if turn.text.ends_with(&text) { &text } else { &turn.text };
+                        logprobs::trim(list, &text, kept, &mut plan.editor);
+                    }
                 }
                 _ => {}
             }
         }
     }
 
-    fn take_turn(&self, choice: usize, lanes: &mut Lanes) -> Turn {
-        let mut turn = lanes.take_turn(choice);
-        if self.options.drop {
-            turn.leaked.clear();
+    /// What has been written of a text that has come `so_far`.
+    fn cleaned(&self, so_far: &str, ends: bool, turn: &Turn, lanes: &Lanes) -> String {
+        let (mut classifier, mut said) = (lanes.classifier(), Said::default());
+        let due = classifier.feed(so_far);
+        (said.all_reasoning, said.content) = (due.reasoning.to_owned(), due.content.to_owned());
+        if ends {
+            // An open block went to the text only if the last turn has text.
+            let due = if turn.text.is_empty() { classifier.finish_cut_off() } else { classifier.finish() };
+            said.all_reasoning.push_str(due.reasoning);
+            said.content.push_str(due.content);
+            said.ending = Some(Ending::Reply);
         }
-        turn
-    }
-
-    fn carry(&self, choice: usize, turn: &Turn, plan: &mut Plan) {
-        plan.before.extend(self.carriers.get(&choice).into_iter().flat_map(|carrier| carrier.events(turn)));
+        self.placing.afresh().turn(0, said).text
     }
 
     /// Adds events for the text that the lanes gave up when all of them were ended.
     pub fn plan_release(&mut self, lanes: &mut Lanes, plan: &mut Plan) {
         for choice in lanes.choices() {
-            let turn = self.take_turn(choice, lanes);
-            self.blocks.release(&turn, plan);
-            self.carry(choice, &turn, plan);
+            let turn = self.placing.turn(choice, lanes.take_said(choice));
+            self.writer().release(&turn, plan);
         }
     }
 
     /// Writes an event as planned. `root` is its parsed data, if it has any.
     pub fn write(
         &mut self,
-        events: &Events,
         event: Event,
         root: Option<Value>,
         mut plan: Plan,
         lanes: &Lanes,
-        sink: &mut impl Sink,
+        out: &mut StreamOutput,
     ) {
-        let (out, line_break) = (&mut self.rewritten, events.line_break());
-        let is_sse = events.framing == Framing::Sse;
-        let terminator = line_break.repeat(1 + usize::from(is_sse));
-        for (name, new) in &plan.before {
-            if std::mem::take(&mut self.unterminated) {
-                out.extend_from_slice(&terminator);
+        self.rewritten.write(event, root, &mut plan);
+        self.changed |= lanes.marked || plan.changed || self.original.len() > MAX_WAITING;
+        if self.changed {
+            out.bytes.extend_from_slice(&self.rewritten.bytes);
+        } else {
+            // What is held at the end of the input never comes out in any other way.
+            let is_last = event.raw.is_empty();
+            if !is_last && (lanes.is_holding() || self.writer().is_holding()) {
+                return self.original.extend_from_slice(event.raw);
             }
-            if is_sse && !name.is_empty() {
-                out.extend([b"event: ", &name[..], line_break].concat());
-            }
-            out.extend_from_slice(if is_sse { b"data: " } else { b"" });
-            new.write_compact(out);
-            out.extend_from_slice(&terminator);
+            out.bytes.extend_from_slice(&self.original);
+            out.bytes.extend_from_slice(event.raw);
+            self.writer().passed_unchanged();
+            self.rewritten.has_element |= !event.data.is_empty();
         }
-        match root.filter(|_| !plan.editor.is_empty()) {
-            _ if plan.omit => {}
-            None => out.extend_from_slice(event.raw),
-            Some(root) => {
-                let (mut splices, mut data) = (Vec::new(), Vec::new());
-                plan.editor.finish(root, &mut splices);
-                json::apply(event.data, &splices, &mut data);
-                if is_sse { sse::replace_data(event.raw, &data, out) } else { out.append(&mut data) }
-            }
-        }
-        self.unterminated = event.unterminated && !plan.omit;
-
-        self.changed |= lanes.marked || plan.dropped || self.original.len() > MAX_WAITING;
-        if !self.changed {
-            self.original.extend_from_slice(event.raw);
-            if lanes.is_holding() || self.blocks.is_holding() {
-                return;
-            }
-        }
-        sink.raw(if self.changed { &self.rewritten } else { &self.original });
         self.original.clear();
-        self.rewritten.clear();
+        self.rewritten.bytes.clear();
     }
 }

@@ -6,18 +6,20 @@ use crate::json::{Extent, Progress};
 
 /// The event that is being read. Offsets are from its first byte.
 #[derive(Default)]
-pub(super) struct Reader {
+pub(super) struct SseReader {
     pub data: Vec<u8>,
     pub name: Range<usize>,
     pub lines: u64,
     pub crlf: bool,
+    /// It has a line that is neither a field nor a comment.
+    pub has_stray_line: bool,
     line_start: usize,
     searched: usize,
     has_data: bool,
     extent: Extent,
 }
 
-impl Reader {
+impl SseReader {
     /// Reads on, and returns the event's length once it is whole. `bytes` starts with the event.
     pub fn advance(&mut self, bytes: &[u8]) -> Option<usize> {
         loop {
@@ -36,7 +38,8 @@ impl Reader {
 
             let line = &bytes[self.line_start..end];
             // Logs often lack the blank line. Joining two whole values could only be an error.
-            if self.has_data && matches!(field(line).0, b"data" | b"event") && self.data_is_whole() {
+            if self.has_data && matches!(field(line).0, b"data" | b"event" | b"error") && self.data_is_whole()
+            {
                 let is_late_name = field(line).0 == b"event" && self.name.is_empty();
                 if !is_late_name && !field(line).1.is_empty() {
                     return Some(self.line_start);
@@ -54,7 +57,9 @@ impl Reader {
     /// Reads a last line that has no line break. Says whether the event was begun and has no data.
     pub fn finish(&mut self, bytes: &[u8]) -> bool {
         self.read_line(bytes, bytes.strip_suffix(b"\r").unwrap_or(bytes).len().max(self.line_start));
-        self.data.is_empty() && !matches!(bytes.trim_ascii_start(), [] | [b':', ..])
+        self.data.is_empty()
+            && !is_ping(&bytes[self.name.clone()])
+            && !matches!(bytes.trim_ascii_start(), [] | [b':', ..])
     }
 
     pub fn reset(&mut self) {
@@ -78,9 +83,23 @@ impl Reader {
                 self.data.extend_from_slice(value);
             }
             (b"event", value) => self.name = end - value.len()..end,
-            _ => {}
+            // Older llama.cpp servers
+            (name @ b"error", value) if !self.has_data => {
+                self.has_data = true;
+                self.name = self.line_start..self.line_start + name.len();
+                self.data.extend_from_slice(value);
+            }
+            (name, _) => {
+                let is_field = name.len() < line.len() && !name.contains(&b' ');
+                self.has_stray_line |= !is_field && !line.trim_ascii().is_empty() && line != b"id";
+            }
         }
     }
+}
+
+/// Whether an event with this type, or with this for its data, only keeps the connection open.
+pub(super) fn is_ping(word: &[u8]) -> bool {
+    matches!(word, b"ping" | b"keepalive" | b"keep-alive" | b"heartbeat")
 }
 
 /// A line's field name and value.

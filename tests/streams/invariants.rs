@@ -1,8 +1,8 @@
 //! What must hold for any stream. The property tests and the fuzzer both call these.
 
-use unthink::internal::wire::{self, Rewrite, Session, Sink};
-use unthink::{Notice, Splitter};
+use unthink::internal::wire::{Destination, Stream, StreamItem, StreamOptions, StreamOutput};
 
+/// All that came of a stream. The two texts are those of choice 0.
 #[derive(Debug, Default, PartialEq)]
 pub struct Heard {
     pub reasoning: String,
@@ -11,52 +11,40 @@ pub struct Heard {
     pub errors: Vec<String>,
 }
 
-impl Sink for Heard {
-    fn due(&mut self, choice: usize, reasoning: &str, content: &str) {
-        if choice == 0 {
-            self.reasoning += reasoning;
-            self.content += content;
+impl Heard {
+    fn add(&mut self, output: &StreamOutput) {
+        self.written.extend(output.bytes());
+        self.errors.extend(output.errors().map(|error| format!("{}: {error}", error.line)));
+        for item in output.items() {
+            if let StreamItem::Text { choice: 0, reasoning, content, .. } = item {
+                self.reasoning += reasoning;
+                self.content += content;
+            }
         }
     }
-
-    fn raw(&mut self, bytes: &[u8]) {
-        self.written.extend(bytes);
-    }
-
-    fn error(&mut self, _: u64, cause: &str) {
-        self.errors.push(cause.to_owned());
-    }
-
-    fn notice(&mut self, _: Notice) {}
-
-    fn log(&mut self, _: &str) {}
 }
 
-pub fn listen(bytes: &[u8], size: usize, rewrite: Option<Rewrite>) -> Heard {
-    let mut session = Session::new(&wire::Settings {
-        splitter: Splitter::default(),
-        eager: false,
-        max_pending: None,
-        max_lead: Some(usize::MAX),
-        framing: None,
-        fields: Vec::new(),
-        rewrite,
-        explain: size == 1,
-        max_event: usize::MAX,
-    });
+/// Feeds `bytes` to a stream, `size` at a time.
+pub fn listen(bytes: &[u8], size: usize, options: &StreamOptions) -> Heard {
+    let mut stream = Stream::new(&options.clone().max_lead(usize::MAX).explain(size == 1)).unwrap();
     let mut heard = Heard::default();
-    bytes.chunks(size).for_each(|chunk| session.feed(chunk, &mut heard));
-    session.finish(&mut heard);
+    bytes.chunks(size).for_each(|chunk| heard.add(stream.feed(chunk)));
+    heard.add(&stream.finish());
     heard
+}
+
+pub fn destinations() -> [Destination; 4] {
+    let (key, dialect) = ("thinking".to_owned(), "think".to_owned());
+    [Destination::OwnPlace, Destination::Key(key), Destination::Inline(dialect), Destination::Nowhere]
 }
 
 /// However the bytes of a stream arrive, the same is heard and the same is written back.
 pub fn wire(bytes: &[u8]) {
-    for rewrite in [None, Some(false), Some(true)] {
-        let rewrite = || rewrite.map(|drop| Rewrite { drop, reasoning_key: None });
-        let whole = listen(bytes, usize::MAX, rewrite());
+    let cleanings = destinations().map(|destination| StreamOptions::default().clean(destination));
+    for options in cleanings.iter().chain([&StreamOptions::default()]) {
+        let whole = listen(bytes, usize::MAX, options);
         for size in [1, 5] {
-            assert_eq!(listen(bytes, size, rewrite()), whole, "in pieces of {size}");
+            assert_eq!(listen(bytes, size, options), whole, "in pieces of {size}");
         }
     }
 }

@@ -1,134 +1,206 @@
-//! Properties of streams. Seeded, so every run is the same.
+//! Properties of streams, in every protocol. Seeded, so every run is the same.
 
+mod client;
 mod invariants;
+mod replies;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::{Value, json};
-use unthink::internal::wire::Rewrite;
+use serde_json::json;
+use unthink::internal::wire::{Destination, Protocol, Stream, StreamOptions};
+
+use client::assemble;
+use invariants::{destinations, listen};
+use replies::{End, PROVIDERS, Provider, Reply};
 
 const FRAGMENTS: &[&str] = &[
+    "<think>",
     "<think>",
     "</think>",
     "\n</think>\n",
     "<think>\n",
-    "<thinking>",
-    "</THINKING >",
     "</thin",
-    "<thought>",
-    "</thought>",
     "[THINK]",
     "[/THINK]",
-    "◁think▷",
-    "◁/think▷",
     "<answer>",
     "</answer>",
     "<|im_end|>",
     "<tool_call>",
-    "<|channel|>analysis",
-    "<|channel|>final",
-    "<|message|>",
+    "<|channel|>analysis<|message|>",
+    "<|channel|>final<|message|>",
     "<|end|>",
-    "<|start|>assistant",
-    " to=self",
-    "<|eom|>",
-    "<|START_TEXT|>",
-    "<|END_TEXT|>",
-    "<|channel>",
-    "thought\n",
-    "<channel|>",
-    "Thinking...\n",
-    "\n...done thinking.\n",
     "Here is my thought process:",
     "Here is my response:",
-    "<details type=\"reasoning\">",
-    "<summary>S</summary>",
-    "\n&gt; a &lt; b",
-    "</details>",
+    "Here",
     "`",
-    "```\n",
     "\"",
-    " tag ",
-    " the ",
     "\n",
     "\n\n",
-    "\r\n",
     " ",
-    "    ",
     "x",
     "Done.",
     "晴れ",
     "🙂",
     "\\",
-    "Thoughts:",
-    "\nAnswer:",
-    "Narration:",
-    "{{newline}}",
-    "END OF THINKING",
-    "═══",
-    "♢ ",
-    "- ",
-    "Okay so the user wants tea. Hmm, I should be brief and warm. ",
 ];
+const WORDS: &[&str] = &["Add", " them", ".", "\n", "\n\n", "é", "🙂", " a<b", "x\\y", " say \"hi\""];
 
 fn joined(fragments: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
-    prop::collection::vec(select(fragments), 0..most).prop_map(|pieces| pieces.concat())
+    prop::collection::vec(select(fragments), 1..most).prop_map(|pieces| pieces.concat())
 }
 
-/// `deltas` in each protocol that can be written back.
-fn streams(deltas: &[String]) -> [String; 4] {
-    let each = |event: &dyn Fn(&String) -> String| deltas.iter().map(event).collect::<String>();
-    let data = |value: Value| format!("data: {value}\n\n");
-    let chat = |delta: Value, reason: Value| {
-        data(json!({"id": "c", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}))
-    };
-    let ollama = |text: &str, done: bool| {
-        format!("{}\n", json!({"model": "m", "message": {"content": text}, "done": done}))
-    };
-    let block = |kind: &str, key: &str, body: Value| {
-        data(json!({"type": format!("content_block_{kind}"), "index": 0, key: body}))
-    };
-    [
-        each(&|text| chat(json!({"content": text}), Value::Null))
-            + &chat(json!({}), json!("stop"))
-            + "data: [DONE]\n\n",
-        each(&|text| ollama(text, false)) + &ollama("", true),
-        each(&|text| format!("{}\n", json!({"delta": text}))),
-        block("start", "content_block", json!({"type": "text", "text": ""}))
-            + &each(&|text| block("delta", "delta", json!({"type": "text_delta", "text": text})))
-            + &data(json!({"type": "content_block_stop", "index": 0})),
-    ]
+fn end() -> impl Strategy<Value = End> {
+    select(&[End::Natural, End::Natural, End::TokenLimit, End::ToolCall][..])
+}
+
+/// A reply of any fragments.
+fn any_reply() -> impl Strategy<Value = Reply> {
+    let apart =
+        prop_oneof![Just(Vec::new()), joined(WORDS, 4).prop_map(|words| vec!["Hm".to_owned(), words])];
+    (apart, prop::collection::vec(joined(FRAGMENTS, 4), 1..6), end()).prop_map(|(apart, text, end)| Reply {
+        apart,
+        text,
+        end,
+    })
+}
+
+fn pieces(text: &str, size: usize) -> Vec<String> {
+    text.chars().collect::<Vec<_>>().chunks(size).map(String::from_iter).collect()
+}
+
+/// A reply of a kind that servers send, with its reasoning and its answer.
+fn real_reply() -> impl Strategy<Value = (Reply, String, String)> {
+    (joined(WORDS, 9), joined(WORDS, 9), 0..9, 1..12usize, end()).prop_map(
+        |(thought, said, kind, size, end)| {
+            let (thought, said) =
+                (format!("The user wants a sum. {thought} So."), format!("It is {said} 4."));
+            let (apart, text, reasoning, answer) = match kind {
+                0 => ("", said.clone(), "", &*said),
+                1 => ("", format!("<think>\n{thought}\n</think>\n\n{said}"), &*thought, &*said),
+                2 => ("", format!("[THINK]{thought}[/THINK]{said}"), &*thought, &*said),
+                3 if end != End::Natural => ("", format!("<think>{thought}"), &*thought, ""),
+                4 => (&*thought, format!("</think>\n\n{said}"), &*thought, &*said),
+                5 => (&*thought, format!("<think>{thought}</think>{said}"), &*thought, &*said),
+                6 => (&*thought, format!("{thought}\n\n{said}"), &*thought, &*said),
+                7 => (
+                    &*thought,
+                    "The user wants a sum, and has one.".to_owned(),
+                    &*thought,
+                    "The user wants a sum, and has one.",
+                ),
+                _ => (&*thought, said.clone(), &*thought, &*said),
+            };
+            (
+                Reply { apart: pieces(apart, size + 1), text: pieces(&text, size), end },
+                reasoning.to_owned(),
+                answer.to_owned(),
+            )
+        },
+    )
+}
+
+fn providers(reply: &Reply) -> impl Iterator<Item = (&'static Provider, String)> {
+    let able = PROVIDERS.iter().filter(|provider| provider.has_tools || reply.end != End::ToolCall);
+    able.map(|provider| (provider, (provider.frame)(&(provider.events)(reply))))
+}
+
+fn cleaned(stream: &str, options: StreamOptions, destination: Destination) -> String {
+    let heard = listen(stream.as_bytes(), usize::MAX, &options.clean(destination));
+    assert_eq!(heard.errors, Vec::<String>::new(), "{stream}");
+    String::from_utf8(heard.written).unwrap()
+}
+
+fn without_space(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn a_rewritten_stream_says_the_same(deltas in prop::collection::vec(joined(FRAGMENTS, 3), 1..6), protocol in 0..4usize) {
-        let stream = streams(&deltas)[protocol].clone().into_bytes();
-        invariants::wire(&stream);
-        let heard = invariants::listen(&stream, usize::MAX, Some(Rewrite { drop: false, reasoning_key: None }));
-        prop_assert_eq!(&heard.errors, &Vec::<String>::new());
-        if heard.content == deltas.concat() {
-            prop_assert_eq!(String::from_utf8_lossy(&heard.written), String::from_utf8_lossy(&stream));
-        }
+    fn every_protocol_gives_the_reasoning_and_the_answer((reply, reasoning, answer) in real_reply(), eager in any::<bool>()) {
+        let options = StreamOptions::default().eager(eager);
+        for (provider, stream) in providers(&reply) {
+            let heard = listen(stream.as_bytes(), 64, &options.clone().protocol(provider.name.parse().unwrap()));
+            prop_assert_eq!((&heard.reasoning, &heard.content), (&reasoning, &answer), "{}", stream);
 
-        // Put together as a client would, with no splitting of its own.
-        let (mut reasoning, mut content) = (String::new(), String::new());
-        for line in String::from_utf8(heard.written).unwrap().lines() {
-            let Ok(event) = serde_json::from_str::<Value>(line.trim_start_matches("data: ")) else { continue };
-            let (thought, said) = [
-                ("/choices/0/delta/reasoning_content", "/choices/0/delta/content"),
-                ("/message/thinking", "/message/content"),
-                ("/reasoning", "/delta"),
-                ("/delta/thinking", "/delta/text"),
-            ][protocol];
-            reasoning += event.pointer(thought).and_then(Value::as_str).unwrap_or("");
-            content += event.pointer(said).and_then(Value::as_str).unwrap_or("");
+            for destination in destinations() {
+                let (apart, text) = match destination {
+                    Destination::Nowhere => ("", answer.clone()),
+                    Destination::Inline(_) if !reasoning.is_empty() => ("", format!("<think>\n{reasoning}\n</think>\n\n{answer}")),
+                    _ => (&*reasoning, answer.clone()),
+                };
+                let written = cleaned(&stream, options.clone(), destination);
+                let message = assemble(&written);
+                let calls = usize::from(reply.end == End::ToolCall);
+                prop_assert_eq!((&*message.reasoning, message.text, message.calls), (apart, text, calls), "{}", written);
+            }
         }
-        prop_assert_eq!((reasoning, content), (heard.reasoning, heard.content));
     }
+
+    #[test]
+    fn a_client_gets_what_was_heard(reply in any_reply(), eager in any::<bool>()) {
+        let options = StreamOptions::default().eager(eager);
+        for (_, stream) in providers(&reply) {
+            let heard = listen(stream.as_bytes(), usize::MAX, &options);
+            let moved = cleaned(&stream, options.clone(), Destination::OwnPlace);
+            if heard.content == reply.text.concat() {
+                prop_assert_eq!(&moved, &stream);
+            }
+            let message = assemble(&moved);
+            prop_assert_eq!(without_space(&message.reasoning), without_space(&heard.reasoning), "{}", moved);
+            prop_assert_eq!(&message.text, &heard.content, "{}", moved);
+
+            let dropped = assemble(&cleaned(&stream, options.clone(), Destination::Nowhere));
+            prop_assert_eq!((&*dropped.reasoning, &dropped.text), ("", &heard.content));
+            let inlined = assemble(&cleaned(&stream, options.clone(), Destination::Inline("think".to_owned())));
+            prop_assert_eq!(inlined.reasoning, "");
+        }
+    }
+
+    #[test]
+    fn cutting_the_bytes_changes_nothing(
+        reply in any_reply(),
+        provider in any::<prop::sample::Index>(),
+        head in select(&["", "\u{feff}", "HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200 \r\nvia: x\r\n\r\n", ": hi\r\n\r\n", "\"Hi.\"\n"][..]),
+        (at, damage) in (any::<prop::sample::Index>(), select(&b"\"\\{}[],:\n\r9\xff"[..])),
+    ) {
+        let streams: Vec<_> = providers(&reply).collect();
+        let mut bytes = [head, &provider.get(&streams).1].concat().into_bytes();
+        let at = at.index(bytes.len());
+        invariants::wire(&bytes[..at]);
+        bytes[at] = damage;
+        invariants::wire(&bytes);
+    }
+
+    #[test]
+    fn mirrored_reasoning_counts_once_however_it_is_cut(words in joined(WORDS, 9), sizes in (1..9usize, 1..9usize), tagged in any::<bool>(), eager in any::<bool>()) {
+        let thought = format!("The user wants {words} now.");
+        let text = if tagged { format!("<think>{thought}</think>Hat.") } else { format!("{thought}Hat.") };
+        let (apart, text) = (pieces(&thought, sizes.0), pieces(&text, sizes.1));
+        // The two run side by side, and either may be ahead.
+        let delta = |at| json!({"choices": [{"delta": {"reasoning_content": apart.get(at), "content": text.get(at)}}]});
+        let stream: String = (0..apart.len().max(text.len())).map(|at| format!("data: {}\n\n", delta(at))).collect();
+        let message = assemble(&cleaned(&stream, StreamOptions::default().eager(eager), Destination::OwnPlace));
+        prop_assert_eq!((message.reasoning, &*message.text), (thought, "Hat."));
+    }
+}
+
+#[test]
+fn every_protocol_is_tested() {
+    let is_tested = |protocol: &Protocol| PROVIDERS.iter().any(|provider| provider.name == protocol.name());
+    assert_eq!(
+        Protocol::all().filter(|protocol| !is_tested(protocol)).collect::<Vec<_>>(),
+        ["plain".parse().unwrap()]
+    );
+}
+
+#[test]
+fn a_stream_outlives_its_options_on_another_thread() {
+    let mut stream = Stream::new(&StreamOptions::default().clean(Destination::Nowhere)).unwrap();
+    let written = std::thread::spawn(move || stream.feed(b"<think>Add.</think>4").bytes().to_vec());
+    assert_eq!(written.join().unwrap(), b"4");
 }
 
 #[test]

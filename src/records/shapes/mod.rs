@@ -96,7 +96,7 @@ pub(super) fn find_messages<'d>(
     };
     let known = match value.kind() {
         _ if !selector.fields.is_empty() => fields::read(value, element, &selector.fields, emit),
-        _ if crate::providers::events::is_event(value) => return Recognised::StreamEvent,
+        _ if crate::providers::protocol::is_event(value) => return Recognised::StreamEvent,
         Kind::Array => turns::read_bare_list(value, emit),
         _ => element.is_some() && turns::read_bare(value, emit) || read_record(value, 0, emit),
     };

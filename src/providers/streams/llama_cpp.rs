@@ -1,0 +1,33 @@
+//! The events of llama.cpp's own `/completion`.
+
+use crate::json::Value;
+use crate::providers::events::{DeltaSyntax, EventSyntax, Item, Items, Writing, index, read_stored};
+
+pub(crate) static EVENTS: EventSyntax = EventSyntax {
+    name: "llama.cpp",
+    recognises: |event| event.has_flag("stop") && event.string("content").is_some(),
+    is_fragment: |event| !event.is_true("stop") && event.get("id_slot").is_some(),
+    read,
+    signs_late: false,
+    writing: Writing::Deltas(&DeltaSyntax {
+        reasoning_key: "reasoning",
+        second_key: None,
+        text_key: |_| Some("content"),
+        role_comes_once: false,
+    }),
+};
+
+fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+    let Some(text) = event.string("content") else { return };
+    let lane = index(event, "index").unwrap_or(0);
+    items.push((lane, Item::Delta(event)));
+    read_stored(event, lane, items);
+    items.push((lane, Item::Text(text)));
+    let per_token = ["tokens", "completion_probabilities"].into_iter().filter_map(|key| event.array(key));
+    items.extend(per_token.map(|list| (lane, Item::Logprobs(list))));
+    if event.is_true("stop") {
+        items.extend([(lane, Item::Stops(event.string("stop_type"))), (lane, Item::Finished)]);
+    } else if event.get("id_slot").is_some() {
+        items.push((lane, Item::Unfinished));
+    }
+}

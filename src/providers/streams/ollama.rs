@@ -1,0 +1,40 @@
+//! The lines of Ollama's `/api/chat` and `/api/generate`.
+
+use crate::json::Value;
+use crate::providers::events::{DeltaSyntax, EventSyntax, Item, Items, Writing, read_stored};
+use crate::providers::parts::has_tool_call;
+
+pub(crate) static EVENTS: EventSyntax = EventSyntax {
+    name: "ollama",
+    recognises: |event| {
+        event.has_flag("done")
+            && event.object("message").or(event.string("response")).or(event.get("model")).is_some()
+    },
+    is_fragment: |event| !event.is_true("done") && event.get("model").is_some(),
+    read,
+    signs_late: false,
+    writing: Writing::Deltas(&DeltaSyntax {
+        reasoning_key: "thinking",
+        second_key: None,
+        text_key: |delta| Some(text_key(delta)),
+        role_comes_once: false,
+    }),
+};
+
+fn text_key(delta: Value) -> &'static str {
+    if delta.parent().is_some() { "content" } else { "response" }
+}
+
+fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+    let delta = event.object("message").unwrap_or(event);
+    items.push((0, Item::Delta(delta)));
+    read_stored(delta, 0, items);
+    items.extend(delta.string(text_key(delta)).map(|text| (0, Item::Text(text))));
+    items.extend(has_tool_call(delta).then_some((0, Item::ToolCall)));
+    items.extend(event.array("logprobs").map(|logprobs| (0, Item::Logprobs(logprobs))));
+    if event.is_true("done") {
+        items.extend([(0, Item::Stops(event.string("done_reason"))), (0, Item::Finished)]);
+    } else {
+        items.push((0, Item::Unfinished));
+    }
+}

@@ -39,13 +39,13 @@ mod stream;
 #[allow(missing_docs)]
 mod wire;
 
-pub use detect::{Explanation, Note, Step};
+pub use detect::{Explanation, Note, Remedy, Step, Unclosed};
 #[cfg(feature = "train")]
 pub use learned::train;
 pub use learned::{Model, ModelError};
-pub use rules::{Config, ConfigError};
-pub use split::{Boundary, Span, SpanKind, Split, Strategy};
-pub use splitter::{Splitter, Unclosed, split};
+pub use rules::{Config, ConfigError, Strategy};
+pub use split::{Boundary, Span, SpanKind, Split};
+pub use splitter::{Splitter, split};
 pub use stream::{Due, Notice, StreamClassifier};
 
 /// What the binary and the fuzzers need. It is not part of the API and may change in any release.

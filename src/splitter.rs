@@ -2,19 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::detect::{self, Explanation, Trace};
+use crate::detect::{self, CascadeOptions, Explanation, Trace, Unclosed};
 pub(crate) use crate::detect::{Scope, Situation};
-use crate::rules::Rules;
-use crate::{Config, Model, Split};
-
-/// What a block is when its end cannot be found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unclosed {
-    /// It is reasoning that was cut off.
-    Reasoning,
-    /// It is left in the answer.
-    Content,
-}
+use crate::learned::Model;
+use crate::rules::{Config, Rules};
+use crate::split::Split;
 
 /// Splits whole texts. Build one and share it: it is cheap to clone and safe across threads.
 #[derive(Clone, Debug)]
@@ -98,7 +90,10 @@ impl Splitter {
         explain: bool,
     ) -> (Split<'a>, Option<Explanation>) {
         let mut trace = if explain { Trace::on() } else { Trace::off() };
-        (detect::run(self, text, situation, &mut trace), trace.finish())
+        let Self { min_confidence, unclosed, prefilled, .. } = *self;
+        let options =
+            CascadeOptions { rules: &self.rules, model: &self.model, min_confidence, unclosed, prefilled };
+        (detect::run(&options, text, situation, &mut trace), trace.finish())
     }
 }
 

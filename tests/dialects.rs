@@ -65,7 +65,10 @@ fn check_pair(row: &Value, open: &str, close: &str, reasoning: &str, answer: &st
         expect(wrapped, answer, "perfect_match");
     }
 
-    let is_words = |marker: &str| marker.trim_start_matches(['\n', '.']).starts_with(char::is_alphabetic);
+    let is_words = |marker: &str| {
+        marker.trim_start_matches(['\n', '.']).starts_with(char::is_alphabetic)
+            || row.get("leading").is_some() && row.get("needs_opener").is_some()
+    };
     let unclosed = format!("{open}{reasoning}");
     if is_words(open) {
         assert_eq!(parts(&unclosed).2, "none", "{unclosed}");
@@ -74,7 +77,7 @@ fn check_pair(row: &Value, open: &str, close: &str, reasoning: &str, answer: &st
         let cut: String = close.chars().take(close.chars().count() - 1).collect();
         expect(format!("{unclosed}\n{cut}\n\n{answer}"), answer, "partial_suffix");
     }
-    if !is_words(close) && row.get("quoted").is_none() {
+    if !is_words(close) && row.get("quoted").or(row.get("needs_opener")).is_none() {
         expect(format!("{reasoning}{close}{answer}"), answer, "missing_prefix");
     }
 
@@ -152,9 +155,10 @@ fn the_dialects_page_is_current() {
             .to_owned();
     for row in rows("dialect") {
         let wrappers = row.get("answer").and_then(Value::as_array).into_iter().flatten();
-        let wrappers: Vec<_> =
+        let mut wrappers: Vec<_> =
             wrappers.map(|pair| format!("{} … {}", cell(pair, "open"), cell(pair, "close"))).collect();
-        let notes = ["leading", "group", "quoted", "whole_text_only"]
+        wrappers.extend(row.get("answer_like").map(|_| format!("as {}", cell(&row, "answer_like"))));
+        let notes = ["leading", "group", "quoted", "needs_opener", "whole_text_only"]
             .into_iter()
             .filter(|key| row.get(key).is_some());
         let notes = notes.collect::<Vec<_>>().join(", ").replace('_', " ");

@@ -168,6 +168,9 @@ pub fn config(args: &Args) -> Result<Config> {
     for (open, close) in args.open.iter().zip(&args.close) {
         config.add_markers(open, close).context("--open and --close")?;
     }
+    for close in args.close.iter().skip(args.open.len()) {
+        config.add_closer(close).context("--close")?;
+    }
     for name in &args.disable {
         config.disable(name).context("--disable")?;
     }

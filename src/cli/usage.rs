@@ -56,7 +56,7 @@ fn clashing_values(args: &Args) -> Option<&'static str> {
     let inlines = args.clean == Some(CleanMode::Inline);
     let has_format = args.format != OutputFormat::Auto;
     let clashes = [
-        (args.open.len() != args.close.len(), "each --open needs one --close"),
+        (args.open.len() > args.close.len(), "each --open needs one --close"),
         (
             is_text && !args.field.is_empty(),
             "--field names a place in JSON, but --from says that the input is text",

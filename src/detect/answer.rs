@@ -1,16 +1,21 @@
 //! The markers around an answer: its wrapper, end-of-turn tokens, and a closer that trails it.
 
 use super::blocks::Blocks;
+use super::input::Input;
 use super::layout::Cut;
-use super::{Input, Trace};
-use crate::rules::{DialectId, Token};
-use crate::{Boundary, Strategy};
+use super::mentions;
+use super::trace::Trace;
+use crate::rules::{DialectId, Strategy, Token};
+use crate::split::Boundary;
 
 /// Where the message ends, less any end-of-turn tokens.
 pub(super) fn turn_end(input: Input) -> usize {
     let mut end = input.text.len();
     for token in input.tokens.iter().rev() {
-        if !input.rules.roles[token.marker].ends_turn || !ends_at(input.text, token, end) {
+        if !input.rules.roles[token.marker].ends_turn
+            || !ends_at(input.text, token, end)
+            || mentions::follows_word(&input.text[..token.start])
+        {
             break;
         }
         end = token.start;

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::boundary;
+use super::end_markers::{self, End};
 use super::fences::Fences;
+use super::input::{Finding, Input, LEARNED_CONFIDENCE, Unclosed};
 use super::layout::{Cut, skip_space};
-use super::{Finding, Input, LEARNED_CONFIDENCE, Trace, cut_closer};
-use crate::rules::{Dialect, MarkerId};
-use crate::{Boundary, Strategy, Unclosed};
+use super::trace::{Remedy, Trace};
+use super::{boundary, closers, cut_closer};
+use crate::rules::{Dialect, MarkerId, Strategy};
+use crate::split::Boundary;
 
 pub(super) const UNCLOSED_CONFIDENCE: u8 = 85;
 
@@ -89,7 +91,7 @@ impl<'a, 't> Blocks<'a, 't> {
     pub fn admit(&mut self, strategy: Strategy, boundary: Boundary) -> bool {
         let index = strategy as usize;
         if !self.input.allows(strategy) {
-            self.refusals[index] = Some("turned off with --disable");
+            self.refusals[index] = Some("turned off");
             return false;
         }
         self.taken[index] += 1;
@@ -126,22 +128,29 @@ impl<'a, 't> Blocks<'a, 't> {
             return true;
         }
 
+        if let Some(closer) = closers::foreign(input, body.clone())
+            && self.closed(block.opener, closer.range(), quoted)
+        {
+            trace.marker(closer.range(), || "closes the block, though it is another dialect's".into());
+            return true;
+        }
+
         let end = match input.situation.guesses_boundary() {
             true => boundary::find(input, body.clone(), block.dialect, trace),
-            false => boundary::by_markers(input, body.clone(), block.dialect, trace),
+            false => end_markers::by_markers(input, body.clone(), block.dialect, trace),
         };
-        if end.is_none() && input.splitter.unclosed == Some(Unclosed::Content) {
-            let reason = "the block's end was not found, and --unclosed content leaves such a block alone";
+        if end.is_none() && input.options.unclosed == Some(Unclosed::Content) {
+            let reason = "the block's end was not found, and such a block is to be left alone";
             self.refusals[Strategy::MissingSuffix as usize] = Some(reason);
-            trace.advise(|| "To take the unclosed block as reasoning: --unclosed reasoning".into());
+            trace.advise(|| Remedy::SetUnclosed(Unclosed::Reasoning));
             return false;
         }
         let end = end.unwrap_or_else(|| {
             trace.note(None, || {
                 "no end was found, so the reply was probably cut off: all the rest is reasoning".into()
             });
-            trace.advise(|| "To keep the unclosed block in the answer: --unclosed content".into());
-            boundary::End::at(body.end, Boundary::None)
+            trace.advise(|| Remedy::SetUnclosed(Unclosed::Content));
+            End::at(body.end, Boundary::None)
         });
         let admitted = self.admit(Strategy::MissingSuffix, end.boundary);
         if admitted {

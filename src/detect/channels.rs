@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::blocks::{Blocks, OpenBlock};
+use super::input::Input;
 use super::layout::{Cut, skip_space};
-use super::{Input, Trace, mentions};
-use crate::rules::{Channel, Header, Token};
-use crate::{Boundary, Strategy};
+use super::mentions;
+use super::trace::Trace;
+use crate::rules::{Channel, Header, Strategy, Token};
+use crate::split::Boundary;
 
 /// Whether a run of messages starts at this token, in the middle of a text.
 pub(super) fn start_at(input: Input, token: Token) -> bool {

@@ -1,8 +1,12 @@
 //! Finds the closer that ends a block.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use super::{Input, mentions};
+use super::input::Input;
+use super::mentions;
+use super::verbatim::Verbatim;
 use crate::rules::{DialectId, MarkerId, Token};
 
 /// Remembers its searches, so that many openers do not each search the rest of the text.
@@ -11,6 +15,7 @@ pub(super) struct Closers {
     last_found: SmallVec<[(DialectId, Option<Token>); 2]>,
     /// Dialects with no closer of their own left in the text.
     never_closed: SmallVec<[DialectId; 2]>,
+    verbatim: Verbatim,
 }
 
 impl Closers {
@@ -36,17 +41,50 @@ impl Closers {
         let dialect = &input.rules.dialects[id];
         let closer = match dialect.openers.iter().all(|opener| input.rules.opening_words.contains(opener)) {
             true => first_in_words(input, from, &dialect.closers),
-            false => first(input, from, &dialect.closers),
+            false => self.past_tool_calls(input, from, &dialect.closers),
         };
         if closer.is_none() {
             self.never_closed.push(id);
         }
         closer
     }
+
+    /// The first closer, less those in the middle of a line of a tool call that the block ran into.
+    pub fn past_tool_calls(&mut self, input: Input, from: usize, closers: &[MarkerId]) -> Option<Token> {
+        let mut closer = first(input, from, closers)?;
+        let is_call = |token: &Token| input.rules.roles[token.marker].tool_call;
+        if !input.tokens_from(from).iter().take_while(|token| token.start < closer.start).any(is_call) {
+            return Some(closer);
+        }
+        while !input.text[..closer.start].ends_with('\n')
+            && let Some(call) = self.verbatim.around(input, from, closer.start).filter(|call| call.is_closed)
+        {
+            closer = first(input, call.range.end, closers)?;
+        }
+        Some(closer)
+    }
+}
+
+/// A closer of any dialect in `body`, before any tool call, that no opener there awaits.
+pub(super) fn foreign(input: Input, body: Range<usize>) -> Option<Token> {
+    let rules = input.rules;
+    let mut awaited = SmallVec::<[DialectId; 2]>::new();
+    for &token in input.tokens_from(body.start).iter().take_while(|token| token.end <= body.end) {
+        let role = &rules.roles[token.marker];
+        if let Some(id) = role.opens.filter(|id| !awaited.contains(id)) {
+            awaited.push(id);
+        }
+        let is_free =
+            role.closes.is_some_and(|id| !awaited.contains(&id)) && !rules.markers[token.marker].is_words();
+        if (is_free || role.tool_call) && acts(input, body.start, token) {
+            return is_free.then_some(token);
+        }
+    }
+    None
 }
 
 /// The first of `closers` that is no mention, or failing that the last one.
-pub(super) fn first(input: Input, from: usize, closers: &[MarkerId]) -> Option<Token> {
+fn first(input: Input, from: usize, closers: &[MarkerId]) -> Option<Token> {
     let mut last = None;
     for &token in input.tokens_from(from).iter().filter(|token| closers.contains(&token.marker)) {
         last = Some(token);

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use super::boundary::{self, End};
+use super::end_markers::End;
+use super::input::{Finding, Input};
 use super::layout::{Cut, skip_space};
-use super::{Finding, Input, Trace, learned, lines, scoring, topic};
+use super::trace::Trace;
+use super::{boundary, learned, lines, scoring, topic};
 use crate::learned::Lead;
-use crate::{Boundary, Strategy};
+use crate::rules::Strategy;
+use crate::split::Boundary;
 
 /// The first marker phrase must come this early, so that an ordinary answer costs only a glance.
 const OPENING: usize = 512;
@@ -79,7 +82,7 @@ fn is_worth_scoring(input: Input, opening: Range<usize>) -> bool {
     let lines = lines::unfenced(input.text, opening.clone());
     let is_pseudocode = || {
         lines.clone().take(CODE_LINES).any(|line| lines::looks_like_code(line.text))
-            && topic::reply_identifier(lines.clone()).is_some()
+            && topic::reply_identifier(input.rules.words(), lines.clone()).is_some()
     };
     (has_words || is_pseudocode()) && has_phrase(input, opening)
 }

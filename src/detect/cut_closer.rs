@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Input;
+use super::input::Input;
 use super::mentions;
 use crate::rules::{Marker, MarkerId, Token};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// A run of three or more backticks or tildes.
 #[derive(Debug)]
-struct Run {
+struct FenceLine {
     start: usize,
     end: usize,
     tilde: bool,
@@ -28,7 +28,7 @@ pub(super) struct Fence {
 pub(super) struct Fences<'t> {
     text: &'t str,
     /// Found on first use: most replies never ask.
-    runs: Option<Vec<Run>>,
+    runs: Option<Vec<FenceLine>>,
     next: usize,
     origin: usize,
     current: Option<Fence>,
@@ -106,7 +106,7 @@ fn json_len(text: &[u8]) -> usize {
     len
 }
 
-fn find_runs(text: &[u8]) -> Vec<Run> {
+fn find_runs(text: &[u8]) -> Vec<FenceLine> {
     let mut runs = Vec::new();
     let mut from = 0;
     while let Some(found) = memchr::memchr2(b'`', b'~', &text[from..]) {
@@ -119,7 +119,7 @@ fn find_runs(text: &[u8]) -> Vec<Run> {
         let lead = text[..start].iter().rev().find(|b| !b" \t>-*".contains(b));
         let next = text[from..].iter().find(|b| !b" \t\r".contains(b));
         let stop = memchr::memchr2(byte, b'\n', &text[from..]).map(|at| text[from + at]);
-        runs.push(Run {
+        runs.push(FenceLine {
             start,
             end: from,
             tilde: byte == b'~',

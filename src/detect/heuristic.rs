@@ -1,10 +1,12 @@
 //! No tags and no known phrases, but a planning block that turns to prose.
 
-use super::boundary::End;
+use super::end_markers::End;
+use super::input::{Finding, Input};
 use super::layout::{Cut, skip_space};
 use super::lines::{self, Shape};
-use super::{Finding, Input, Trace, topic, transition};
-use crate::Strategy;
+use super::trace::Trace;
+use super::{topic, transition};
+use crate::rules::Strategy;
 
 pub(super) const CONFIDENCE: u8 = 60;
 
@@ -45,7 +47,7 @@ fn planning_block(input: Input, start: usize, trace: &mut Trace) -> Result<End, 
     match () {
         () if !kinds.contains(&Shape::Border) && !kinds.contains(&Shape::Diamond) => Err(NOTHING_RARE),
         () if kinds.len() < 2 => Err("safeguard: the block has only one kind of structure"),
-        () if !topic::is_planning(block) => {
+        () if !topic::is_planning(input.rules.words(), block) => {
             Err("safeguard: the block does not speak of planning or of the reply")
         }
         () => Ok(end),

@@ -1,15 +1,19 @@
 //! `Thoughts:` opens the text, and `Answer:` opens a later line.
 
+use super::input::{Finding, Input};
 use super::layout::{Cut, skip_space};
-use super::{Finding, Input, Trace, lines};
-use crate::{Boundary, Strategy};
+use super::lines;
+use super::trace::Trace;
+use crate::rules::Strategy;
+use crate::split::Boundary;
 
 pub(super) const CONFIDENCE: u8 = 75;
 
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     let Input { rules, text, .. } = input;
     let start = skip_space(text, 0);
-    let Some(len) = label_len(&text[start..], &rules.reasoning_labels) else {
+    let labelled = label_len(&text[start..], &rules.reasoning_labels);
+    let Some(len) = labelled.or_else(|| heading_len(&text[start..], &rules.reasoning_headings)) else {
         trace.step(Strategy::Labels, false, || {
             "the text does not open with a label such as `Thoughts:`".into()
         });
@@ -20,7 +24,11 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
 
     let later_lines = lines::unfenced(text, start..text.len()).filter(|line| line.range.start > body);
     let answer_labels = later_lines.filter_map(|line| {
-        Some(line.range.start..line.range.start + label_len(line.text, &rules.answer_labels)?)
+        let heading = || heading_len(line.text, &rules.answer_labels).filter(|_| labelled.is_none());
+        Some(
+            line.range.start
+                ..line.range.start + label_len(line.text, &rules.answer_labels).or_else(heading)?,
+        )
     });
     let Some(answer) = answer_labels.last() else {
         trace.step(Strategy::Labels, false, || "no later line opens with a label such as `Answer:`".into());
@@ -52,5 +60,15 @@ fn label_len(line: &str, labels: &[String]) -> Option<usize> {
             .and_then(|rest| rest.strip_prefix(marks))
             .or_else(|| rest.strip_prefix(marks)?.strip_prefix(':'))?;
         Some(line.len() - rest.len())
+    })
+}
+
+/// The length of the heading that opens `text`, if it is one of `labels` and nothing more.
+fn heading_len(text: &str, labels: &[String]) -> Option<usize> {
+    let title = text.strip_prefix('#')?.trim_start_matches(['#', ' ']);
+    labels.iter().find_map(|label| {
+        let (found, rest) = title.split_at_checked(label.len())?;
+        let ends_line = matches!(rest.trim_start_matches([' ', '\r']).bytes().next(), None | Some(b'\n'));
+        (found.eq_ignore_ascii_case(label) && ends_line).then_some(text.len() - rest.len())
     })
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::split::{Span, SpanKind, Spans};
 
 /// A stretch that leaves the content: markers, around reasoning if there is any.
@@ -67,32 +69,39 @@ pub(crate) fn skip_space(text: &str, from: usize) -> usize {
     text.len() - text[from..].trim_start().len()
 }
 
-/// `cuts` are in order and do not overlap.
-pub(super) fn spans(text: &str, cuts: &[Cut]) -> Spans {
+pub(super) type Cuts = SmallVec<[Cut; 4]>;
+
+/// `cuts` are in order and do not overlap. Those that only whitespace parts act as one.
+pub(super) fn spans(text: &str, mut cuts: Cuts) -> Spans {
+    /// After so many cuts their memory is given back, so that it and the spans' do not add up.
+    const RELEASED_EVERY: usize = 1 << 16;
+
     let mut out = Builder { spans: Spans::new(), end: 0 };
-    let touching = |a: &Cut, b: &Cut| skip_space(text, a.range.end) >= b.range.start;
-    for group in cuts.chunk_by(touching) {
-        let (first, last) = (&group[0], &group[group.len() - 1]);
-        let before = &text[out.end..first.range.start];
-        let solid_end = out.end + before.trim_end().len();
-        let resume = skip_space(text, last.range.end);
-        let (leads, ends) = (solid_end == 0, resume == text.len());
+    cuts.reverse();
+    while let Some(first) = cuts.last() {
+        let (mut count, mut resume) = (0, first.range.start);
+        for cut in cuts.iter().rev() {
+            if cut.range.start > resume {
+                break;
+            }
+            (count, resume) = (count + 1, skip_space(text, cut.range.end));
+        }
+        let solid_end = out.end + text[out.end..first.range.start].trim_end().len();
+        let (leads, ends, follows_space) =
+            (solid_end == 0, resume == text.len(), solid_end < first.range.start);
 
         let takes_space_before = leads || ends && !first.keeps_space_before;
         out.extend(SpanKind::Content, if takes_space_before { solid_end } else { first.range.start });
-        for cut in group {
-            let body = &text[cut.body.clone()];
-            let start = cut.body.end - body.trim_start().len();
-            out.extend(SpanKind::Whitespace, cut.range.start);
-            out.push(SpanKind::Marker, cut.body.start, cut.frames_answer);
-            out.extend(SpanKind::Whitespace, start);
-            out.extend(cut.kind, start + body.trim().len());
-            out.extend(SpanKind::Whitespace, cut.body.end);
-            out.extend(SpanKind::Marker, cut.range.end);
+        for _ in 0..count {
+            let Some(cut) = cuts.pop() else { break };
+            out.cut(text, &cut);
+            if cuts.len() % RELEASED_EVERY == RELEASED_EVERY - 1 {
+                cuts.shrink_to_fit();
+            }
         }
         if leads && !ends {
             out.extend(SpanKind::Whitespace, out.end + space_before_answer(&text[out.end..resume]));
-        } else if ends || solid_end < first.range.start {
+        } else if ends || follows_space {
             out.extend(SpanKind::Whitespace, resume);
         }
     }
@@ -106,6 +115,17 @@ struct Builder {
 }
 
 impl Builder {
+    fn cut(&mut self, text: &str, cut: &Cut) {
+        let body = &text[cut.body.clone()];
+        let start = cut.body.end - body.trim_start().len();
+        self.extend(SpanKind::Whitespace, cut.range.start);
+        self.push(SpanKind::Marker, cut.body.start, cut.frames_answer);
+        self.extend(SpanKind::Whitespace, start);
+        self.extend(cut.kind, start + body.trim().len());
+        self.extend(SpanKind::Whitespace, cut.body.end);
+        self.extend(SpanKind::Marker, cut.range.end);
+    }
+
     fn extend(&mut self, kind: SpanKind, end: usize) {
         self.push(kind, end, false);
     }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::boundary::{self, End};
+use super::end_markers::{self, End};
+use super::input::{Finding, Input, LEARNED_CONFIDENCE, Unclosed};
 use super::layout::{Cut, skip_space};
-use super::{Finding, Input, LEARNED_CONFIDENCE, Trace};
+use super::trace::{Remedy, Trace};
 use crate::learned::Lead;
-use crate::rules::Token;
-use crate::{Boundary, Strategy, Unclosed};
+use crate::rules::{Strategy, Token};
+use crate::split::Boundary;
 
 /// Below this length a text gives the model too little to overrule a missing closer.
 const MIN_RUN_ON: usize = 200;
@@ -33,8 +34,8 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
     let end = match opener {
         // The look at the opening is loose; only a cut shows that the model is sure. A marker may correct it.
         None => boundary(input, body.clone(), Lead::Untagged, trace)
-            .map(|end| boundary::by_markers(input, body.clone(), None, trace).unwrap_or(end)),
-        Some(_) if input.splitter.unclosed == Some(Unclosed::Content) => None,
+            .map(|end| end_markers::by_markers(input, body.clone(), None, trace).unwrap_or(end)),
+        Some(_) if input.options.unclosed == Some(Unclosed::Content) => None,
         Some(_) => Some(End::at(text.len(), Boundary::None)),
     };
     let Some(end) = end else {
@@ -61,11 +62,11 @@ fn run_on_opener(input: Input) -> Option<Range<usize>> {
 
 /// Whether the model is sure that `range` of the text is reasoning.
 pub(super) fn reads_as_reasoning(input: Input, range: Range<usize>) -> bool {
-    input.allows(Strategy::Learned) && input.splitter.model.opens_with_reasoning(input.text[range].trim())
+    input.allows(Strategy::Learned) && input.options.model.opens_with_reasoning(input.text[range].trim())
 }
 
 fn opens_with_reasoning(input: Input, start: usize, trace: &mut Trace) -> bool {
-    let (model, text) = (&input.splitter.model, &input.text[start..]);
+    let (model, text) = (&input.options.model, &input.text[start..]);
     if trace.is_on() {
         let report = model.explain_opening(text);
         trace.note(None, || {
@@ -85,7 +86,7 @@ pub(super) fn boundary(input: Input, body: Range<usize>, lead: Lead, trace: &mut
     let text = &input.text[start..body.end];
     let cut = match trace.is_on() {
         true => explained_cut(input, start, text, lead, trace),
-        false => input.splitter.model.cut(text, lead),
+        false => input.options.model.cut(text, lead),
     };
     let cut = cut?;
     if splits_name(text, cut) {
@@ -112,7 +113,7 @@ fn explained_cut(input: Input, start: usize, text: &str, lead: Lead, trace: &mut
     /// How many paragraphs are listed from each end and around the cut of a very long text.
     const SHOWN: usize = 40;
 
-    let report = input.splitter.model.explain_cut(text, lead);
+    let report = input.options.model.explain_cut(text, lead);
     let count = report.paragraphs.len();
     let near =
         report.paragraphs.partition_point(|(range, _)| report.chosen.is_none_or(|cut| range.start < cut));
@@ -142,9 +143,7 @@ fn explained_cut(input: Input, start: usize, text: &str, lead: Lead, trace: &mut
     }
     note_words(&report.words, "at the best cut", trace);
     if report.chosen.is_some() {
-        trace.advise(|| {
-            "If the cut is misplaced: --disable learned, or train on your own logs with --learn".into()
-        });
+        trace.advise(|| Remedy::ChangeModel);
     }
     report.chosen
 }

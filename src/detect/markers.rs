@@ -6,11 +6,16 @@ use smallvec::SmallVec;
 
 use super::blocks::{Blocks, OpenBlock};
 use super::closers::{self, Closers};
+use super::input::{Finding, Input};
 use super::layout::{Cut, skip_space};
 use super::mentions::{self, Context, Mention};
-use super::{Finding, Input, Scope, Trace, answer, channels, learned};
-use crate::rules::{DialectId, Header, Match, Token, quoted};
-use crate::{Boundary, Strategy};
+use super::pairs::Pair;
+use super::situation::Scope;
+use super::trace::Trace;
+use super::verbatim::Verbatim;
+use super::{answer, channels, learned};
+use crate::rules::{DialectId, Header, Match, NAMED_PAIR, Strategy, Token, quoted};
+use crate::split::Boundary;
 
 /// How many times over a text may be searched for the ends of unclosed blocks. It keeps time linear.
 const SEARCH_PASSES: usize = 8;
@@ -31,6 +36,7 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Outcome<'a> {
         leading_dialect: None,
         last_dialect: None,
         closers: Closers::default(),
+        verbatim: Verbatim::default(),
         opened_in_answer: SmallVec::new(),
         strays: SmallVec::new(),
         opener_seen: false,
@@ -64,6 +70,7 @@ struct Walk<'a, 't> {
     leading_dialect: Option<DialectId>,
     last_dialect: Option<DialectId>,
     closers: Closers,
+    verbatim: Verbatim,
     /// Dialects whose opener stayed in the answer; their closers stay with it.
     opened_in_answer: SmallVec<[DialectId; 2]>,
     strays: SmallVec<[Token; 2]>,
@@ -89,15 +96,39 @@ impl<'a> Walk<'a, '_> {
             .tokens
             .first()
             .is_some_and(|token| token.start == first && rules.roles[token.marker].opens.is_some());
-        if opened || !self.blocks.is_empty() || first == text.len() {
+        if opened || !self.blocks.is_empty() || first == text.len() || self.named_pair(first, trace) {
             return;
         }
         match self.input.situation.scope {
-            Scope::Message if self.input.splitter.prefilled => self.prefilled(trace),
+            Scope::Message if self.input.options.prefilled => self.prefilled(trace),
             Scope::Trapped => self.prefilled(trace),
             Scope::Repeating(len) if len > first && text.is_char_boundary(len) => self.repeated(len, trace),
             _ => {}
         }
+    }
+
+    /// Takes a pair that no dialect lists, if its name says that it holds reasoning.
+    fn named_pair(&mut self, start: usize, trace: &mut Trace) -> bool {
+        let Input { rules, text, .. } = self.input;
+        let Ok(Some(opener)) = rules.named_opener_at(text, start, true) else { return false };
+        let mut from = opener.end;
+        while let Ok(closer) = opener.next_closer(text, from, true) {
+            from = closer.end;
+            if Context::new(rules, text, opener.end, closer.clone(), true).named_in_block() != Ok(None) {
+                continue;
+            }
+            let pair = Pair::new(self.input, 0, start..opener.end, closer.clone());
+            if pair.leading_mention().is_some()
+                || !self.blocks.closed(start..opener.end, closer.clone(), false)
+            {
+                return false;
+            }
+            trace.marker(start..opener.end, || format!("opens a block (dialect {NAMED_PAIR})"));
+            trace.marker(closer, || "closes the block".into());
+            (self.blocks.finding.dialect, self.leading_dialect) = (Some(NAMED_PAIR), rules.usual_dialect);
+            return true;
+        }
+        false
     }
 
     /// Takes the first `len` bytes, which repeat the reasoning that is apart, and a closer after them.
@@ -121,7 +152,7 @@ impl<'a> Walk<'a, '_> {
         let closers: Vec<_> = rules.with_role(|role| role.closes.is_some() || role.ends_message).collect();
         // What was stored as reasoning may well have no closer, so one that is only mentioned is none.
         let is_trapped = self.input.situation.scope == Scope::Trapped;
-        let closer = closers::first(self.input, 0, &closers);
+        let closer = self.closers.past_tool_calls(self.input, 0, &closers);
         match closer.filter(|&closer| !is_trapped || closers::acts(self.input, 0, closer)) {
             Some(closer) if self.blocks.closed(0..0, closer.range(), false) => {
                 self.trace_inside(0..closer.start, trace);
@@ -133,9 +164,14 @@ impl<'a> Walk<'a, '_> {
             }
             Some(_) => {}
             None => {
-                let closers = rules.dialects.first().map_or(&[][..], |dialect| &dialect.closers);
-                let block = OpenBlock { opener: 0..0, limit: self.turn_end, closers, dialect: None };
-                self.blocks.unclosed(block, trace);
+                let dialect = rules.usual_dialect.map(|id| &rules.dialects[id]);
+                let closers = dialect.map_or(&[][..], |dialect| &dialect.closers);
+                if self
+                    .blocks
+                    .unclosed(OpenBlock { opener: 0..0, limit: self.turn_end, closers, dialect }, trace)
+                {
+                    self.leading_dialect = rules.usual_dialect;
+                }
             }
         }
     }
@@ -148,7 +184,10 @@ impl<'a> Walk<'a, '_> {
         } else if let Some(dialect) = role.closes {
             self.lone_closer(token, dialect, trace);
         } else if role.starts_header || role.ends_message {
-            match self.mention(token, Context::as_opener) {
+            let in_sentence = |context: &Context| context.channel_token_in_sentence(token) == Ok(true);
+            match self.mention(token, |context| {
+                context.as_opener().or(in_sentence(context).then_some(Mention::InSentence))
+            }) {
                 Some(mention) => ignore(trace, token, mention.reason()),
                 None if channels::start_at(self.input, token) => self.channels(token.start, trace),
                 None => ignore(trace, token, "no message header goes with it"),
@@ -174,16 +213,16 @@ impl<'a> Walk<'a, '_> {
             let reason = mention.map_or("this dialect counts only when it opens the text", Mention::reason);
             return ignore(trace, token, reason);
         }
-        if matches!(mention, Some(Mention::Fenced | Mention::InlineCode)) {
+        if matches!(mention, Some(Mention::Fenced | Mention::Verbatim | Mention::InlineCode)) {
             return ignore(trace, token, mention.map_or("", Mention::reason));
         }
 
         let opener = token.start..self.opener_end(token, id);
         let floor = self.blocks.end;
-        let context = || Context::new(text, floor, token.range(), true);
         let Some(closer) = self.closers.of(self.input, id, opener.end) else {
-            let context = context();
-            let refusal = match mention.or(context.called_a_tag().then_some(Mention::CalledATag)) {
+            let context = Context::new(rules, text, floor, token.range(), true);
+            let is_named = !context.after.is_empty() && context.called_a_tag();
+            let refusal = match mention.or(is_named.then_some(Mention::CalledATag)) {
                 Some(mention) => mention.reason(),
                 None if rules.markers[token.marker].is_words() => {
                     "it is ordinary words, and its closer never comes"
@@ -197,28 +236,11 @@ impl<'a> Walk<'a, '_> {
             return ignore(trace, token, refusal);
         };
 
-        let body = &text[opener.end..closer.start];
-        let one_line = body.len() < mentions::CONTEXT && !body.contains('\n');
-        let after = || Context::new(text, opener.end, closer.range(), true);
-        let mention = match () {
-            // It takes both markers to doubt a block that opens the text.
-            () if leads && one_line && mentions::is_connective(body.trim()) && body.ends_with(' ') => {
-                Some(Mention::Placeholder)
-            }
-            () if leads => (body.starts_with(' ') && context().called_a_tag())
-                .then(|| after().as_lone_closer())
-                .flatten(),
-            () if !one_line => mention.or(context().within_sentence().then_some(Mention::InSentence)),
-            () if mentions::is_placeholder(body, context().follows_space()) => Some(Mention::Placeholder),
-            () => mention.or_else(|| {
-                let run_on =
-                    context().within_sentence() && after().within_sentence() && body.trim().contains(' ');
-                (after().called_a_tag() || run_on).then_some(Mention::InSentence)
-            }),
-        };
+        let pair = Pair::new(self.input, floor, opener.clone(), closer.range());
+        let mention = if leads { pair.leading_mention() } else { mention.or_else(|| pair.later_mention()) };
         if let Some(mention) = mention {
             ignore(trace, token, mention.reason());
-            if one_line {
+            if pair.is_one_line() {
                 ignore(trace, closer, "its opener is only mentioned");
                 self.skip_to = closer.end;
             }
@@ -284,19 +306,22 @@ impl<'a> Walk<'a, '_> {
             }
         }
 
-        let in_fence_left_open = !self.opener_seen && self.blocks.is_empty() && {
-            self.blocks.fences.around(token.start).is_some_and(|fence| fence.doubtful)
-        };
-        let mention = match in_fence_left_open && self.input.text[..token.start].ends_with('\n') {
+        let text = self.input.text;
+        let ends_a_draft =
+            !self.opener_seen && self.blocks.is_empty() && text[..token.start].ends_with('\n') && {
+                self.blocks.fences.around(token.start).is_some_and(|fence| fence.doubtful)
+                    || self.verbatim(token).is_some_and(|is_closed| !is_closed)
+            };
+        let mention = match ends_a_draft {
             true => None,
-            false => self.mention(token, Context::as_lone_closer),
+            false => self.mention(token, Context::as_lone_closer).or_else(|| self.as_last_word(token)),
         };
         match mention {
             Some(mention) => ignore(trace, token, mention.reason()),
             None if self.opened_in_answer.contains(&id) => {
                 ignore(trace, token, "its opener is in the answer")
             }
-            None if rules.markers[token.marker].is_words() => {
+            None if rules.markers[token.marker].is_words() && !rules.dialects[id].has_no_opener() => {
                 ignore(trace, token, "it is ordinary words with no opener")
             }
             None if self.input.situation.reasoning_is_apart() && !self.ends_more_reasoning(token) => {
@@ -330,11 +355,36 @@ impl<'a> Walk<'a, '_> {
         self.took(id, leads);
     }
 
-    fn mention(&mut self, token: Token, judge: fn(&Context<'a>) -> Option<Mention>) -> Option<Mention> {
+    /// A closer that stands like a word of a sentence is one, unless reasoning comes before it.
+    fn as_last_word(&self, closer: Token) -> Option<Mention> {
+        let Input { rules, text, situation, .. } = self.input;
+        let context = Context::new(rules, text, self.blocks.end, closer.range(), true);
+        let follows_reasoning = || {
+            self.blocks.is_empty()
+                && situation.scope != Scope::Markers
+                && learned::reads_as_reasoning(self.input, 0..closer.start)
+        };
+        let ends_text = skip_space(text, closer.end) >= self.turn_end;
+        (context.may_be_a_word(ends_text) && !follows_reasoning()).then_some(Mention::InSentence)
+    }
+
+    fn mention(&mut self, token: Token, judge: impl Fn(&Context<'a>) -> Option<Mention>) -> Option<Mention> {
         if self.blocks.fences.around(token.start).is_some() {
             return Some(Mention::Fenced);
         }
-        judge(&Context::new(self.input.text, self.blocks.end, token.range(), true))
+        if self.verbatim(token).is_some() {
+            return Some(Mention::Verbatim);
+        }
+        judge(&Context::new(self.input.rules, self.input.text, self.blocks.end, token.range(), true))
+    }
+
+    /// Whether the tool call or HTML code around `token` is closed, if there is any.
+    fn verbatim(&mut self, token: Token) -> Option<bool> {
+        let is_first_marker = self.input.tokens.first() == Some(&token);
+        if is_first_marker && !self.input.text[..token.start].contains('<') {
+            return None;
+        }
+        self.verbatim.around(self.input, self.blocks.end, token.start).map(|stretch| stretch.is_closed)
     }
 
     fn took(&mut self, id: DialectId, leads: bool) {

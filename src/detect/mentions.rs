@@ -2,11 +2,8 @@
 
 use std::ops::Range;
 
-use super::mention_words::{
-    CJK_FOLLOW_WORDS, CJK_LEAD_WORDS, CJK_TAG_WORDS, CONNECTIVES, DESCRIPTIONS, LABELS, LEAD_WORDS,
-    PLACEHOLDER_WORDS, PREDICATES, QUOTES, TAG_WORDS,
-};
-use crate::rules::{NeedMore, Rules, Token};
+use super::sentence::{self, QUOTES};
+use crate::rules::{NeedMore, Rules, Token, WordList, Words, is_unspaced};
 
 /// How far to either side inline code is looked for. It bounds the work for each marker.
 pub(crate) const CONTEXT: usize = 2048;
@@ -18,6 +15,7 @@ pub(crate) const MAX_REPEATS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mention {
     Fenced,
+    Verbatim,
     Indented,
     InlineCode,
     Quoted,
@@ -30,6 +28,7 @@ impl Mention {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Fenced => "it is in fenced code or in JSON",
+            Self::Verbatim => "it is in a tool call or in HTML code",
             Self::Indented => "it is in indented code",
             Self::InlineCode => "it is in inline code",
             Self::Quoted => "it is in quotes",
@@ -42,15 +41,16 @@ impl Mention {
 
 /// A marker and the text on either side of it on its line.
 pub(crate) struct Context<'t> {
-    before: &'t str,
-    after: &'t str,
+    rules: &'t Rules,
+    pub(super) before: &'t str,
+    pub(super) after: &'t str,
     /// The line goes on in text that has not arrived.
     open_ended: bool,
 }
 
 impl<'t> Context<'t> {
     /// Looks back no further than `floor`, where the block or the answer began.
-    pub fn new(text: &'t str, floor: usize, marker: Range<usize>, complete: bool) -> Self {
+    pub fn new(rules: &'t Rules, text: &'t str, floor: usize, marker: Range<usize>, complete: bool) -> Self {
         let mut from = floor.max(marker.start.saturating_sub(CONTEXT)).min(marker.start);
         while !text.is_char_boundary(from) {
             from += 1;
@@ -63,10 +63,15 @@ impl<'t> Context<'t> {
         let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |at| at + 1);
         let line_end = memchr::memchr(b'\n', after.as_bytes());
         Self {
+            rules,
             before: &before[line_start..],
             after: &after[..line_end.unwrap_or(after.len())],
             open_ended: !complete && line_end.is_none() && text.len() < marker.end + CONTEXT,
         }
+    }
+
+    fn words(&self) -> &'t Words {
+        self.rules.words()
     }
 
     pub fn starts_line(&self) -> bool {
@@ -81,7 +86,8 @@ impl<'t> Context<'t> {
     /// Whether a closer or a tool call inside a block is only mentioned.
     ///
     /// The stream classifier asks too, so this waits for more text rather than guess.
-    pub fn in_block(&self, rules: &Rules, token: Token) -> Result<Option<Mention>, NeedMore> {
+    pub fn in_block(&self, token: Token) -> Result<Option<Mention>, NeedMore> {
+        let rules = self.rules;
         if self.before.is_empty() {
             return Ok(None);
         }
@@ -89,15 +95,65 @@ impl<'t> Context<'t> {
         if role.tool_call && self.follows_word() {
             return Ok(Some(Mention::InSentence));
         }
-        if let Some(mention) = self.code_or_quotes()? {
+        if let Some(mention) = self.named_in_block()? {
             return Ok(Some(mention));
         }
-        if self.follows_word() && self.tag_word_after()? {
-            return Ok(Some(Mention::CalledATag));
+        if (role.starts_header || role.ends_message) && self.channel_token_in_sentence(token)? {
+            return Ok(Some(Mention::InSentence));
         }
         let openers = role.closes.iter().flat_map(|&dialect| &rules.dialects[dialect].openers);
         let mut between = openers.filter_map(|&opener| self.before.rsplit_once(&rules.markers[opener].text));
-        Ok(between.any(|(_, body)| is_placeholder(body, true)).then_some(Mention::Placeholder))
+        Ok(between.any(|(_, body)| is_placeholder(rules, body, true)).then_some(Mention::Placeholder))
+    }
+
+    /// The part of [`in_block`](Self::in_block) that holds for any marker.
+    pub fn named_in_block(&self) -> Result<Option<Mention>, NeedMore> {
+        if let Some(mention) = self.code_or_quotes()? {
+            return Ok(Some(mention));
+        }
+        let is_named = self.follows_word() && self.tag_word_after()?
+            || self.before.trim_end_matches(' ').ends_with(is_unspaced) && self.unspaced_tag_word_after()?;
+        Ok(is_named.then_some(Mention::CalledATag))
+    }
+
+    /// Whether a token of a channel format, with those that it touches, is one word of a sentence.
+    pub fn channel_token_in_sentence(&self, token: Token) -> Result<bool, NeedMore> {
+        /// No header that is only named is longer.
+        const LONGEST: usize = 64;
+
+        let in_run = |c: char| c.is_ascii_alphanumeric() || "<|>_=".contains(c);
+        let (head, tail) = (self.before.trim_end_matches(in_run), self.after.trim_start_matches(in_run));
+        let (joined_before, joined_after) =
+            (&self.before[head.len()..], &self.after[..self.after.len() - tail.len()]);
+        let is_spaced = head.ends_with([' ', '(']) && sentence::is_open(head.trim_end_matches(' '));
+        // An end token with a header straight after it is the real seam between two messages.
+        let is_seam = self.rules.roles[token.marker].ends_message && !joined_after.is_empty();
+        if is_seam
+            || !is_spaced && !head.ends_with(is_unspaced)
+            || !joined_before.is_empty() && !joined_before.starts_with('<')
+            || joined_before.len() + joined_after.len() > LONGEST
+            || self.rules.markers[token.marker].is_words()
+        {
+            return Ok(false);
+        }
+        let rest_of_header = [" to=", " assistant<", " json<"];
+        if tail.chars().nth(1).is_none()
+            || rest_of_header.iter().any(|rest| rest.len() > tail.len() && rest.starts_with(tail))
+        {
+            self.or_wait(false)?;
+        }
+        let has_body =
+            !joined_after.is_empty() && !joined_after.ends_with("assistant") && !joined_after.ends_with('>');
+        let runs_on = match tail.strip_prefix(' ') {
+            Some(word) => {
+                sentence::opens_without_capital(word)
+                    && !rest_of_header.iter().any(|rest| tail.starts_with(rest))
+            }
+            None => {
+                sentence::opens_with_mark(tail) || joined_after.is_empty() && tail.starts_with(is_unspaced)
+            }
+        };
+        Ok(runs_on && !has_body)
     }
 
     /// Whether an opener or a header in the answer is only mentioned.
@@ -107,7 +163,9 @@ impl<'t> Context<'t> {
             () if self.before.starts_with("    ") && self.starts_line() => Some(Mention::Indented),
             () if QUOTES.iter().any(opening_quote) || self.in_spaced_quotes() => Some(Mention::Quoted),
             () if self.called_a_tag() => Some(Mention::CalledATag),
-            () if self.after_lead_word() || self.is_listed() => Some(Mention::InSentence),
+            () if self.after_lead_word() || self.is_listed() || self.mark_after() => {
+                Some(Mention::InSentence)
+            }
             () => None,
         })
     }
@@ -115,19 +173,47 @@ impl<'t> Context<'t> {
     /// Whether a closer that no opener awaits is only mentioned.
     pub fn as_lone_closer(&self) -> Option<Mention> {
         self.code_or_quotes().unwrap_or(None).or_else(|| {
-            let after_sentence = self.before.ends_with(['.', '!', '?', '。', '！', '？']);
-            let cjk_follows = self.before.trim_end().ends_with(is_cjk)
-                && CJK_FOLLOW_WORDS.iter().any(|word| self.after.trim_start().starts_with(word));
+            let sequel_follows = || {
+                let after = self.after.trim_start();
+                self.before.trim_end().ends_with(is_unspaced)
+                    && self.words().of(WordList::Sequels).any(|word| after.starts_with(word))
+            };
             match () {
-                () if after_sentence => None,
+                () if sentence::is_ended(self.before) || self.before.is_empty() && self.after.is_empty() => {
+                    None
+                }
                 () if self.in_spaced_quotes() => Some(Mention::Quoted),
                 () if self.called_a_tag() => Some(Mention::CalledATag),
-                () if self.after_lead_word() || self.is_listed() || self.within_sentence() || cjk_follows => {
+                () if self.after_lead_word() || self.is_listed() || self.within_sentence() => {
                     Some(Mention::InSentence)
                 }
+                () if self.mark_after() || sequel_follows() => Some(Mention::InSentence),
                 () => None,
             }
         })
+    }
+
+    /// Whether a closer stands where a word of an unfinished sentence would.
+    ///
+    /// Reasoning that stops short of its full stop looks the same, so this is weaker than the other signs.
+    pub fn may_be_a_word(&self, ends_text: bool) -> bool {
+        let lead_in = self.before.trim_end_matches(' ');
+        match self.after.trim_end() {
+            "" if self.follows_space() => sentence::is_open(lead_in) || ends_text && lead_in.ends_with(':'),
+            "" => ends_text && lead_in.ends_with(|c| is_unspaced(c) || c == '：'),
+            after => {
+                let is_particle = sentence::opens_without_capital(after) && !after.as_bytes()[0].is_ascii();
+                let is_set_off =
+                    after.starts_with(' ') && sentence::opens_without_capital(after.trim_start());
+                self.follows_word() && (is_particle || is_set_off)
+            }
+        }
+    }
+
+    /// Whether the marker is followed by what can only go on with a sentence.
+    pub fn mark_after(&self) -> bool {
+        sentence::opens_with_mark(self.after)
+            || self.follows_space() && sentence::opens_with_suffix(self.after)
     }
 
     /// Whether the sentence runs on through the marker, as it does through a word.
@@ -136,7 +222,7 @@ impl<'t> Context<'t> {
         let leads_in = before.ends_with(|c: char| c.is_alphanumeric() || ",:-*> ".contains(c));
         let runs_on = match self.after.strip_prefix(' ') {
             Some(rest) => rest.starts_with(|c: char| {
-                c.is_lowercase() || is_cjk(c) && before.ends_with(is_cjk) || "(-—|".contains(c)
+                c.is_lowercase() || is_unspaced(c) && before.ends_with(is_unspaced) || "(-—|".contains(c)
             }),
             None => self.after.starts_with(['.', ',', ';', ':', ')', '?', '!']),
         };
@@ -148,31 +234,39 @@ impl<'t> Context<'t> {
 
     pub fn called_a_tag(&self) -> bool {
         let before = self.before.trim_end_matches([' ', ':', '：']);
-        let cjk_after = CJK_TAG_WORDS.iter().any(|word| self.after.trim_start().starts_with(word));
         self.tag_word_after().unwrap_or(false)
             || self.is_subject()
             || self.is_described()
-            || CJK_TAG_WORDS.iter().any(|word| before.ends_with(word))
-            || cjk_after
+            || before.ends_with(is_unspaced)
+                && self.words().unspaced(WordList::TagNouns).any(|word| before.ends_with(word))
+            || self.unspaced_tag_word_after().unwrap_or(false)
     }
 
     /// `</think> closes the block`.
-    fn is_subject(&self) -> bool {
-        let next =
-            self.after.strip_prefix(' ').and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
+    pub fn is_subject(&self) -> bool {
+        let next = self
+            .after
+            .strip_prefix(' ')
+            .and_then(|rest| rest.trim_start_matches(['—', ' ']).split(|c: char| !c.is_alphabetic()).next());
+        let after = self.after.trim_start();
         (self.before.is_empty() || self.follows_space())
-            && next.is_some_and(|word| PREDICATES.contains(&word))
+            && (next.is_some_and(|word| self.words().has(WordList::Predicates, word))
+                || after.starts_with(is_unspaced)
+                    && self.words().unspaced(WordList::Predicates).any(|word| after.starts_with(word)))
     }
 
     /// `The closing tag is </think>`, or `end: </think>`.
     fn is_described(&self) -> bool {
         let Some(before) = self.before.strip_suffix(' ') else { return false };
+        let is_one_of = |word, list| self.words().has_in_any_case(list, word);
         let (word, rest) = match before.strip_suffix(':') {
-            Some(labelled) if is_one_of(last_word(labelled).trim_matches('*'), LABELS) => return true,
+            Some(labelled) if is_one_of(last_word(labelled).trim_matches('*'), WordList::TagLabels) => {
+                return true;
+            }
             labelled => split_last_word(labelled.unwrap_or(before)),
         };
-        let word = if is_one_of(word, &["is", "are", "was"]) { last_word(rest) } else { word };
-        is_one_of(word, TAG_WORDS) || is_one_of(word, DESCRIPTIONS)
+        let word = if is_one_of(word, WordList::Copulas) { last_word(rest) } else { word };
+        is_one_of(word, WordList::TagNouns) || is_one_of(word, WordList::Descriptions)
     }
 
     /// The marker is an item of a list, or a cell of a table.
@@ -189,12 +283,16 @@ impl<'t> Context<'t> {
         self.before.trim_end().ends_with('«') && self.after.trim_start().starts_with('»')
     }
 
+    pub fn has_backtick_before(&self) -> bool {
+        self.before.contains('`')
+    }
+
     pub fn follows_space(&self) -> bool {
         self.before.ends_with(' ')
     }
 
     fn follows_word(&self) -> bool {
-        self.before.strip_suffix(' ').is_some_and(|rest| rest.ends_with(char::is_alphabetic))
+        follows_word(self.before)
     }
 
     fn after_lead_word(&self) -> bool {
@@ -202,8 +300,8 @@ impl<'t> Context<'t> {
         let word = last_word(before);
         // "Option A </think>" ends a thought; "a </think>" does not.
         let is_letter = word == "A" && word.len() < before.trim_start().len();
-        self.follows_space() && is_one_of(word, LEAD_WORDS) && !is_letter
-            || CJK_LEAD_WORDS.iter().any(|word| before.ends_with(word))
+        self.follows_space() && self.words().has_in_any_case(WordList::LeadIns, word) && !is_letter
+            || !word.is_ascii() && self.words().unspaced(WordList::LeadIns).any(|word| before.ends_with(word))
     }
 
     fn tag_word_after(&self) -> Result<bool, NeedMore> {
@@ -211,16 +309,34 @@ impl<'t> Context<'t> {
             return if self.after.is_empty() { self.or_wait(false) } else { Ok(false) };
         };
         match rest.find(|c: char| !c.is_alphabetic()) {
-            Some(len) => Ok(TAG_WORDS.contains(&&rest[..len])),
-            None if TAG_WORDS.iter().any(|word| word.starts_with(rest)) => {
-                self.or_wait(TAG_WORDS.contains(&rest))
+            Some(len) => Ok(self.words().has(WordList::TagNouns, &rest[..len])),
+            None if self.words().of(WordList::TagNouns).any(|word| word.starts_with(rest)) => {
+                self.or_wait(self.words().has(WordList::TagNouns, rest))
             }
             None => Ok(false),
         }
     }
 
+    fn unspaced_tag_word_after(&self) -> Result<bool, NeedMore> {
+        let after = self.after.strip_prefix(' ').unwrap_or(self.after);
+        if after.is_empty() {
+            return self.or_wait(false);
+        }
+        if !after.starts_with(is_unspaced) {
+            return Ok(false);
+        }
+        let mut nouns = self.words().unspaced(WordList::TagNouns);
+        match nouns.clone().any(|noun| after.starts_with(noun)) {
+            false if nouns.any(|noun| noun.starts_with(after)) => self.or_wait(false),
+            found => Ok(found),
+        }
+    }
+
     fn code_or_quotes(&self) -> Result<Option<Mention>, NeedMore> {
-        if let Some(&(_, close)) = QUOTES.iter().find(|(open, _)| self.after_opening_quote(*open)) {
+        let last = self.before.chars().next_back();
+        for &(_, close) in
+            QUOTES.iter().filter(|&&(open, _)| last == Some(open) && self.after_opening_quote(open))
+        {
             if self.after.is_empty() {
                 self.or_wait(false)?;
             }
@@ -268,35 +384,43 @@ impl<'t> Context<'t> {
 
 /// [`Context::in_block`] for a text that is all there.
 pub(super) fn in_whole_block(rules: &Rules, text: &str, floor: usize, token: Token) -> Option<Mention> {
-    Context::new(text, floor, token.range(), true).in_block(rules, token).unwrap_or(None)
+    Context::new(rules, text, floor, token.range(), true).in_block(token).unwrap_or(None)
+}
+
+/// Whether `before` ends in a word and a space, so that a token after it is the next word.
+pub(crate) fn follows_word(before: &str) -> bool {
+    before.strip_suffix(' ').is_some_and(|rest| rest.ends_with(sentence::is_letter))
 }
 
 /// Whether the text between a pair on one line stands in for reasoning instead of being some.
 ///
 /// A single word such as `reasoning` does so only `in_sentence`.
-pub(super) fn is_placeholder(body: &str, in_sentence: bool) -> bool {
+pub(super) fn is_placeholder(rules: &Rules, body: &str, in_sentence: bool) -> bool {
     if body.len() > 64 || body.is_empty() {
         return false;
     }
     if !body.contains(' ') && [".*", ".+", "]*", "]+"].iter().any(|repeat| body.contains(repeat)) {
         return true;
     }
+    let is_padded = body.starts_with(' ');
     let body = body.replace("\\n", " ").to_lowercase();
     let body = body.trim();
     let words: Vec<_> = body.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
     let bracketed = [('{', '}'), ('[', ']'), ('<', '>')]
         .iter()
         .any(|&(open, close)| body.starts_with(open) && body.ends_with(close) && words.len() <= 4);
+    let is_connective = |word: &str| rules.words().has(WordList::Connectives, word);
     match words[..] {
         [] => in_sentence || !body.is_empty(),
-        [word] if is_connective(word) => true,
+        [word] if is_connective(word) && (word.len() > 1 || is_padded) => true,
         [word] if word.is_ascii() && !in_sentence && word == body => false,
-        _ => bracketed || words.iter().all(|word| PLACEHOLDER_WORDS.contains(word) || is_connective(word)),
+        _ => {
+            bracketed
+                || words.iter().all(|word| {
+                    rules.words().has(WordList::Placeholders, word) || word.len() > 1 && is_connective(word)
+                })
+        }
     }
-}
-
-pub(super) fn is_connective(word: &str) -> bool {
-    CONNECTIVES.contains(&word)
 }
 
 /// The end and length of each run of backticks.
@@ -319,12 +443,4 @@ fn last_word(text: &str) -> &str {
 fn split_last_word(text: &str) -> (&str, &str) {
     let word = last_word(text);
     (word, text[..text.len() - word.len()].trim_end())
-}
-
-fn is_one_of(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
-
-fn is_cjk(c: char) -> bool {
-    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }

@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::input::Input;
 use super::lines::{self, Line};
-use super::topic::{self, Manner, regex};
-use super::{Input, Trace};
-use crate::rules::{MarkerSet, Phrase, PhraseKind, Phrases};
+use super::topic::{self, Manner};
+use super::trace::Trace;
+use crate::rules::{MarkerSet, PATTERN_NAMES, Phrase, PhraseKind, Phrases, WordList, Words};
 
 const BASE_CONFIDENCE: usize = 60;
 const MARKERS_NEEDED: usize = 3;
@@ -23,11 +24,8 @@ struct Pattern {
     threshold: usize,
     markers: usize,
     boost: usize,
-    count: fn(&str) -> usize,
+    count: fn(&Words, &str) -> usize,
 }
-
-pub(crate) const PATTERN_NAMES: [&str; 6] =
-    ["lists", "checkboxes", "directives", "questions", "headers", "code"];
 
 const PATTERNS: [Pattern; 6] = [
     Pattern { name: PATTERN_NAMES[0], threshold: 3, markers: 2, boost: 1, count: list_items },
@@ -38,31 +36,36 @@ const PATTERNS: [Pattern; 6] = [
     Pattern { name: PATTERN_NAMES[5], threshold: 3, markers: 2, boost: 2, count: keywords },
 ];
 
-fn list_items(line: &str) -> usize {
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the built-in patterns are valid")
+}
+
+fn list_items(_: &Words, line: &str) -> usize {
     usize::from(line.trim_start().strip_prefix(lines::BULLETS).is_some_and(|rest| rest.starts_with(' ')))
 }
 
-fn checkboxes(line: &str) -> usize {
+fn checkboxes(_: &Words, line: &str) -> usize {
     lines::CHECKBOXES.iter().map(|mark| line.matches(mark).count()).sum()
 }
 
-fn directives(line: &str) -> usize {
+fn directives(_: &Words, line: &str) -> usize {
     static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| regex("(?:>>|=>|#|//) *[A-Z]"));
     if line.contains(['>', '#', '/']) { DIRECTIVE.find_iter(line).count() } else { 0 }
 }
 
-fn questions(line: &str) -> usize {
-    const OPENERS: [&str; 10] =
-        ["What", "How", "Why", "When", "Where", "Who", "Should", "Can", "Will", "Does"];
+fn questions(words: &Words, line: &str) -> usize {
     let first_word = line.trim_start().split(|c: char| !c.is_alphabetic()).next();
-    usize::from(line.trim_end().ends_with('?') && first_word.is_some_and(|word| OPENERS.contains(&word)))
+    usize::from(
+        line.trim_end().ends_with('?')
+            && first_word.is_some_and(|word| words.has(WordList::QuestionWords, word)),
+    )
 }
 
-fn headers(line: &str) -> usize {
+fn headers(_: &Words, line: &str) -> usize {
     usize::from(lines::is_heading(line.trim_start()) || lines::is_bracketed(line.trim()))
 }
 
-fn keywords(line: &str) -> usize {
+fn keywords(_: &Words, line: &str) -> usize {
     static KEYWORD: LazyLock<Regex> =
         LazyLock::new(|| regex(r"(?-u)\b(?:def|function|if|else|return|var|const|let)\s"));
     if lines::looks_like_code(line) { KEYWORD.find_iter(line).count() } else { 0 }
@@ -149,7 +152,7 @@ pub(super) fn score(input: Input, range: Range<usize>, trace: &mut Trace) -> Res
         () if on_structure => Manner::Notes { has_code: found.keys().any(is_code) },
         () => Manner::Talk { is_sure: found.len() >= MARKERS_NEEDED },
     };
-    let topic = topic::about_the_reply(block, manner, &input.text[range.end..]);
+    let topic = topic::about_the_reply(rules.words(), block, manner, &input.text[range.end..]);
     if let Err(safeguard) = topic
         && !trace.is_on()
     {
@@ -182,8 +185,9 @@ pub(super) fn count_patterns(input: Input, block: Range<usize>, trace: &mut Trac
             trace.note(None, || format!("{}: turned off", pattern.name));
             continue;
         }
-        let count: usize =
-            lines::unfenced(input.text, block.clone()).map(|line| (pattern.count)(line.text)).sum();
+        let count: usize = lines::unfenced(input.text, block.clone())
+            .map(|line| (pattern.count)(input.rules.words(), line.text))
+            .sum();
         let reached = count >= pattern.threshold;
         if reached {
             markers += pattern.markers;

@@ -1,8 +1,10 @@
 //! The record of a decision, written by the same run that makes it.
 
+use std::fmt;
 use std::ops::Range;
 
-use crate::Strategy;
+use super::input::Unclosed;
+use crate::rules::Strategy;
 
 /// Notes past this many are counted instead, so that hostile input cannot fill memory.
 const MAX_NOTES: usize = 400;
@@ -15,8 +17,69 @@ pub struct Explanation {
     pub markers: Vec<Note>,
     /// Each strategy that was tried, in order.
     pub steps: Vec<Step>,
-    /// What would change the result.
+    /// What would change the result, in words: one sentence for each of [`remedies`](Self::remedies).
     pub advice: Vec<String>,
+    /// What would change the result.
+    pub remedies: Vec<Remedy>,
+}
+
+/// A change of options that would give another result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Nothing was found, but [markers of the text's own](crate::Config::add_markers) might be.
+    AddMarkers,
+    /// Nothing was found, but the text may start [inside a block](crate::Splitter::prefilled).
+    Prefill,
+    /// [Turning off](crate::Config::disable) `name` leaves the text whole.
+    #[non_exhaustive]
+    LeaveWhole {
+        /// A dialect or a strategy.
+        name: String,
+        /// A [minimum](crate::Splitter::min_confidence) that does the same, if any is high enough.
+        min_confidence: Option<u8>,
+    },
+    /// A lower [minimum](crate::Splitter::min_confidence) accepts what a strategy found.
+    #[non_exhaustive]
+    Accept {
+        /// The strategy.
+        strategy: Strategy,
+        /// The minimum.
+        min_confidence: u8,
+    },
+    /// A block has no end, and [would be](crate::Splitter::unclosed) this instead.
+    SetUnclosed(Unclosed),
+    /// The learned model placed the cut; [another](crate::Splitter::model) may place it better.
+    ChangeModel,
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::AddMarkers => {
+                f.write_str("If the reasoning is marked in a way of its own, add its markers")
+            }
+            Self::Prefill => f.write_str("If the prompt opened the block, say that the text is prefilled"),
+            Self::LeaveWhole { name, min_confidence: None } => {
+                write!(f, "To leave this text whole, disable {name}")
+            }
+            Self::LeaveWhole { name, min_confidence: Some(minimum) } => {
+                write!(f, "To leave this text whole, ask for a confidence of {minimum} or disable {name}")
+            }
+            Self::Accept { strategy, min_confidence } => {
+                write!(f, "To accept what {strategy} found, ask for a confidence of only {min_confidence}")
+            }
+            Self::SetUnclosed(Unclosed::Reasoning) => {
+                f.write_str("The unclosed block can be taken as reasoning")
+            }
+            Self::SetUnclosed(Unclosed::Content) => {
+                f.write_str("The unclosed block can be kept in the answer")
+            }
+            Self::ChangeModel => {
+                f.write_str("If the cut is misplaced, disable learned or train a model on your own logs")
+            }
+        }
+    }
 }
 
 /// One strategy's attempt.
@@ -102,11 +165,12 @@ impl Trace {
         }
     }
 
-    pub fn advise(&mut self, advice: impl FnOnce() -> String) {
+    pub fn advise(&mut self, remedy: impl FnOnce() -> Remedy) {
         let Some(recording) = &mut self.0 else { return };
-        let advice = advice();
-        if !recording.explanation.advice.contains(&advice) {
-            recording.explanation.advice.push(advice);
+        let (explanation, remedy) = (&mut recording.explanation, remedy());
+        if !explanation.remedies.contains(&remedy) {
+            explanation.advice.push(remedy.to_string());
+            explanation.remedies.push(remedy);
         }
     }
 
@@ -114,7 +178,9 @@ impl Trace {
         let Recording { mut explanation, omitted, .. } = *self.0?;
         explanation.markers.sort_by_key(|note| note.span.as_ref().map(|span| span.start));
         if omitted > 0 {
-            explanation.markers.push(Note { span: None, text: format!("and {omitted} more") });
+            explanation
+                .markers
+                .push(Note { span: None, text: format!("and {omitted} more markers, which are left out") });
         }
         Some(explanation)
     }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::boundary::End;
+use super::end_markers::End;
+use super::input::Input;
 use super::lines::{self, Line, Shape};
-use super::{Input, Trace, scoring};
-use crate::Boundary;
+use super::scoring;
+use super::trace::Trace;
+use crate::split::Boundary;
 
 const UNSTRUCTURED: &str = "the block is not structured from its start";
 /// One line such as `We are asked:` is no structure.

@@ -3,8 +3,8 @@
 use super::examined::holds_block;
 use super::message::{Blank, Home, Message, Removal};
 use super::{Examined, Mode, Policy, Verdict, details, flat_copy};
-use crate::detect::{self, Scope, Trace};
 use crate::json::{Editor, Kind, New, Splice, Step, Value};
+use crate::splitter::Scope;
 use crate::{SpanKind, Splitter, Strategy};
 
 const OPENER: &str = "<think>\n";
@@ -125,7 +125,7 @@ fn inline_block(examined: &Examined, splitter: &Splitter) -> Result<Vec<u8>, Ver
 
     // Reasoning that holds a closer of its own would not come back out whole.
     let inlined = opening + &examined.split.content();
-    let reread = detect::run(splitter, &inlined, Scope::Answer, &mut Trace::off());
+    let (reread, _) = splitter.split_in(&inlined, Scope::Answer.into(), false);
     if reread.strategy() != Strategy::None && (reread.stray_closer || reread.reasoning() != reasoning) {
         return Err(Verdict::Ambiguous);
     }

@@ -13,8 +13,8 @@ mod sniff;
 mod text;
 
 use crate::Splitter;
-use crate::detect::{self, Scope, Trace};
 use crate::json::{Editor, Splice, Tape, Value};
+use crate::splitter::Scope;
 use examined::Apart;
 pub use examined::Examined;
 pub use frame::{Content, Format, Frame, Framer};
@@ -185,15 +185,14 @@ fn examine<'a, 'd: 'a>(
     apart: &'a [Apart<'a>],
     place: Option<(&Message<'d>, Value<'d>)>,
 ) -> Examined<'a> {
-    let mut trace = if settings.explain { Trace::on() } else { Trace::off() };
     let scope = if apart.is_empty() { Scope::Message } else { Scope::Answer };
-    let split = detect::run(&settings.splitter, text.decoded, scope, &mut trace);
+    let (split, explanation) = settings.splitter.split_in(text.decoded, scope.into(), settings.explain);
     let message = place.map(|(message, _)| message);
     let at_home = message.is_some_and(|message| matches!(message.home, Home::Details))
         && details::is_all_details(&split, &settings.splitter);
     let copyable = message.is_some_and(|message| is_copyable(message, text.source));
     let place = place.map(|(message, record)| (message.place(), record));
-    Examined { split, explanation: trace.finish(), text, apart, place, element: None, at_home, copyable }
+    Examined { split, explanation, text, apart, place, element: None, at_home, copyable }
 }
 
 fn is_copyable(message: &Message, source: Source) -> bool {

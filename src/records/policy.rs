@@ -1,7 +1,7 @@
 //! What `--clean` may act on. It does not act on guesses.
 
 use super::Examined;
-use crate::detect::{self, Scope, Trace};
+use crate::splitter::Scope;
 use crate::{Boundary, SpanKind, Split, Splitter, Strategy, Unclosed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +72,7 @@ impl Policy {
 
     /// Whether a second run would change `content`, which it must not.
     fn would_cut(self, content: &str, splitter: &Splitter) -> bool {
-        let split = detect::run(splitter, content, Scope::Leftover(self.threshold()), &mut Trace::off());
+        let (split, _) = splitter.split_in(content, Scope::Leftover(self.threshold()).into(), false);
         split.strategy() != Strategy::None && self.doubt(&split, splitter).is_none()
     }
 }

@@ -1,7 +1,6 @@
 //! The headers of channel formats, in which a reply is a run of messages.
 
-use super::NeedMore;
-use super::marker::Match;
+use super::marker::{Match, NeedMore};
 use super::schema::{ChannelRow, Texts};
 
 /// How far a header may run past its channel name before the body token is taken to be left out.
@@ -28,12 +27,14 @@ pub(crate) enum Header {
 pub(super) fn header_at(formats: &[ChannelRow], text: &[u8], at: usize, complete: bool) -> Header {
     let mut best = Header::No;
     for (format, row) in formats.iter().enumerate() {
-        let mut reader = Reader { text, at, complete };
-        match reader.header(row) {
+        let mut parser = HeaderParser { text, at, complete };
+        match parser.header(row) {
             Err(NeedMore) => return Header::Partial,
             Ok(None) => {}
+            // Two formats may share a start token, and only one of them know the rest of this header.
+            Ok(Some(Channel::Other)) if matches!(best, Header::Found { end, .. } if end >= parser.at) => {}
             Ok(Some(channel)) => {
-                best = Header::Found { format, channel, end: reader.at };
+                best = Header::Found { format, channel, end: parser.at };
                 if channel != Channel::Other {
                     break;
                 }
@@ -43,42 +44,51 @@ pub(super) fn header_at(formats: &[ChannelRow], text: &[u8], at: usize, complete
     best
 }
 
-struct Reader<'t> {
+struct HeaderParser<'t> {
     text: &'t [u8],
     at: usize,
     complete: bool,
 }
 
-impl Reader<'_> {
+impl HeaderParser<'_> {
     fn header(&mut self, row: &ChannelRow) -> Result<Option<Channel>, NeedMore> {
         let started = self.eat(&row.start.0)?;
         let after_start = self.at;
-        self.eat(ROLE)?;
-        for _ in 0..MAX_HEADER {
-            if !self.eat(" ")? {
-                break;
-            }
+        if started {
+            self.eat_while(|byte| byte == b' ')?;
         }
+        self.eat(ROLE)?;
+        self.eat_while(|byte| byte == b' ')?;
 
         let name_start = self.at;
-        let channel = if self.eat_any(&row.reasoning)? {
-            Channel::Reasoning
-        } else if self.eat_any(&row.content)? {
-            Channel::Content
-        } else {
+        let mut channel = self.eat_channel(row)?;
+        if channel.is_none() && self.eat(RECIPIENT)? {
+            self.eat_while(is_name_byte)?;
+            self.eat_while(|byte| byte == b' ')?;
+            channel = self.eat_channel(row)?.map(|_| Channel::Other);
+        }
+        let Some(mut channel) = channel else {
             self.at = after_start;
             return Ok(started.then_some(Channel::Other));
         };
-        let name_end = self.at;
         let Some(body) = &row.body else { return Ok(Some(channel)) };
+        let named_in_words = channel != Channel::Other && self.text[name_start].is_ascii_alphanumeric();
 
-        let has_body = self.eat_through(&body.0, &row.modifiers)?;
+        let mut name_end = self.at;
+        let mut has_body = self.eat_through(&body.0, &row.modifiers)?;
+        // A model may name a channel, think better of it, and name another.
+        if !has_body && self.text[name_end..self.at].trim_ascii().starts_with(RECIPIENT.as_bytes()) {
+            let is_to_itself = self.text[name_end..self.at].trim_ascii_end().ends_with(ROLE.as_bytes());
+            if let Some(second) = self.eat_channel(row)? {
+                (channel, name_end) = (if is_to_itself { second } else { Channel::Other }, self.at);
+                has_body = self.eat_through(&body.0, &row.modifiers)?;
+            }
+        }
         let extras = &self.text[name_end..self.at];
         let addressed = match has_body {
             true => memchr::memmem::find(extras, RECIPIENT.as_bytes()).is_some(),
             false => extras.trim_ascii_start().starts_with(RECIPIENT.as_bytes()),
         };
-        let named_in_words = self.text[name_start].is_ascii_alphanumeric();
         // `to=user_lookup` calls a tool; it does not address the user.
         let longer_name = named_in_words && has_body && is_name_byte(extras[0]);
         if !has_body {
@@ -89,6 +99,18 @@ impl Reader<'_> {
             () if addressed || longer_name => Some(Channel::Other),
             () => Some(channel),
         })
+    }
+
+    fn eat_channel(&mut self, row: &ChannelRow) -> Result<Option<Channel>, NeedMore> {
+        if self.eat_any(&row.reasoning)? {
+            return Ok(Some(Channel::Reasoning));
+        }
+        Ok(self.eat_any(&row.content)?.then_some(Channel::Content))
+    }
+
+    fn eat_while(&mut self, wanted: fn(u8) -> bool) -> Result<(), NeedMore> {
+        self.at += self.text[self.at..].iter().take(MAX_HEADER).take_while(|&&byte| wanted(byte)).count();
+        if self.at == self.text.len() && !self.complete { Err(NeedMore) } else { Ok(()) }
     }
 
     /// Reads a recipient and a content type, and says whether the body token follows them.

@@ -1,12 +1,12 @@
 //! The rules as users write them: the built-in file with others laid over it.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use toml::Spanned;
 
 use super::schema::{DialectRow, RulesFile, Text, Texts};
-use crate::Strategy;
-use crate::detect::PATTERN_NAMES;
+use super::strategy::{NAMED_PAIR, PATTERN_NAMES, Strategy};
 
 /// The rules in force: dialects, marker phrases, scoring, and what is turned off.
 ///
@@ -24,13 +24,22 @@ use crate::detect::PATTERN_NAMES;
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(super) file: RulesFile,
+    /// The built-in [phrases](PHRASES) and [words](WORDS) are in `file`. Most runs need neither, and
+    /// reading them would slow every start.
+    pub(super) is_complete: bool,
+}
+
+pub(super) const PHRASES: &str = include_str!("phrases.toml");
+pub(super) const WORDS: &str = include_str!("words.toml");
+
+pub(super) fn read_builtin(source: &str) -> RulesFile {
+    toml::from_str(source).expect("the built-in rules are valid")
 }
 
 impl Default for Config {
     /// The built-in rules.
     fn default() -> Self {
-        let file = toml::from_str(include_str!("builtin.toml"));
-        Self { file: file.expect("the built-in rules are valid") }
+        Self { file: read_builtin(include_str!("builtin.toml")), is_complete: false }
     }
 }
 
@@ -46,8 +55,9 @@ impl Config {
         })?;
 
         let disabled = std::mem::take(&mut layer.disable);
-        let mut merged = self.clone();
+        let mut merged = self.completed().into_owned();
         merged.merge(layer);
+        merged.check_references()?;
         for name in disabled {
             let line = Some(at(name.span().start));
             merged.disable(name.get_ref()).map_err(|error| ConfigError { line, ..error })?;
@@ -58,23 +68,30 @@ impl Config {
 
     /// Adds one pair of markers as a dialect named `custom`, `custom_2` and so on.
     pub fn add_markers(&mut self, open: &str, close: &str) -> Result<(), ConfigError> {
-        let marker = |text: &str| match Text::try_from(text.to_owned()) {
-            Ok(text) => Ok(Texts(vec![text])),
-            Err(_) => Err(ConfigError::new("a marker cannot be empty".to_owned())),
-        };
+        self.add_custom(marker(open)?, marker(close)?);
+        Ok(())
+    }
+
+    /// Adds a closer that has no opener, because the prompt holds that, and names it as
+    /// [`add_markers`](Self::add_markers) does. All before the closer is reasoning.
+    pub fn add_closer(&mut self, close: &str) -> Result<(), ConfigError> {
+        self.add_custom(Texts::default(), marker(close)?);
+        Ok(())
+    }
+
+    fn add_custom(&mut self, open: Texts, close: Texts) {
         let mut name = "custom".to_owned();
         let mut count = 1;
         while self.dialect_names().any(|taken| taken == name) {
             count += 1;
             name = format!("custom_{count}");
         }
-        let (open, close) = (marker(open)?, marker(close)?);
         self.file.dialect.push(DialectRow { name: Text(name), open, close, ..Default::default() });
-        Ok(())
     }
 
     /// Turns off a strategy, structural pattern, marker set or dialect. The error lists the known names.
     pub fn disable(&mut self, name: &str) -> Result<(), ConfigError> {
+        *self = self.completed().into_owned();
         let kinds: [(&str, Vec<&str>); 4] = [
             ("strategies", Strategy::CASCADE.map(Strategy::name).to_vec()),
             ("patterns", PATTERN_NAMES.to_vec()),
@@ -94,7 +111,8 @@ impl Config {
 
     /// The rules as a file that [`Config::merge_toml`] reads back to the same behaviour.
     pub fn to_toml(&self) -> String {
-        toml::to_string_pretty(&self.file).expect("strings, lists and tables are always valid TOML")
+        toml::to_string_pretty(&self.completed().file)
+            .expect("strings, lists and tables are always valid TOML")
     }
 
     pub(super) fn is_disabled(&self, name: &str) -> bool {
@@ -103,7 +121,27 @@ impl Config {
 
     fn dialect_names(&self) -> impl Iterator<Item = &str> {
         let pairs = self.file.dialect.iter().map(|row| &*row.name.0);
-        pairs.chain(self.file.channel_format.iter().map(|row| &*row.name.0))
+        pairs.chain(self.file.channel_format.iter().map(|row| &*row.name.0)).chain([NAMED_PAIR])
+    }
+
+    fn completed(&self) -> Cow<'_, Self> {
+        if self.is_complete {
+            return Cow::Borrowed(self);
+        }
+        let mut complete = Self { file: self.file.clone(), is_complete: true };
+        [PHRASES, WORDS].into_iter().for_each(|source| complete.merge(read_builtin(source)));
+        Cow::Owned(complete)
+    }
+
+    fn check_references(&self) -> Result<(), ConfigError> {
+        let rows = &self.file.dialect;
+        let mut names = rows.iter().filter_map(|row| row.answer_like.as_ref());
+        match names.find(|&name| rows.iter().all(|row| row.name != *name)) {
+            Some(name) => {
+                Err(ConfigError::new(format!("`answer_like` names `{}`, which is no dialect", name.0)))
+            }
+            None => Ok(()),
+        }
     }
 
     fn merge(&mut self, layer: RulesFile) {
@@ -111,6 +149,7 @@ impl Config {
         add_new(&mut file.narration_markers, layer.narration_markers);
         add_new(&mut file.end_markers, layer.end_markers);
         add_new(&mut file.reasoning_labels, layer.reasoning_labels);
+        add_new(&mut file.reasoning_headings, layer.reasoning_headings);
         add_new(&mut file.answer_labels, layer.answer_labels);
         add_new(&mut file.tool_calls, layer.tool_calls);
         add_new(&mut file.end_of_turn, layer.end_of_turn);
@@ -118,17 +157,30 @@ impl Config {
         add_new(&mut file.other_speakers, layer.other_speakers);
         file.scoring.boost_step = layer.scoring.boost_step.or(file.scoring.boost_step);
         file.scoring.boost_cap = layer.scoring.boost_cap.or(file.scoring.boost_cap);
-        for row in layer.dialect {
-            file.dialect.retain(|old| old.name != row.name);
-            file.dialect.push(row);
+        add_new(&mut file.reasoning_tag_words, layer.reasoning_tag_words);
+        add_new(&mut file.verbatim, layer.verbatim);
+        for (list, words) in layer.words {
+            add_new(file.words.entry(list).or_default(), words);
         }
-        for row in layer.channel_format {
-            file.channel_format.retain(|old| old.name != row.name);
-            file.channel_format.push(row);
+        for mut row in layer.dialect {
+            // A file that an earlier release printed has the same markers and no spelling.
+            let same = file
+                .dialect
+                .iter()
+                .find(|old| (&old.name, &old.open, &old.close) == (&row.name, &row.open, &row.close));
+            row.spelling = row.spelling.or_else(|| same?.spelling.clone());
+            replace(&mut file.dialect, row, |row| &row.name);
+        }
+        for mut row in layer.channel_format {
+            let same = file
+                .channel_format
+                .iter()
+                .find(|old| (&old.name, &old.start, &old.end) == (&row.name, &row.start, &row.end));
+            row.spelling = row.spelling.or_else(|| same?.spelling.clone());
+            replace(&mut file.channel_format, row, |row| &row.name);
         }
         for row in layer.template {
-            file.template.retain(|old| old.name != row.name);
-            file.template.push(row);
+            replace(&mut file.template, row, |row| &row.name);
         }
         for row in layer.marker_set {
             match file.marker_set.iter_mut().find(|old| old.name == row.name) {
@@ -145,7 +197,18 @@ impl Config {
     }
 }
 
-fn add_new(list: &mut Vec<Text>, more: Vec<Text>) {
+fn marker(text: &str) -> Result<Texts, ConfigError> {
+    let text = Text::try_from(text.to_owned());
+    text.map(|text| Texts(vec![text])).map_err(|_| ConfigError::new("a marker cannot be empty".to_owned()))
+}
+
+/// The new row goes last, since a later row wins a marker that two of them share.
+fn replace<Row>(rows: &mut Vec<Row>, row: Row, name: fn(&Row) -> &Text) {
+    rows.retain(|old| name(old) != name(&row));
+    rows.push(row);
+}
+
+fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
     for text in more {
         if !list.contains(&text) {
             list.push(text);

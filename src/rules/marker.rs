@@ -3,6 +3,10 @@
 /// How far a tag's attributes may run. It bounds what a stream holds for one marker.
 const MAX_ATTRIBUTES: usize = 256;
 
+/// The text so far ends where the answer depends on what comes next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct NeedMore;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Match {
     No,
@@ -23,6 +27,9 @@ impl Match {
 pub(crate) struct Marker {
     /// As written in the rules, less the line breaks that anchor it.
     pub text: String,
+    /// The offset of the byte that the scan looks for. The fewer kinds of them, the faster it is.
+    pub anchor: usize,
+    pub(super) is_words: bool,
     form: Form,
 }
 
@@ -46,7 +53,10 @@ impl Marker {
             starts_line: source.starts_with('\n'),
             ends_line: source.ends_with('\n'),
         });
-        Self { text: source.trim_matches('\n').to_owned(), form }
+        let text = source.trim_matches('\n').to_owned();
+        let is_bracketed = text.starts_with(['<', '[']) || text.ends_with('<');
+        let is_words = text.trim_start_matches('.').starts_with(char::is_alphanumeric);
+        Self { is_words, anchor: text.find('<').filter(|_| !is_bracketed).unwrap_or(0), text, form }
     }
 
     /// The bytes that every match starts with, letter case aside.
@@ -63,7 +73,7 @@ impl Marker {
 
     /// Whether an ordinary sentence could hold this marker by chance.
     pub fn is_words(&self) -> bool {
-        self.text.trim_start_matches('.').starts_with(char::is_alphanumeric)
+        self.is_words
     }
 
     /// How many bytes of the head `text` starts with.
@@ -115,7 +125,7 @@ impl Marker {
 }
 
 fn tag_form(source: &str) -> Option<Form> {
-    let inside = source.strip_prefix('<')?.strip_suffix('>')?;
+    let inside = source.strip_prefix('<')?.strip_suffix('>').filter(|inside| !inside.contains('>'))?;
     let (spelled, attribute) = match inside.split_once(' ') {
         Some((name, attribute)) if attribute.contains('=') => (name, Some(attribute.to_owned())),
         _ => (inside, None),

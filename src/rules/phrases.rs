@@ -38,10 +38,10 @@ pub(crate) struct Phrases {
 }
 
 impl Phrases {
-    pub(super) fn new(rows: &[MarkerSetRow]) -> Self {
+    pub(super) fn new<'r>(rows: impl Iterator<Item = &'r MarkerSetRow>) -> Self {
         let mut all =
             Self { sets: Vec::new(), phrases: Vec::new(), tries: [Trie::new(false), Trie::new(false)] };
-        for (set, row) in rows.iter().enumerate() {
+        for (set, row) in rows.enumerate() {
             all.sets.push(MarkerSet { name: row.name.0.clone(), preset: row.preset, code: row.code });
             for (texts, kind) in [
                 (&row.phrases, PhraseKind::Phrase),

@@ -1,5 +1,6 @@
 //! The shape of a rules file. Values are checked while they are read, so that an error has a line.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
@@ -15,7 +16,9 @@ pub(crate) struct RulesFile {
     pub narration_markers: Vec<Text>,
     pub end_markers: Vec<Text>,
     pub reasoning_labels: Vec<Text>,
+    pub reasoning_headings: Vec<Text>,
     pub answer_labels: Vec<Text>,
+    pub reasoning_tag_words: Vec<Text>,
     pub tool_calls: Vec<Text>,
     pub end_of_turn: Vec<Text>,
     pub model_speakers: Vec<Text>,
@@ -25,6 +28,43 @@ pub(crate) struct RulesFile {
     pub channel_format: Vec<ChannelRow>,
     pub template: Vec<TemplateRow>,
     pub marker_set: Vec<MarkerSetRow>,
+    pub verbatim: Vec<PairRow>,
+    pub words: BTreeMap<WordList, Vec<Text>>,
+}
+
+/// The keys of `[words]`. The built-in file says what each is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum WordList {
+    TagNouns,
+    LeadIns,
+    Sequels,
+    Connectives,
+    Placeholders,
+    Predicates,
+    Descriptions,
+    Copulas,
+    TagLabels,
+    QuestionWords,
+    ReplyWords,
+    Compounds,
+    Intents,
+    Addresses,
+    Narrations,
+    Plans,
+    Pointers,
+    Remarks,
+    SignOffs,
+    ReplyIdentifiers,
+    EverydayIdentifiers,
+    PlanningVerbs,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `open` and `close`")]
+pub(crate) struct PairRow {
+    pub open: Text,
+    pub close: Text,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -39,6 +79,8 @@ pub(crate) struct Scoring {
 pub(crate) struct DialectRow {
     pub name: Text,
     pub used_by: Option<String>,
+    /// Left out for a closer whose opener is always in the prompt.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub open: Texts,
     pub close: Texts,
     pub group: Option<Text>,
@@ -48,6 +90,9 @@ pub(crate) struct DialectRow {
     pub quoted: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub whole_text_only: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_opener: bool,
+    pub answer_like: Option<Text>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub answer: Vec<WrapperRow>,
     pub spelling: Option<Spelling>,

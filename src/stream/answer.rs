@@ -1,7 +1,8 @@
 //! The answer, with a block before it or without.
 
+use super::machine::{Exit, Machine, Notice};
 use super::window::Watch;
-use super::{Machine, Notice, State, Transition};
+use crate::detect::mentions;
 use crate::rules::{MarkerId, Rules};
 
 /// An answer in a message that has markers.
@@ -25,10 +26,12 @@ impl Answer {
     /// One message of a channel format.
     pub fn message(rules: &Rules, whole: bool) -> Self {
         let markers = rules.with_role(|role| role.ends_turn || role.ends_message || role.starts_header);
+        // Watching for a header in words would hold back the end of every word that starts like one.
+        let markers = markers.filter(|&marker| !rules.markers[marker].is_words());
         Self { watch: Watch::new(rules, markers), closer: None, whole, closing: false }
     }
 
-    pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Transition {
+    pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Option<Exit> {
         while self.past_closing_markers(machine, complete) {
             let token = machine.window.next_marker(&machine.rules, &self.watch, complete);
             machine.give_content(machine.window.solid);
@@ -41,14 +44,15 @@ impl Answer {
 
             let role = machine.rules.roles[token.marker];
             if wraps || role.ends_turn {
-                self.closing = machine.seen.marker;
+                let is_named = !wraps && mentions::follows_word(&machine.window.text[..token.start]);
+                self.closing = machine.seen.marker && !is_named;
             } else if machine.window.acts(&machine.rules, token, complete).ok()? {
                 match role.ends_message {
                     true if self.whole => machine.give_content(token.end),
                     true => machine.cut(token.end),
                     false => {}
                 }
-                return Some((State::Undecided, "the message ends"));
+                return Some(Exit::Undecided("the message ends"));
             }
             machine.window.examine_to(token.end);
         }
@@ -86,14 +90,14 @@ pub(super) struct Plain {
 }
 
 impl Plain {
-    pub fn state(machine: &Machine) -> State {
+    pub fn watchful(machine: &Machine) -> Self {
         let rules = &machine.rules;
         let markers = rules.with_role(|role| role.opens.is_some() || role.closes.is_some());
         let watch = Watch::new(rules, markers.filter(|&marker| !rules.markers[marker].is_words()));
-        State::Plain(Self { watch: (!machine.options.reasoning_is_apart).then_some(watch), unsettled: 0 })
+        Self { watch: (!machine.options.reasoning_is_apart).then_some(watch), unsettled: 0 }
     }
 
-    pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Transition {
+    pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Option<Exit> {
         let (rules, window) = (&machine.rules, &mut machine.window);
         window.scan = window.start.saturating_sub(self.unsettled);
         while let Some(token) =
@@ -104,7 +108,7 @@ impl Plain {
             if !is_closer {
                 self.watch = None;
             } else if !window.text[..token.start].ends_with(['`', '"'])
-                && window.context(token, true).as_lone_closer().is_none()
+                && window.context(rules, token.range(), true).as_lone_closer().is_none()
             {
                 machine.out.notice = Some(Notice::CloserWithoutOpener);
                 self.watch = None;

@@ -1,11 +1,10 @@
 //! Inside a block of reasoning.
 
-use super::answer::Plain;
+use super::machine::{Exit, Machine, Notice};
 use super::window::Watch;
-use super::{Machine, Notice, State, Transition};
-use crate::Unclosed;
+use crate::detect::Unclosed;
 use crate::detect::mentions::MAX_REPEATS;
-use crate::rules::{DialectId, MarkerId, Token, quoted};
+use crate::rules::{DialectId, MarkerId, Role, Token, quoted};
 
 #[derive(Clone, Debug)]
 pub(super) struct Block {
@@ -19,6 +18,13 @@ pub(super) struct Block {
     tentative: Option<String>,
     /// Some of this block has been given out.
     started: bool,
+    /// The dialects whose openers have come inside this block.
+    awaited: Vec<DialectId>,
+}
+
+/// Whether a marker bears on where a block ends that has no closer of its own.
+fn may_end_block(role: &Role) -> bool {
+    role.tool_call || role.closes.is_some() || role.opens.is_some()
 }
 
 impl Block {
@@ -36,8 +42,10 @@ impl Block {
         Self { tentative: Some(opener), ..Self::new(machine, Some(id), closers, false) }
     }
 
-    pub fn message(machine: &Machine) -> Self {
-        let closers = machine.rules.with_role(|role| role.ends_message || role.starts_header);
+    pub fn message(machine: &Machine, format: usize) -> Self {
+        let rules = &machine.rules;
+        let closers = (rules.with_role(|role| role.ends_message || role.starts_header))
+            .filter(|&marker| rules.has_channels_in_words(format) || !rules.markers[marker].is_words());
         Self::new(machine, None, closers.collect(), machine.options.eager)
     }
 
@@ -48,17 +56,36 @@ impl Block {
 
     fn new(machine: &Machine, dialect: Option<DialectId>, closers: Vec<MarkerId>, eager: bool) -> Self {
         // While a block is held, its closer may yet show that a tool call in it was only talk.
-        let tool_calls = machine.rules.with_role(move |role| eager && role.tool_call);
-        let watch = Watch::new(&machine.rules, closers.iter().copied().chain(tool_calls));
-        Self { dialect, closers, watch, eager, repeats: 0, tentative: None, started: false }
+        let others = machine.rules.with_role(move |role| eager && may_end_block(role));
+        let others = others.filter(|&marker| {
+            !machine.rules.markers[marker].is_words() || machine.rules.roles[marker].tool_call
+        });
+        let watch = Watch::new(&machine.rules, closers.iter().copied().chain(others));
+        Self {
+            dialect,
+            closers,
+            watch,
+            eager,
+            repeats: 0,
+            tentative: None,
+            started: false,
+            awaited: Vec::new(),
+        }
     }
 
-    pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Transition {
+    pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Option<Exit> {
         if self.skip_repeats(machine, complete) {
             while let Some(token) = machine.window.next_marker(&machine.rules, &self.watch, complete) {
+                let is_foreign =
+                    !self.closers.contains(&token.marker) && !machine.rules.roles[token.marker].tool_call;
+                if is_foreign && machine.rules.roles[token.marker].closes.is_none() {
+                    self.await_closer(machine, token);
+                    continue;
+                }
                 match machine.window.acts(&machine.rules, token, complete) {
-                    Ok(true) => return Some(self.close(machine, token)),
-                    Ok(false) => machine.window.examine_to(token.end),
+                    Ok(true) if is_foreign && !self.is_awaited(machine, token) => self.hold(machine),
+                    Ok(true) if !is_foreign => return Some(self.close(machine, token)),
+                    Ok(_) => machine.window.examine_to(token.end),
                     Err(_) => break,
                 }
             }
@@ -66,6 +93,11 @@ impl Block {
 
         if self.eager {
             self.give(machine);
+            // Only whitespace can pile up here, in case the block ends after it.
+            if machine.window.holds_more_than(machine.options.max_pending) {
+                let space = machine.window.take(machine.window.scan);
+                machine.out.reasoning.push_str(if self.started { space } else { "" });
+            }
             return None;
         }
         if complete {
@@ -75,7 +107,27 @@ impl Block {
             return None;
         }
         machine.out.notice = Some(Notice::PendingLimit);
-        Some((self.give_up(machine), "more than --max-pending characters came with no closer"))
+        Some(self.give_up(machine, "too many characters came with no closer"))
+    }
+
+    /// Notes another dialect's opener, whose closer then does not end this block.
+    fn await_closer(&mut self, machine: &mut Machine, opener: Token) {
+        let opened = machine.rules.roles[opener.marker].opens;
+        self.awaited.extend(opened.filter(|id| !self.awaited.contains(id)));
+        machine.window.examine_to(opener.end);
+    }
+
+    fn is_awaited(&self, machine: &Machine, closer: Token) -> bool {
+        let is_of_group =
+            self.dialect.is_some_and(|id| machine.rules.dialects[id].closes_with(closer.marker));
+        !is_of_group && machine.rules.roles[closer.marker].closes.is_some_and(|id| self.awaited.contains(&id))
+    }
+
+    /// Another dialect's closer ends the block only if its own never comes, so what follows has to wait.
+    fn hold(&mut self, machine: &mut Machine) {
+        self.give(machine);
+        self.eager = false;
+        self.watch = Watch::new(&machine.rules, self.closers.iter().copied());
     }
 
     /// Says whether the start of the body is settled.
@@ -98,7 +150,7 @@ impl Block {
         true
     }
 
-    fn close(&mut self, machine: &mut Machine, token: Token) -> (State, &'static str) {
+    fn close(&mut self, machine: &mut Machine, token: Token) -> Exit {
         self.give(machine);
         let role = machine.rules.roles[token.marker];
         machine.seen.dialect = self.dialect.or(role.closes);
@@ -111,7 +163,7 @@ impl Block {
             () => (token.end, "the closer"),
         };
         machine.cut(end);
-        (State::Undecided, reason)
+        Exit::Undecided(reason)
     }
 
     /// Gives out what has been examined, less the whitespace at the block's two ends.
@@ -132,7 +184,33 @@ impl Block {
         }
     }
 
-    fn end_unclosed(&mut self, machine: &mut Machine) -> Transition {
+    /// Reads what is held again for another dialect's closer or a tool call, now that no closer will come.
+    fn other_end(&mut self, machine: &mut Machine) -> Option<Token> {
+        let rules = std::sync::Arc::clone(&machine.rules);
+        let watch = Watch::new(
+            &rules,
+            rules.with_role(may_end_block).filter(|&marker| !rules.markers[marker].is_words()),
+        );
+        machine.window.rewind();
+        while let Some(token) = machine.window.next_marker(&rules, &watch, true) {
+            let role = &rules.roles[token.marker];
+            let may_end = role.tool_call || role.closes.is_some() && !self.is_awaited(machine, token);
+            if may_end && machine.window.acts(&rules, token, true) == Ok(true) {
+                return Some(token);
+            }
+            self.await_closer(machine, token);
+        }
+        None
+    }
+
+    fn end_unclosed(&mut self, machine: &mut Machine) -> Option<Exit> {
+        // Each search for a closer reads to the end of the text, so there can be only one.
+        if self.tentative.is_none()
+            && !std::mem::replace(&mut machine.seen.unclosed_block, true)
+            && let Some(token) = self.other_end(machine)
+        {
+            return Some(self.close(machine, token));
+        }
         let chosen = machine.options.unclosed;
         let is_reasoning = machine.options.eager
             || chosen.map_or(machine.seen.cut_off, |unclosed| unclosed == Unclosed::Reasoning);
@@ -140,18 +218,18 @@ impl Block {
             if chosen.is_none() && self.tentative.is_none() && !machine.window.held().trim().is_empty() {
                 machine.out.notice = Some(Notice::Unclosed);
             }
-            return Some((self.give_up(machine), "the stream ended with no closer, so the block is content"));
+            return Some(self.give_up(machine, "the stream ended with no closer, so the block is content"));
         }
-        machine.window.restart(machine.window.start);
-        let block = Self::new(machine, self.dialect, self.closers.clone(), true);
-        Some((State::Reasoning(block), "the stream ended with no closer, and the block counts as reasoning"))
+        self.give(machine);
+        machine.cut(machine.window.text.len());
+        Some(Exit::Undecided("the stream ended with no closer, and the block counts as reasoning"))
     }
 
-    fn give_up(&mut self, machine: &mut Machine) -> State {
+    fn give_up(&mut self, machine: &mut Machine, reason: &'static str) -> Exit {
         if let Some(opener) = self.tentative.take() {
             machine.out.content.push_str(&opener);
             machine.seen.content = true;
         }
-        State::Plain(Plain::default())
+        Exit::Plain(reason)
     }
 }

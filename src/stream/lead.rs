@@ -2,7 +2,9 @@
 
 use super::answer::{Answer, Plain};
 use super::block::Block;
-use super::{Machine, State, Transition};
+use super::machine::Machine;
+use super::named::NamedBlock;
+use super::state::{State, Transition};
 use crate::detect::layout::space_before_answer;
 use crate::rules::{Channel, DialectId, Header, Match, NeedMore, Token, quoted};
 
@@ -18,14 +20,14 @@ pub(super) fn undecided(machine: &mut Machine, complete: bool) -> Transition {
 
 fn past_max_lead(machine: &mut Machine) -> Transition {
     let too_long = machine.window.holds_more_than(machine.options.max_lead);
-    too_long.then(|| (Plain::state(machine), "more than --max-lead characters came with no opener"))
+    too_long.then(|| (State::Plain(Plain::watchful(machine)), "too many characters came with no opener"))
 }
 
 fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str), NeedMore> {
     let (rules, window, seen) = (&*machine.rules, &machine.window, machine.seen);
     match rules.header_at(window.text.as_bytes(), window.scan, complete) {
         Header::Partial => return Err(NeedMore),
-        Header::Found { channel, end, .. } => return Ok(header(machine, channel, end)),
+        Header::Found { format, channel, end } => return Ok(header(machine, format, channel, end)),
         Header::No if seen.channels => return Ok(no_marker(machine, "text follows with no header")),
         Header::No => {}
     }
@@ -46,16 +48,29 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
         dialect.wrappers.iter().find(|wrapper| wrapper.open == Some(marker)).copied()
     };
     let repeats_closer = |marker: usize| {
-        let is_stray = machine.options.reasoning_is_apart && !rules.markers[marker].is_words();
-        rules.roles[marker].closes.is_some()
-            && (is_stray || last.is_some_and(|dialect| dialect.closes_with(marker)))
+        rules.roles[marker].closes.is_some() && last.is_some_and(|dialect| dialect.closes_with(marker))
+    };
+    // Such a closer ends an empty block that the prompt opened.
+    let may_be_stray = |marker: usize| {
+        let is_in_place = !seen.marker && !machine.options.prefilled || machine.options.reasoning_is_apart;
+        is_in_place && rules.roles[marker].closes.is_some() && !rules.markers[marker].is_words()
     };
     let first = window.text.as_bytes()[window.scan];
     let candidates = (0..rules.markers.len())
         .filter(|&marker| rules.markers[marker].head()[0] == first)
-        .filter(|&marker| opens(marker).is_some() || wrapper(marker).is_some() || repeats_closer(marker));
+        .filter(|&marker| {
+            opens(marker).is_some()
+                || wrapper(marker).is_some()
+                || repeats_closer(marker)
+                || may_be_stray(marker)
+        });
     let Some(token) = window.marker_here(rules, candidates, complete)? else {
-        return Ok(no_marker(machine, "the text is no opener"));
+        let named =
+            if seen.marker { None } else { rules.named_opener_at(&window.text, window.scan, complete)? };
+        return Ok(match named.filter(|_| !machine.options.prefilled) {
+            Some(tag) => (State::Named(NamedBlock::new(machine, tag)), "a tag whose name says reasoning"),
+            None => no_marker(machine, "the text is no opener"),
+        });
     };
 
     if let Some(dialect) = opens(token.marker) {
@@ -65,7 +80,12 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
         Some(wrapper) => {
             (State::BeforeAnswer(Answer::wrapped(rules, Some(wrapper.close))), "an answer wrapper opens")
         }
-        None => (State::Undecided, "the closer closes nothing"),
+        None if repeats_closer(token.marker) => (State::Undecided, "the closer is repeated"),
+        None if window.is_stray(rules, token, complete)? => {
+            machine.seen.dialect = rules.roles[token.marker].closes;
+            (State::Undecided, "the closer closes nothing")
+        }
+        None => return Ok(no_marker(machine, "the closer is only mentioned")),
     };
     machine.cut(token.end);
     Ok(next)
@@ -96,7 +116,7 @@ fn opener(
     Ok((State::Reasoning(Block::opened(machine, dialect)), "an opener"))
 }
 
-fn header(machine: &mut Machine, channel: Channel, end: usize) -> (State, &'static str) {
+fn header(machine: &mut Machine, format: usize, channel: Channel, end: usize) -> (State, &'static str) {
     machine.seen.channels = true;
     if channel == Channel::Other {
         settle_space(machine);
@@ -108,7 +128,7 @@ fn header(machine: &mut Machine, channel: Channel, end: usize) -> (State, &'stat
     }
     machine.cut(end);
     match channel {
-        Channel::Reasoning => (State::Reasoning(Block::message(machine)), "a reasoning header"),
+        Channel::Reasoning => (State::Reasoning(Block::message(machine, format)), "a reasoning header"),
         _ => (State::BeforeAnswer(Answer::message(&machine.rules, false)), "a content header"),
     }
 }
@@ -117,10 +137,10 @@ fn no_marker(machine: &mut Machine, reason: &'static str) -> (State, &'static st
     let seen = machine.seen;
     if !seen.marker && !seen.channels {
         if !machine.options.prefilled || machine.window.scan == machine.window.text.len() {
-            return (Plain::state(machine), reason);
+            return (State::Plain(Plain::watchful(machine)), reason);
         }
         machine.cut(machine.window.start);
-        return (State::Reasoning(Block::prefilled(machine)), "--prefilled starts inside a block");
+        return (State::Reasoning(Block::prefilled(machine)), "the prompt opened a block");
     }
 
     settle_space(machine);

@@ -3,30 +3,19 @@
 mod answer;
 mod block;
 mod lead;
+mod machine;
+mod named;
+mod state;
 mod strays;
 mod window;
 
 use std::sync::Arc;
 
-use crate::rules::{DialectId, Rules};
-use crate::split::BLOCK_SEPARATOR;
-use crate::{Splitter, Unclosed};
-use answer::{Answer, Plain};
-use block::Block;
+use crate::splitter::Splitter;
+pub use machine::Notice;
+use machine::{ClassifierOptions, Machine};
+use state::State;
 use strays::Strays;
-use window::Window;
-
-/// Something about a stream that its reader should know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Notice {
-    /// A block grew past the limit with no closer, and was given as content.
-    PendingLimit,
-    /// A closer came with no opener, so the prompt may have opened the block.
-    CloserWithoutOpener,
-    /// The message ended inside a block, which was given as content since [`Splitter::unclosed`] was not set.
-    Unclosed,
-}
 
 /// What is due after one delta. Either text may be empty; the reasoning comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,84 +49,13 @@ pub struct StreamClassifier {
     strays: Option<Box<Strays>>,
 }
 
-#[derive(Clone, Debug)]
-enum State {
-    /// Only whitespace and what may grow into a marker have been seen since the start or the last block.
-    Undecided,
-    Reasoning(Block),
-    /// An answer wrapper or a header has been seen, but none of the answer.
-    BeforeAnswer(Answer),
-    /// The answer after a block. Only a tail that may be a closing marker is held.
-    Answer(Answer),
-    /// There was no block. Nothing is held.
-    Plain(Plain),
-}
-
-impl State {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Undecided | Self::BeforeAnswer(_) => "undecided",
-            Self::Reasoning(_) => "reasoning",
-            Self::Answer(_) | Self::Plain(_) => "content",
-        }
-    }
-}
-
-/// The next state and why, or `None` to wait for more text.
-type Transition = Option<(State, &'static str)>;
-
-/// What the states share.
-#[derive(Clone, Debug)]
-struct Machine {
-    rules: Arc<Rules>,
-    options: Options,
-    window: Window,
-    seen: Seen,
-    out: Output,
-    /// Each change of state, when asked for.
-    log: Option<Vec<String>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Options {
-    eager: bool,
-    prefilled: bool,
-    reasoning_is_apart: bool,
-    unclosed: Option<Unclosed>,
-    max_pending: usize,
-    max_lead: usize,
-}
-
-/// What the message has shown so far.
-#[derive(Clone, Copy, Debug, Default)]
-struct Seen {
-    /// A marker has been taken out, so the output differs from the input.
-    marker: bool,
-    dialect: Option<DialectId>,
-    channels: bool,
-    reasoning: bool,
-    content: bool,
-    content_ends_in_space: bool,
-    /// The last thing read was taken out, so the whitespace after it follows the rules for a cut.
-    just_cut: bool,
-    /// The provider says that the token limit or a tool call ended the message.
-    cut_off: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Output {
-    reasoning: String,
-    content: String,
-    notice: Option<Notice>,
-}
-
 impl StreamClassifier {
     pub(crate) const DEFAULT_MAX_PENDING: usize = 1_000_000;
     pub(crate) const DEFAULT_MAX_LEAD: usize = 8192;
 
     /// A classifier with the splitter's dialects and its `prefilled` and `unclosed` settings.
     pub fn new(splitter: &Splitter) -> Self {
-        let options = Options {
+        let options = ClassifierOptions {
             eager: false,
             prefilled: splitter.prefilled,
             reasoning_is_apart: false,
@@ -209,9 +127,10 @@ impl StreamClassifier {
             let transition = match &mut self.state {
                 State::Undecided => lead::undecided(machine, complete),
                 State::BeforeAnswer(answer) => lead::before_answer(machine, answer, complete),
-                State::Reasoning(block) => block.advance(machine, complete),
-                State::Answer(answer) => answer.advance(machine, complete),
-                State::Plain(plain) => plain.advance(machine, complete),
+                State::Reasoning(block) => block.advance(machine, complete).map(State::after),
+                State::Named(block) => block.advance(machine, complete).map(State::after),
+                State::Answer(answer) => answer.advance(machine, complete).map(State::after),
+                State::Plain(plain) => plain.advance(machine, complete).map(State::after),
             };
             let Some((next, reason)) = transition else { break };
             if let Some(log) = &mut machine.log {
@@ -253,7 +172,7 @@ impl StreamClassifier {
     }
 
     pub(crate) fn is_in_block(&self) -> bool {
-        matches!(self.state, State::Reasoning(_))
+        matches!(self.state, State::Reasoning(_) | State::Named(_))
     }
 
     pub(crate) fn state_name(&self) -> &'static str {
@@ -274,46 +193,17 @@ impl StreamClassifier {
 
     /// Whether the output differs from the input, once that is known.
     pub(crate) fn changes_text(&self) -> Option<bool> {
-        let Seen { marker, content, .. } = self.machine.seen;
+        let machine::Seen { marker, content, .. } = self.machine.seen;
         let marker = marker || self.strays.as_ref().is_some_and(|strays| strays.removed_any);
         let is_holding = self.strays.as_ref().is_some_and(|strays| !strays.held().is_empty());
         (marker || content && !is_holding).then_some(marker)
     }
 }
 
-impl Machine {
-    /// Gives the held text up to `end` as content.
-    fn give_content(&mut self, end: usize) {
-        let text = self.window.take(end);
-        if !text.is_empty() {
-            self.seen.content = true;
-            self.seen.content_ends_in_space = text.ends_with(char::is_whitespace);
-            self.seen.just_cut = false;
-            self.out.content.push_str(text);
-        }
-    }
-
-    /// Takes the held text up to `end` out of the message.
-    fn cut(&mut self, end: usize) {
-        self.window.restart(end);
-        self.seen.marker = true;
-        self.seen.just_cut = true;
-    }
-}
-
-impl Output {
-    fn push_reasoning(&mut self, text: &str, starts_block: bool, seen: &mut Seen) {
-        if starts_block && seen.reasoning {
-            self.reasoning.push_str(BLOCK_SEPARATOR);
-        }
-        seen.reasoning = true;
-        self.reasoning.push_str(text);
-    }
-}
-
 #[cfg(all(test, feature = "cli"))]
 mod tests {
     use super::*;
+    use crate::detect::Unclosed;
 
     fn content_when_apart(text: &str, size: usize) -> String {
         let mut stream = StreamClassifier::new(&Splitter::default().prefilled(true));

@@ -1,11 +1,8 @@
 //! Takes closers that close nothing out of an answer whose reasoning came apart from it.
 
 use super::window::{Watch, Window};
-use crate::detect::mentions::Context;
+use crate::detect::mentions::CONTEXT;
 use crate::rules::{MarkerId, NeedMore, Rules, Token};
-
-/// How much of the line after a closer is awaited to tell whether it is only mentioned.
-const LOOKAHEAD: usize = 48;
 
 #[derive(Clone, Debug)]
 pub(super) struct Strays {
@@ -66,15 +63,14 @@ impl Strays {
     }
 
     fn is_stray(&self, rules: &Rules, closer: Token, complete: bool) -> Result<bool, NeedMore> {
-        let text = &self.window.text;
-        if self.fence.is_open || closer.start < self.window.start {
-            return Ok(false);
-        }
-        let after = &text[closer.end..];
-        let end = after.char_indices().find(|&(at, c)| c == '\n' || at >= LOOKAHEAD).map(|(at, _)| at);
-        let end = end.or(complete.then_some(after.len())).ok_or(NeedMore)?;
-        let _ = rules;
-        Ok(Context::new(&text[..closer.end + end], 0, closer.range(), true).as_lone_closer().is_none())
+        let is_code = self.fence.is_open || self.in_html_code(closer);
+        Ok(!is_code && closer.start >= self.window.start && self.window.is_stray(rules, closer, complete)?)
+    }
+
+    fn in_html_code(&self, closer: Token) -> bool {
+        let before = &self.window.text.as_bytes()[closer.start.saturating_sub(CONTEXT)..closer.start];
+        let last = |tag: &str| memchr::memmem::rfind(before, tag.as_bytes());
+        last("<pre") > last("</pre") || last("<code") > last("</code")
     }
 
     fn give(&mut self, end: usize, content: &mut String) {

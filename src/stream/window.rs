@@ -1,5 +1,7 @@
 //! The text that a classifier holds, with a little of what came before it.
 
+use std::ops::Range;
+
 use crate::detect::layout::skip_space;
 use crate::detect::mentions::{CONTEXT, Context};
 use crate::rules::{Header, MarkerId, NeedMore, Rules, Token};
@@ -81,6 +83,11 @@ impl Window {
         (self.floor, self.start, self.solid, self.scan, self.counted) = (at, at, at, at, (0, 0));
     }
 
+    /// Goes back to examine all that is held once more.
+    pub fn rewind(&mut self) {
+        (self.solid, self.scan) = (self.start, self.start);
+    }
+
     /// Skips whitespace, and says whether anything follows it.
     pub fn skip_space(&mut self) -> bool {
         self.scan = skip_space(&self.text, self.scan);
@@ -116,13 +123,30 @@ impl Window {
         rules.longest_at(markers, self.text.as_bytes(), self.scan, complete)
     }
 
-    pub fn context(&self, token: Token, complete: bool) -> Context<'_> {
-        Context::new(&self.text, self.floor, token.range(), complete)
+    pub fn context<'w>(&'w self, rules: &'w Rules, marker: Range<usize>, complete: bool) -> Context<'w> {
+        Context::new(rules, &self.text, self.floor, marker, complete)
+    }
+
+    /// Whether a closer that no opener awaits is a marker and not a mention of one.
+    pub fn is_stray(&self, rules: &Rules, closer: Token, complete: bool) -> Result<bool, NeedMore> {
+        /// How much of the line after the closer is awaited at most.
+        const LOOKAHEAD: usize = 48;
+
+        let context = |end: usize| {
+            Context::new(rules, &self.text[..closer.end + end], self.floor, closer.range(), true)
+        };
+        let after = &self.text[closer.end..];
+        let starts_sentence = after.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
+        let lookahead = if starts_sentence && !context(0).has_backtick_before() { 1 } else { LOOKAHEAD };
+        let mut ends = after.char_indices().map(|(at, c)| (at + c.len_utf8(), c));
+        let end = ends.find(|&(end, c)| c == '\n' || end >= lookahead).map(|(end, _)| end);
+        let context = context(end.or(complete.then_some(after.len())).ok_or(NeedMore)?);
+        Ok(context.as_lone_closer().is_none() && !context.may_be_a_word(end.is_none()))
     }
 
     /// Whether a marker inside a block or message acts, by the same rules as in a whole text.
     pub fn acts(&self, rules: &Rules, token: Token, complete: bool) -> Result<bool, NeedMore> {
-        if self.context(token, complete).in_block(rules, token)?.is_some() {
+        if self.context(rules, token.range(), complete).in_block(token)?.is_some() {
             return Ok(false);
         }
         if !rules.roles[token.marker].starts_header {

@@ -3,7 +3,7 @@
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 use unthink::internal::records::{Examined, Verdict};
-use unthink::{Explanation, Note, SpanKind};
+use unthink::{Explanation, Note, Remedy, SpanKind, Unclosed};
 
 use super::{Look, line, line_and_column, visible};
 use crate::cli::tally;
@@ -56,8 +56,36 @@ pub fn advice(examined: &Examined, explanation: &Explanation) -> Vec<String> {
         .is_native()
         .then(|| native.to_owned())
         .into_iter()
-        .chain(explanation.advice.iter().cloned())
+        .chain(explanation.remedies.iter().map(with_flags))
         .collect()
+}
+
+fn with_flags(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::AddMarkers => {
+            "If the reasoning is marked in a way of its own, name it: --open TEXT --close TEXT".into()
+        }
+        Remedy::Prefill => {
+            "If the prompt opened the block, so that the text starts inside it: --prefilled".into()
+        }
+        Remedy::LeaveWhole { name, min_confidence, .. } => {
+            let minimum = min_confidence.map(|minimum| format!("--min-confidence {minimum} or "));
+            format!("To leave this text whole: {}--disable {name}", minimum.unwrap_or_default())
+        }
+        Remedy::Accept { strategy, min_confidence, .. } => {
+            format!("To accept what {strategy} found: --min-confidence {min_confidence}")
+        }
+        Remedy::SetUnclosed(Unclosed::Reasoning) => {
+            "To take the unclosed block as reasoning: --unclosed reasoning".into()
+        }
+        Remedy::SetUnclosed(Unclosed::Content) => {
+            "To keep the unclosed block in the answer: --unclosed content".into()
+        }
+        Remedy::ChangeModel => {
+            "If the cut is misplaced: --disable learned, or train on your own logs with --learn".into()
+        }
+        other => other.to_string(),
+    }
 }
 
 /// The start of `text`'s first line.

@@ -1,0 +1,102 @@
+//! The strategies in order, each returning stretches of the input to cut out.
+
+use super::input::{CascadeOptions, Finding, Input, LEARNED_CONFIDENCE};
+use super::layout::{self, Cut};
+use super::situation::{Scope, Situation};
+use super::trace::{Remedy, Trace};
+use super::{blocks, content_markers, heuristic, labels, learned, markers};
+use crate::rules::Strategy;
+use crate::split::{Boundary, Split};
+
+type Untagged = for<'a> fn(Input<'a, '_>, &mut Trace) -> Option<Finding<'a>>;
+
+/// The strategies that need no tags, each with the most confidence that it can have.
+const UNTAGGED: [(Strategy, u8, Untagged); 4] = [
+    (Strategy::Labels, labels::CONFIDENCE, labels::find),
+    (Strategy::ContentMarkers, 100, content_markers::find),
+    (Strategy::Learned, LEARNED_CONFIDENCE, learned::find),
+    (Strategy::Heuristic, heuristic::CONFIDENCE, heuristic::find),
+];
+
+pub(crate) fn run<'a>(
+    options: &CascadeOptions<'a>,
+    text: &'a str,
+    situation: Situation,
+    trace: &mut Trace,
+) -> Split<'a> {
+    let tokens = options.rules.scan(text.as_bytes());
+    let input = Input { options, rules: options.rules, text, tokens: &tokens, situation };
+
+    let finding = match markers::find(input, trace) {
+        markers::Outcome::Found(finding) => confident(input, finding, trace),
+        markers::Outcome::Refused => None,
+        markers::Outcome::Absent => match situation.scope {
+            Scope::Message => untagged(input, 0, trace),
+            Scope::Leftover(needed) => untagged(input, needed, trace),
+            _ => None,
+        },
+    };
+    let finding = match situation.scope {
+        Scope::Trapped => finding.or_else(|| Some(all_reasoning(text))),
+        Scope::Markers => finding.filter(|finding| !finding.cuts.iter().all(Cut::frames_answer)),
+        _ => finding,
+    };
+    // A text of nothing but blocks needs the room for its spans.
+    drop(tokens);
+    let Some(finding) = finding else {
+        trace.advise(|| Remedy::AddMarkers);
+        if !options.prefilled {
+            trace.advise(|| Remedy::Prefill);
+        }
+        return Split::none(text);
+    };
+
+    trace.advise(|| {
+        let dialect = finding.dialect.filter(|_| finding.strategy == Strategy::PerfectMatch);
+        Remedy::LeaveWhole {
+            name: dialect.unwrap_or(finding.strategy.name()).to_owned(),
+            min_confidence: (finding.confidence < 100).then_some(finding.confidence + 1),
+        }
+    });
+    Split {
+        text,
+        spans: layout::spans(text, finding.cuts),
+        strategy: finding.strategy,
+        confidence: finding.confidence,
+        boundary: Some(finding.boundary),
+        dialect: finding.dialect,
+        stray_closer: finding.stray_closer,
+    }
+}
+
+fn untagged<'a>(input: Input<'a, '_>, needed: u8, trace: &mut Trace) -> Option<Finding<'a>> {
+    UNTAGGED.iter().filter(|(_, ceiling, _)| *ceiling >= needed).find_map(|&(strategy, _, find)| {
+        if !input.allows(strategy) {
+            trace.step(strategy, false, || "turned off".into());
+            return None;
+        }
+        let finding = find(input, trace)?;
+        let leaves_answer = finding.cuts.iter().all(|cut| cut.range.end < input.text.trim_end().len());
+        if input.situation.cut_off && leaves_answer && finding.boundary != Boundary::Marker {
+            trace.refuse(strategy, || "the reply was cut off, so no answer is guessed at".into());
+            return None;
+        }
+        confident(input, finding, trace)
+    })
+}
+
+fn all_reasoning(text: &str) -> Finding<'static> {
+    let mut finding = Finding::new(Strategy::MissingSuffix, blocks::UNCLOSED_CONFIDENCE, Boundary::None);
+    finding.cuts.push(Cut::block(text, 0..text.len(), 0..text.len()));
+    finding
+}
+
+fn confident<'a>(input: Input, finding: Finding<'a>, trace: &mut Trace) -> Option<Finding<'a>> {
+    let (found, needed) = (finding.confidence, input.options.min_confidence);
+    if found < needed {
+        trace.refuse(finding.strategy, || format!("confidence {found} is below the minimum of {needed}"));
+        trace.advise(|| Remedy::Accept { strategy: finding.strategy, min_confidence: found });
+        return None;
+    }
+    Some(finding)
+}

@@ -1,9 +1,10 @@
-"""Checks that the official Python clients can consume what `unthink --stream --clean` writes.
+"""Checks that the official Python clients accept what `unthink --stream --clean` writes.
 
     python3 scripts/check_clients.py target/debug/unthink
 
-A mock server on the loopback address sends each provider's stream, with leaked reasoning, through the
-binary. The client must assemble the right message.
+Each provider's stream goes through the binary in every mode, and a mock server on the loopback address
+sends the result to that provider's client. The client must assemble the right message, and the message
+must be valid by the client's own types.
 """
 
 import json
@@ -12,16 +13,22 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import product
 from typing import Any
 
 import anthropic
 import ollama
 import openai
+import pydantic
+from google import genai
+from openai.types.chat import ChatCompletion, ChatCompletionChunk
+from openai.types.responses import Response, ResponseStreamEvent
 
 Json = dict[str, Any]
 ARGUMENTS = {"port": "Leith"}
+OUTPUT_TOKENS = 9
 
 
 @dataclass(frozen=True)
@@ -33,118 +40,283 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Case:
+class Reply:
+    """What the server sends, and the reasoning and the answer that are in it."""
+
     name: str
-    deltas: list[str]
+    text: list[str]
     reasoning: str
-    content: str
-    mode: str = "--clean"
+    answer: str
+    apart: list[str] = field(default_factory=list)
+    calls_tool: bool = False
+    is_cut_off: bool = False
+
+    def reason(self, natural: str, cut_off: str, tool: str) -> str:
+        return tool if self.calls_tool else cut_off if self.is_cut_off else natural
 
 
-LEAK = ["<thi", "nk>\nCheck the ", "tide. 🌊\n</th", "ink>\n\nHigh ", "at six."]
-CASES = [
-    Case("leaked", LEAK, "Check the tide. 🌊", "High at six."),
-    Case("dropped", LEAK, "", "High at six.", "--clean=drop"),
-    Case("unclosed", ["<think>", "It could ", "be"], "", "It could be"),
-    Case("only reasoning", ["<think>Call it.", "</think>\n"], "Call it.", ""),
-    Case("plain", ["Here", " is the tide."], "", "Here is the tide."),
+THOUGHT, ANSWER = "Check the tide tables. 🌊", "High at six."
+APART = ["Check the ", "tide tables. 🌊"]
+LEAK = ["<thi", "nk>\nCheck the ", "tide tables. 🌊\n</th", "ink>\n\nHigh ", "at six."]
+REPLIES = [
+    Reply("leaked", LEAK, THOUGHT, ANSWER),
+    Reply("leaked in one delta", ["".join(LEAK)], THOUGHT, ANSWER),
+    Reply("leaked before a call", LEAK, THOUGHT, ANSWER, calls_tool=True),
+    Reply("only reasoning", ["<think>", *APART, "</think>\n"], THOUGHT, "", calls_tool=True),
+    Reply("cut off by a call", ["<think>", *APART], THOUGHT, "", calls_tool=True),
+    Reply("cut off by the limit", ["<think>", *APART], THOUGHT, "", is_cut_off=True),
+    Reply("unclosed", ["<think>", "It could ", "be"], "", "It could be"),
+    Reply("plain", ["Here", " is the tide."], "", "Here is the tide."),
+    Reply("apart", [ANSWER], THOUGHT, ANSWER, APART),
+    Reply("apart before a call", [], THOUGHT, "", APART, calls_tool=True),
+    Reply("apart and leaked", LEAK, THOUGHT, ANSWER, APART),
+    Reply("apart with a stray closer", ["</think>", "\n\n", ANSWER], THOUGHT, ANSWER, APART),
 ]
+MODES = ["--clean", "--clean --eager", "--clean=drop", "--clean=inline"]
 
 
-def chat_stream(deltas: list[str]) -> str:
-    def chunk(delta: Json, finish: str | None = None, **rest: object) -> str:
+def expected(reply: Reply, mode: str) -> Message:
+    reasoning, content = reply.reasoning, reply.answer
+    if mode == "--clean=inline" and reasoning:
+        content = f"<think>\n{reasoning}\n</think>\n\n{content}"
+    if mode.startswith("--clean="):
+        reasoning = ""
+    return Message(reasoning, content, ARGUMENTS if reply.calls_tool else None, OUTPUT_TOKENS)
+
+
+def sse(events: list[Json], name_key: str | None = None) -> str:
+    names = [f"event: {event[name_key]}\n" if name_key else "" for event in events]
+    return "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True))
+
+
+def chat_stream(reply: Reply) -> str:
+    def chunk(delta: Json, finish: str | None = None, **rest: object) -> Json:
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
-        head = {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
-        return f"data: {json.dumps({**head, 'choices': [choice], **rest})}\n\n"
+        return {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice], **rest}
 
     function = {"name": "tide", "arguments": json.dumps(ARGUMENTS)}
-    call = {"index": 0, "id": "t1", "type": "function", "function": function}
-    usage = {"prompt_tokens": 1, "completion_tokens": 9, "total_tokens": 10}
-    events = [chunk({"role": "assistant", "content": ""}), *(chunk({"content": text}) for text in deltas)]
-    events += [chunk({"tool_calls": [call]}), chunk({}, "tool_calls", usage=usage), "data: [DONE]\n\n"]
-    return "".join(events)
+    deltas: list[Json] = [{"reasoning_content": text} for text in reply.apart]
+    deltas += [{"content": text} for text in reply.text]
+    if reply.calls_tool:
+        deltas.append({"tool_calls": [{"index": 0, "id": "t1", "type": "function", "function": function}]})
+    deltas[0]["role"] = "assistant"
+    usage = {"prompt_tokens": 1, "completion_tokens": OUTPUT_TOKENS, "total_tokens": 10}
+    last = chunk({}, reply.reason("stop", "length", "tool_calls"), usage=usage)
+    return sse([*map(chunk, deltas), last]) + "data: [DONE]\n\n"
 
 
 def chat_client(url: str) -> Message:
     client = openai.OpenAI(base_url=url, api_key="unused", max_retries=0)
     with client.chat.completions.stream(model="m", messages=[]) as stream:
-        completion = stream.get_final_completion()
+        for event in stream:
+            if event.type == "chunk":
+                ChatCompletionChunk.model_validate(event.chunk.to_dict())
+        # `get_final_completion` refuses any reply that reached the token limit.
+        completion = ChatCompletion.model_validate(stream.current_completion_snapshot.to_dict())
     message = completion.choices[0].message
-    [call] = message.tool_calls or []
+    calls = [json.loads(call.function.arguments) for call in message.tool_calls or [] if call.type == "function"]
+    tokens = completion.usage.completion_tokens if completion.usage else None
+    return Message(getattr(message, "reasoning_content", ""), message.content or "", only(calls), tokens)
+
+
+def responses_stream(reply: Reply) -> str:
+    events: list[Json] = []
+    output: list[Json] = []
+
+    def send(kind: str, **body: object) -> None:
+        events.append({"type": f"response.{kind}", "sequence_number": len(events), **body})
+
+    def add_item(item: Json, part: Json, deltas: list[str], **more: object) -> None:
+        place = {"item_id": item["id"], "output_index": len(output), "content_index": 0}
+        whole = {**part, "text": "".join(deltas)}
+        send("output_item.added", output_index=len(output), item={**item, "content": []})
+        send("content_part.added", **place, part={**part, "text": ""})
+        for delta in deltas:
+            send(f"{part['type']}.delta", **place, delta=delta, **more)
+        send(f"{part['type']}.done", **place, text=whole["text"], **more)
+        send("content_part.done", **place, part=whole)
+        output.append({**item, "content": [whole]})
+        send("output_item.done", output_index=len(output) - 1, item=output[-1])
+
+    response = {"id": "r1", "object": "response", "created_at": 1, "model": "m", "output": []}
+    response |= {"parallel_tool_calls": False, "tool_choice": "auto", "tools": []}
+    send("created", response=response)
+    if reply.apart:
+        add_item({"type": "reasoning", "id": "rs_1", "summary": []}, {"type": "reasoning_text"}, reply.apart)
+    if reply.text:
+        message = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+        add_item(message, {"type": "output_text", "annotations": []}, reply.text, logprobs=[])
+    if reply.calls_tool:
+        call = {"type": "function_call", "id": "fc_1", "call_id": "t1", "name": "tide", "arguments": ""}
+        send("output_item.added", output_index=len(output), item=call)
+        send("function_call_arguments.delta", item_id="fc_1", output_index=len(output), delta=json.dumps(ARGUMENTS))
+        output.append({**call, "arguments": json.dumps(ARGUMENTS)})
+        send("output_item.done", output_index=len(output) - 1, item=output[-1])
+    usage: Json = {"input_tokens": 1, "output_tokens": OUTPUT_TOKENS, "total_tokens": 10}
+    usage["input_tokens_details"] = {"cached_tokens": 0, "cache_write_tokens": 0}
+    usage["output_tokens_details"] = {"reasoning_tokens": 0}
+    status = reply.reason("completed", "incomplete", "completed")
+    send(status, response={**response, "status": status, "output": output, "usage": usage})
+    return sse(events, "type")
+
+
+RESPONSE_EVENT: pydantic.TypeAdapter[ResponseStreamEvent] = pydantic.TypeAdapter(ResponseStreamEvent)
+
+
+def responses_client(url: str) -> Message:
+    client = openai.OpenAI(base_url=url, api_key="unused", max_retries=0)
+    for number, raw in enumerate(client.responses.create(model="m", input="", stream=True)):
+        require(RESPONSE_EVENT.validate_python(raw.to_dict()).sequence_number == number, "a gap in the sequence")
+    with client.responses.stream(model="m", input="") as stream:
+        events = list(stream)
+    [last] = [e.response for e in events if e.type == "response.completed" or e.type == "response.incomplete"]
+    response = Response.model_validate(last.to_dict(warnings=False))
+    streamed = "".join(event.delta for event in events if event.type == "response.output_text.delta")
+    require(streamed == response.output_text, "the deltas and the final response differ")
     return Message(
-        getattr(message, "reasoning_content", ""),
-        message.content or "",
-        json.loads(call.function.arguments),
-        completion.usage.completion_tokens if completion.usage else None,
+        "".join(part.text for item in response.output if item.type == "reasoning" for part in item.content or []),
+        response.output_text,
+        only([json.loads(item.arguments) for item in response.output if item.type == "function_call"]),
+        response.usage.output_tokens if response.usage else None,
     )
 
 
-def anthropic_stream(deltas: list[str]) -> str:
-    def event(kind: str, **body: object) -> str:
-        return f"event: {kind}\ndata: {json.dumps({'type': kind, **body})}\n\n"
-
-    def block(index: int, start: Json, pieces: list[Json]) -> list[str]:
-        return [
-            event("content_block_start", index=index, content_block=start),
-            event("ping"),
-            *(event("content_block_delta", index=index, delta=piece) for piece in pieces),
-            event("content_block_stop", index=index),
-        ]
-
+def anthropic_stream(reply: Reply) -> str:
+    thinking = [{"type": "thinking_delta", "thinking": text} for text in reply.apart]
+    arguments = [{"type": "input_json_delta", "partial_json": json.dumps(ARGUMENTS)}] * reply.calls_tool
+    blocks: list[tuple[Json, list[Json]]] = [
+        ({"type": "thinking", "thinking": "", "signature": ""}, thinking),
+        ({"type": "text", "text": ""}, [{"type": "text_delta", "text": text} for text in reply.text]),
+        ({"type": "tool_use", "id": "t1", "name": "tide", "input": {}}, arguments),
+    ]
     usage = {"input_tokens": 1, "output_tokens": 0}
     message = {"id": "m1", "type": "message", "role": "assistant", "model": "m", "content": [], "usage": usage}
-    tool = {"type": "tool_use", "id": "t1", "name": "tide", "input": {}}
-    events = [
-        event("message_start", message=message),
-        *block(0, {"type": "text", "text": ""}, [{"type": "text_delta", "text": text} for text in deltas]),
-        *block(1, tool, [{"type": "input_json_delta", "partial_json": json.dumps(ARGUMENTS)}]),
-        event("message_delta", delta={"stop_reason": "tool_use"}, usage={"output_tokens": 9}),
-        event("message_stop"),
-    ]
-    return "".join(events)
+    events: list[Json] = [{"type": "message_start", "message": message}]
+    for index, (start, deltas) in enumerate(block for block in blocks if block[1]):
+        events += [{"type": "content_block_start", "index": index, "content_block": start}, {"type": "ping"}]
+        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
+        events.append({"type": "content_block_stop", "index": index})
+    end = {"stop_reason": reply.reason("end_turn", "max_tokens", "tool_use")}
+    events.append({"type": "message_delta", "delta": end, "usage": {"output_tokens": OUTPUT_TOKENS}})
+    return sse([*events, {"type": "message_stop"}], "type")
 
 
 def anthropic_client(url: str) -> Message:
     client = anthropic.Anthropic(base_url=url, api_key="unused", max_retries=0)
     with client.messages.stream(model="m", max_tokens=9, messages=[]) as stream:
-        message = stream.get_final_message()
+        message = anthropic.types.Message.model_validate(stream.get_final_message().to_dict(warnings=False))
     thoughts = [block for block in message.content if block.type == "thinking"]
-    if any(block.signature for block in thoughts):
-        sys.exit("a signature was made up")
-    [call] = [block for block in message.content if block.type == "tool_use"]
-    return Message(
-        "".join(block.thinking for block in thoughts),
-        "".join(block.text for block in message.content if block.type == "text"),
-        call.input,
-        message.usage.output_tokens,
-    )
+    texts = [block.text for block in message.content if block.type == "text"]
+    require(not any(block.signature for block in thoughts), "a signature was made up")
+    require(all(texts), "a text block is empty")
+    calls = [block.input for block in message.content if block.type == "tool_use"]
+    reasoning = "".join(block.thinking for block in thoughts)
+    return Message(reasoning, "".join(texts), only(calls), message.usage.output_tokens)
 
 
-def ollama_stream(deltas: list[str]) -> str:
-    def line(text: str, calls: list[Json] | None = None, **rest: object) -> str:
-        message = {"role": "assistant", "content": text, **({"tool_calls": calls} if calls else {})}
+def ollama_stream(reply: Reply) -> str:
+    def line(members: Json, **rest: object) -> str:
+        message = {"role": "assistant", "content": "", **members}
         return json.dumps({"model": "m", "message": message, "done": False, **rest}) + "\n"
 
-    call = {"function": {"name": "tide", "arguments": ARGUMENTS}}
-    return "".join([*map(line, deltas), line("", [call]), line("", done=True, eval_count=9)])
+    deltas: list[Json] = [{"thinking": text} for text in reply.apart]
+    deltas += [{"content": text} for text in reply.text]
+    deltas += [{"tool_calls": [{"function": {"name": "tide", "arguments": ARGUMENTS}}]}] * reply.calls_tool
+    last = line({}, done=True, done_reason=reply.reason("stop", "length", "stop"), eval_count=OUTPUT_TOKENS)
+    return "".join(map(line, deltas)) + last
 
 
 def ollama_client(url: str) -> Message:
+    # The client validates each line as it reads it.
     chunks = list(ollama.Client(host=url).chat(model="m", messages=[], stream=True))
-    [call] = [call for chunk in chunks for call in chunk.message.tool_calls or []]
     return Message(
         "".join(chunk.message.thinking or "" for chunk in chunks),
         "".join(chunk.message.content or "" for chunk in chunks),
-        call.function.arguments,
+        only([call.function.arguments for chunk in chunks for call in chunk.message.tool_calls or []]),
         chunks[-1].eval_count,
     )
 
 
-PROVIDERS: list[tuple[str, str, Callable[[list[str]], str], Callable[[str], Message]]] = [
-    ("openai", "text/event-stream", chat_stream, chat_client),
+def gemini_stream(reply: Reply) -> str:
+    parts: list[Json] = [{"text": text, "thought": True} for text in reply.apart]
+    parts += [{"text": text} for text in reply.text]
+    parts += [{"functionCall": {"name": "tide", "args": ARGUMENTS}, "thoughtSignature": "c2ln"}] * reply.calls_tool
+    chunks: list[Json] = [
+        {"candidates": [{"content": {"parts": [part], "role": "model"}, "index": 0}], "modelVersion": "m"}
+        for part in parts
+    ]
+    chunks[-1]["candidates"][0]["finishReason"] = reply.reason("STOP", "MAX_TOKENS", "STOP")
+    chunks[-1]["usageMetadata"] = {"candidatesTokenCount": OUTPUT_TOKENS}
+    return sse(chunks)
+
+
+def gemini_client(url: str) -> Message:
+    # The client validates each chunk as it reads it.
+    with genai.Client(api_key="unused", vertexai=False, http_options={"base_url": url}) as client:
+        chunks = list(client.models.generate_content_stream(model="m", contents="When is the tide?"))
+    contents = [candidate.content for chunk in chunks for candidate in chunk.candidates or [] if candidate.content]
+    parts = [part for content in contents for part in content.parts or []]
+    require(all(content.parts for content in contents) and all(part.text != "" for part in parts), "an empty part")
+    require(all(part.thought_signature for part in parts if part.function_call), "a signature was lost")
+    return Message(
+        "".join(part.text or "" for part in parts if part.thought),
+        "".join(part.text or "" for part in parts if not part.thought),
+        only([part.function_call.args for part in parts if part.function_call]),
+        chunks[-1].usage_metadata.candidates_token_count if chunks[-1].usage_metadata else None,
+    )
+
+
+def interactions_stream(reply: Reply) -> str:
+    thoughts = [{"type": "thought_summary", "content": {"type": "text", "text": text}} for text in reply.apart]
+    arguments = [{"type": "arguments_delta", "arguments": json.dumps(ARGUMENTS)}] * reply.calls_tool
+    steps: list[tuple[Json, list[Any]]] = [
+        ({"type": "thought"}, thoughts),
+        ({"type": "model_output"}, [{"type": "text", "text": text} for text in reply.text]),
+        ({"type": "function_call", "id": "t1", "name": "tide", "arguments": {}}, arguments),
+    ]
+    events: list[Json] = [{"event_type": "interaction.created", "interaction": {"id": "i1", "status": "in_progress"}}]
+    for index, (start, deltas) in enumerate(step for step in steps if step[1]):
+        events.append({"event_type": "step.start", "index": index, "step": start})
+        events += [{"event_type": "step.delta", "index": index, "delta": delta} for delta in deltas]
+        events.append({"event_type": "step.stop", "index": index})
+    status = reply.reason("completed", "incomplete", "requires_action")
+    end = {"id": "i1", "status": status, "usage": {"total_output_tokens": OUTPUT_TOKENS}}
+    return sse([*events, {"event_type": "interaction.completed", "interaction": end}], "event_type")
+
+
+def interactions_client(url: str) -> Message:
+    with genai.Client(api_key="unused", vertexai=False, http_options={"base_url": url}) as client:
+        events: list[Any] = list(client.interactions.create(model="m", input="When is the tide?", stream=True))
+    # What the client cannot validate becomes an event or a step of an unknown type.
+    steps = {event.index: event.step.type for event in events if event.event_type == "step.start"}
+    require(list(steps) == list(range(len(steps))), "the steps are not numbered in order")
+    deltas = [(steps[event.index], event.delta) for event in events if event.event_type == "step.delta"]
+    return Message(
+        "".join(delta.content.text for step, delta in deltas if step == "thought"),
+        "".join(delta.text for step, delta in deltas if step == "model_output"),
+        only([json.loads(delta.arguments) for step, delta in deltas if step == "function_call"]),
+        events[-1].interaction.usage.total_output_tokens,
+    )
+
+
+PROVIDERS: list[tuple[str, str, Callable[[Reply], str], Callable[[str], Message]]] = [
+    ("openai chat", "text/event-stream", chat_stream, chat_client),
+    ("openai responses", "text/event-stream", responses_stream, responses_client),
     ("anthropic", "text/event-stream", anthropic_stream, anthropic_client),
     ("ollama", "application/x-ndjson", ollama_stream, ollama_client),
+    ("google-genai", "text/event-stream", gemini_stream, gemini_client),
+    ("google-genai interactions", "text/event-stream", interactions_stream, interactions_client),
 ]
+
+
+def require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def only(calls: list[Any]) -> object:
+    require(len(calls) <= 1, "a tool call was repeated")
+    return calls[0] if calls else None
 
 
 @contextmanager
@@ -171,18 +343,25 @@ def serving(body: bytes, content_type: str) -> Iterator[str]:
 def main() -> int:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    failed = 0
-    for provider, content_type, stream, client in PROVIDERS:
-        for case in CASES:
-            command = [sys.argv[1], "--stream", case.mode]
-            cleaned = subprocess.run(command, input=stream(case.deltas).encode(), capture_output=True, check=True)
-            with serving(cleaned.stdout, content_type) as url:
+    passed = failed = 0
+    for (provider, content_type, stream, client), reply, mode in product(PROVIDERS, REPLIES, MODES):
+        # Eager reasoning has been sent by the time that its block turns out to have no closer.
+        if reply.name == "unclosed" and "--eager" in mode:
+            continue
+        command = [sys.argv[1], "--stream", *mode.split()]
+        cleaned = subprocess.run(command, input=stream(reply).encode(), capture_output=True, check=True)
+        got: Message | ValueError
+        with serving(cleaned.stdout, content_type) as url:
+            try:
                 got = client(url)
-            want = Message(case.reasoning, case.content, ARGUMENTS, 9)
-            if got != want:
-                print(f"{provider}, {case.name}: want {want}, got {got}")
-                failed += 1
-    print(f"{len(PROVIDERS) * len(CASES) - failed} passed, {failed} failed")
+            except ValueError as error:
+                got = error
+        if got == expected(reply, mode):
+            passed += 1
+        else:
+            print(f"{provider}, {reply.name}, {mode}: want {expected(reply, mode)}, got {got}")
+            failed += 1
+    print(f"{passed} passed, {failed} failed")
     return 1 if failed else 0
 
 

@@ -26,7 +26,7 @@ pub fn run(options: &Options) -> Result<Status> {
     let settings = stream_options(options)?;
     let mut reporter = Reporter::new(options);
     let sources = overlap::safe_sources(options, &mut reporter)?;
-    let mut run = Run {
+    let mut run = StreamRun {
         settings,
         output: MainOutput::open(options)?,
         reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
@@ -82,7 +82,7 @@ fn stream_options(options: &Options) -> Result<StreamOptions> {
     Ok(stream)
 }
 
-struct Run {
+struct StreamRun {
     settings: StreamOptions,
     output: MainOutput,
     reasoning_file: Option<ReasoningFile>,
@@ -90,7 +90,7 @@ struct Run {
     tally: Tally,
 }
 
-impl Run {
+impl StreamRun {
     fn stream(&mut self, options: &Options, source: &Source) -> Result<()> {
         let mut reader = match gate::open(source, options, None) {
             Ok(opened) => opened.reader,

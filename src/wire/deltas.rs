@@ -90,7 +90,8 @@ impl Writer for DeltaWriter {
             false => (false, &*turn.reasoning),
         };
         let is_taken = |&(holder, sealed): &(Value, bool)| {
-            cleaning.takes(sealed) || lifts && delta.keyed_stores().any(|keyed| keyed == holder)
+            cleaning.takes(sealed || turn.sealed)
+                || lifts && delta.keyed_stores().any(|keyed| keyed == holder)
         };
         let text_key = delta.object.and_then(syntax.text_key);
         let parts = delta.object.zip(text_key).and_then(|(object, key)| object.array(key));

@@ -68,8 +68,7 @@ impl Lanes {
             let (cut_off, mut sealed) = (self.cut_off, self.sealed);
             self.with_lane(items[0].0, line, out, |lane, options, occasion| {
                 if let Some(said) = &mut lane.voice.said {
-                    said.sealed =
-                        sealed.unwrap_or(false) || items.iter().any(|(_, item)| matches!(item, Item::Sealed));
+                    said.sealed = sealed.unwrap_or(false) || is_sealed(items);
                 }
                 let mut with_reasoning = false;
                 for &(choice, item) in items {
@@ -149,6 +148,14 @@ impl Lanes {
         let said = self.lanes.get_mut(&choice).and_then(|lane| lane.voice.said.as_mut());
         said.map(std::mem::take).unwrap_or_default()
     }
+}
+
+/// Whether an event has its reasoning only where it may not be edited.
+fn is_sealed(items: &[(usize, Item)]) -> bool {
+    let has = |wanted: fn(&Item) -> bool| items.iter().any(|(_, item)| wanted(item));
+    has(|item| matches!(item, Item::Sealed))
+        || has(|item| matches!(item, Item::Store { sealed: true, .. }))
+            && !has(|item| matches!(item, Item::Store { sealed: false, .. }))
 }
 
 /// What is held must not come after the call. `text_goes_on` says that the protocol has one text for a reply.

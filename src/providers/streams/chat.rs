@@ -25,7 +25,11 @@ pub(crate) static CHAT: EventSyntax = EventSyntax {
 pub(crate) static COMPLETIONS: EventSyntax = EventSyntax {
     name: "completions",
     recognises: is_completion,
-    is_fragment: |_| false,
+    is_fragment: |event| {
+        let is_unfinished =
+            |choice: Value| choice.get("finish_reason").is_some_and(|reason| reason.is(Kind::Null));
+        event.object("usage").is_none() && event.items("choices").any(is_unfinished)
+    },
     read,
     signs_late: false,
     writing: Writing::Deltas(&DeltaSyntax {

@@ -11,7 +11,7 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
         let prefixes = ["content-", "tool-plan-", "tool-call-", "citation-", "message-start", "message-end"];
         prefixes.iter().any(|prefix| kind(event).starts_with(prefix.as_bytes()))
     },
-    is_fragment: |event| event.get("delta").is_some(),
+    is_fragment: |event| event.get("delta").or(event.get("index")).is_some(),
     read,
     signs_late: false,
     writing: Writing::Blocks(&[BlockSyntax { locate, start, delta, stop }]),

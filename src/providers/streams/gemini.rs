@@ -9,7 +9,10 @@ use crate::providers::events::{
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "gemini",
     recognises: |event| event.array("candidates").is_some(),
-    is_fragment: |_| false,
+    is_fragment: |event| {
+        event.get("modelVersion").is_some()
+            && event.items("candidates").any(|candidate| candidate.get("finishReason").is_none())
+    },
     read,
     signs_late: false,
     writing: Writing::Own(|| Box::new(PartWriter::default())),
@@ -80,7 +83,7 @@ impl Writer for PartWriter {
                     text.parent()
                         .filter(|part| new.is_empty() && !text.inner().is_empty() && part.child_count() == 1)
                 }
-                Item::Store { holder, sealed } if cleaning.takes(sealed) => {
+                Item::Store { holder, .. } if cleaning.takes(turn.sealed) => {
                     plan.changed = true;
                     Some(holder)
                 }

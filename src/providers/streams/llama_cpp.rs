@@ -6,7 +6,7 @@ use crate::providers::events::{DeltaSyntax, EventSyntax, Item, Items, Writing, i
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "llama.cpp",
     recognises: |event| event.has_flag("stop") && event.string("content").is_some(),
-    is_fragment: |event| !event.is_true("stop") && event.get("id_slot").is_some(),
+    is_fragment: |event| !event.is_true("stop"),
     read,
     signs_late: false,
     writing: Writing::Deltas(&DeltaSyntax {

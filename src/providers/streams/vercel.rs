@@ -17,7 +17,7 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
             || event.get("toolCallId").is_some() && kind(event).starts_with(b"tool-")
     },
     is_fragment: |event| {
-        locate(event).is_some() || kind(event).starts_with(b"start") && event.get("messageId").is_some()
+        locate(event).is_some() || event.child_count() == 1 || event.get("messageId").is_some()
     },
     read,
     signs_late: true,

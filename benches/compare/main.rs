@@ -18,11 +18,12 @@ use data::Data;
 
 type Section = fn(&Data) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 7] = [
     ("speed", sections::speed),
     ("startup", sections::startup),
     ("stream", sections::stream),
     ("awkward", sections::awkward),
+    ("growth", sections::growth),
     ("memory", sections::memory),
     ("limits", sections::limits),
 ];

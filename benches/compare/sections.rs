@@ -126,6 +126,10 @@ pub fn awkward(data: &Data) -> Result<()> {
         ("", "<|channel|>analysis"),
         ("<think>", "\n"),
         ("<think>", "a.B"),
+        ("x ", "<code></think>"),
+        ("<think>", "<tool_call>a</think></tool_call>"),
+        ("", "<think>a[/THINK]"),
+        ("<Thoughts>", "<a <b [["),
         ("Okay so the user\n", "- Hmm, Wait,\n\n"),
     ];
     header(&["Repeated fragment", "Whole text: time at 10 times the size", "Stream"]);
@@ -143,6 +147,37 @@ pub fn awkward(data: &Data) -> Result<()> {
             ratios[0],
             ratios[1]
         );
+    }
+    Ok(())
+}
+
+pub fn growth(data: &Data) -> Result<()> {
+    type Shape = fn(usize) -> String;
+    let tiny_blocks: Shape = |count| "<think>\na\n</think>\n\nb\n".repeat(count);
+    let shapes: [(&str, &str, &[&str], Shape); 6] = [
+        ("`--field '.t[]'` over many keys", "keys.json", &["--field", ".t[]"], |count| {
+            let members: Vec<_> = (0..count).map(|key| format!(r#""{key}":"<think>a</think>b""#)).collect();
+            format!(r#"{{"t":{{{}}}}}"#, members.join(","))
+        }),
+        ("JSONL lines that are each cut open", "open.jsonl", &[], |count| "{\"messages\":[\n".repeat(count)),
+        ("Tiny blocks", "blocks.txt", &[], tiny_blocks),
+        ("Tiny blocks, `--clean=drop`", "blocks.txt", &["--clean=drop"], tiny_blocks),
+        ("Tiny blocks, `--explain`", "blocks.txt", &["--explain"], tiny_blocks),
+        ("Whitespace in an `--eager` block", "space.txt", &["--stream", "--eager"], |count| {
+            format!("<think>a{}", " ".repeat(32 * count))
+        }),
+    ];
+    header(&["A million of", "Time over that of 100,000", "Peak memory over the input's size"]);
+    for (name, file, args, shape) in shapes {
+        let path = data.path(file);
+        let mut measures = Vec::new();
+        for count in [100_000, 1_000_000] {
+            fs::write(&path, shape(count))?;
+            measures.push(best(3, &mut unthink(args, &path), None)?);
+        }
+        let (time, memory) =
+            (measures[1].seconds / measures[0].seconds, measures[1].peak_mb / megabytes(&path)?);
+        println!("| {name} | {time:.1} | {memory:.1} |");
     }
     Ok(())
 }

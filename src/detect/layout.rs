@@ -75,8 +75,13 @@ pub(super) type Cuts = SmallVec<[Cut; 4]>;
 pub(super) fn spans(text: &str, mut cuts: Cuts) -> Spans {
     /// After so many cuts their memory is given back, so that it and the spans' do not add up.
     const RELEASED_EVERY: usize = 1 << 16;
+    const MOST_SPANS_PER_CUT: usize = 7;
 
     let mut out = Builder { spans: Spans::new(), end: 0 };
+    if cuts.len() > RELEASED_EVERY {
+        // Growing by steps would leave copies behind. Room that is never written costs nothing.
+        out.spans.reserve_exact(cuts.len() * MOST_SPANS_PER_CUT + 1);
+    }
     cuts.reverse();
     while let Some(first) = cuts.last() {
         let (mut count, mut resume) = (0, first.range.start);

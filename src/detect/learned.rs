@@ -60,9 +60,18 @@ fn run_on_opener(input: Input) -> Option<Range<usize>> {
     (run_on && rest.len() >= MIN_RUN_ON).then_some(opener.range())
 }
 
-/// Whether the model is sure that `range` of the text is reasoning.
+/// Whether `range` of the text opens as reasoning does.
 pub(super) fn reads_as_reasoning(input: Input, range: Range<usize>) -> bool {
     input.allows(Strategy::Learned) && input.options.model.opens_with_reasoning(input.text[range].trim())
+}
+
+/// Whether the model would find reasoning and then an answer even if `closer` were not there.
+///
+/// The look at the opening alone takes 3% of real answers for reasoning.
+pub(super) fn is_sure_of_reasoning_before(input: Input, closer: Range<usize>) -> bool {
+    let unmarked = || [input.text[..closer.start].trim(), input.text[closer.end..].trim()].join("\n\n");
+    reads_as_reasoning(input, 0..closer.start)
+        && input.options.model.cut(&unmarked(), Lead::Untagged).is_some()
 }
 
 fn opens_with_reasoning(input: Input, start: usize, trace: &mut Trace) -> bool {

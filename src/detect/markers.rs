@@ -84,6 +84,13 @@ impl<'a> Walk<'a, '_> {
     fn start(&mut self, trace: &mut Trace) {
         let Input { rules, text, .. } = self.input;
         let first = self.blocks.resume;
+        let leading = self.input.tokens.first().filter(|token| token.start == first);
+        if leading
+            .map(|token| rules.roles[token.marker])
+            .is_some_and(|role| role.opens.is_some() && !role.starts_header)
+        {
+            return;
+        }
         if matches!(rules.header_at(text.as_bytes(), first, true), Header::Found { .. }) {
             return self.channels(first, trace);
         }
@@ -91,12 +98,7 @@ impl<'a> Walk<'a, '_> {
         if let Ok(Some(opener)) = words {
             self.token(opener, trace);
         }
-        let opened = self
-            .input
-            .tokens
-            .first()
-            .is_some_and(|token| token.start == first && rules.roles[token.marker].opens.is_some());
-        if opened || !self.blocks.is_empty() || first == text.len() || self.named_pair(first, trace) {
+        if !self.blocks.is_empty() || first == text.len() || self.named_pair(first, trace) {
             return;
         }
         match self.input.situation.scope {
@@ -342,7 +344,7 @@ impl<'a> Walk<'a, '_> {
     fn ends_more_reasoning(&self, closer: Token) -> bool {
         self.blocks.is_empty()
             && skip_space(self.input.text, closer.end) < self.turn_end
-            && learned::reads_as_reasoning(self.input, 0..closer.start)
+            && learned::is_sure_of_reasoning_before(self.input, closer.range())
     }
 
     fn remove_stray(&mut self, closer: Token, id: DialectId, trace: &mut Trace) {
@@ -381,7 +383,7 @@ impl<'a> Walk<'a, '_> {
     /// Whether the tool call or HTML code around `token` is closed, if there is any.
     fn verbatim(&mut self, token: Token) -> Option<bool> {
         let is_first_marker = self.input.tokens.first() == Some(&token);
-        if is_first_marker && !self.input.text[..token.start].contains('<') {
+        if is_first_marker && !self.input.rules.may_have_verbatim(&self.input.text[..token.start]) {
             return None;
         }
         self.verbatim.around(self.input, self.blocks.end, token.start).map(|stretch| stretch.is_closed)

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::input::Input;
 use super::mentions::{self, Context};
-use crate::rules::{Marker, Match};
 
 #[derive(Clone, Debug)]
 pub(super) struct Stretch {
@@ -41,34 +40,21 @@ impl Verbatim {
 
 fn find(input: Input) -> Vec<Stretch> {
     let Input { rules, text, .. } = input;
-    let pairs = &rules.words().verbatim;
-    let mut first_bytes = [false; 256];
-    pairs.iter().flatten().for_each(|marker| first_bytes[usize::from(marker.head()[0])] = true);
-
     let mut stretches = Vec::new();
     // An opener that comes again before its closer was only named, or drafted, the first time.
-    let mut open = vec![None; pairs.len()];
+    let mut open = vec![None; rules.words().verbatim_pairs()];
     let mut paired = Vec::new();
-    for (at, _) in text.bytes().enumerate().filter(|&(_, byte)| first_bytes[usize::from(byte)]) {
-        let end_of = |marker: &Marker| match marker.match_at(text.as_bytes(), at, true) {
-            Match::Full(end) => Some(end),
-            _ => None,
-        };
-        for ([opener, closer], start) in pairs.iter().zip(&mut open) {
-            if let Some(end) = end_of(closer)
-                && let Some(start) = start.take()
-            {
-                stretches.push(Stretch { range: start..end, is_closed: true });
-                paired.push(start);
-            } else if let Some(end) = end_of(opener) {
-                let context = Context::new(rules, text, 0, at..end, true);
-                match context.named_in_block() {
-                    Ok(None) => paired.extend(start.replace(at)),
-                    _ => *start = None,
-                }
+    rules.words().for_each_verbatim(text.as_bytes(), |pair, is_closer, marker| {
+        if !is_closer {
+            match Context::new(rules, text, 0, marker.clone(), true).named_in_block() {
+                Ok(None) => paired.extend(open[pair].replace(marker.start)),
+                _ => open[pair] = None,
             }
+        } else if let Some(start) = open[pair].take() {
+            stretches.push(Stretch { range: start..marker.end, is_closed: true });
+            paired.push(start);
         }
-    }
+    });
 
     paired.sort_unstable();
     let mut closed_until = 0;

@@ -23,6 +23,15 @@ pub(crate) enum Header {
     Found { format: usize, channel: Channel, end: usize },
 }
 
+pub(super) fn first_bytes<'r>(formats: impl Iterator<Item = &'r ChannelRow>) -> [bool; 256] {
+    let names = formats.flat_map(|row| row.reasoning.iter().chain(row.content.iter()).chain([&*row.start.0]));
+    let mut first_bytes = [false; 256];
+    for text in names.chain([ROLE, RECIPIENT, " "]) {
+        first_bytes[usize::from(text.as_bytes()[0])] = true;
+    }
+    first_bytes
+}
+
 /// Reads the header at `at` in whichever format understands it best.
 pub(super) fn header_at(formats: &[ChannelRow], text: &[u8], at: usize, complete: bool) -> Header {
     let mut best = Header::No;

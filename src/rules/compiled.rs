@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use super::channel::{self, Header};
-use super::config::{self, Config};
+use super::config::Config;
 use super::dialect::{Dialect, DialectId, MarkerId, Role, Token, Tokens};
 use super::marker::{Marker, Match, NeedMore};
 use super::named_pair::NamedTag;
+use super::parsed::{PHRASES, Parsed, WORDS};
 use super::phrases::Phrases;
 use super::schema::{ChannelRow, RulesFile, TemplateRow, Text};
 use super::spelling::Spelling;
@@ -39,6 +40,8 @@ pub(crate) struct Rules {
     disabled: Vec<String>,
     spellings: Vec<(String, Spelling)>,
     channel_formats: Vec<ChannelRow>,
+    /// The bytes that a header can start with.
+    header_starts: [bool; 256],
     reasoning_tag_words: Vec<String>,
     /// The openers of dialects that are turned off, which are no named pair either.
     disabled_openers: Vec<Marker>,
@@ -102,6 +105,7 @@ impl Rules {
             boost_step: file.scoring.boost_step.map_or(0, |points| points.0),
             boost_cap: file.scoring.boost_cap.map_or(0, |points| points.0),
             disabled: file.disable.iter().map(|name| name.get_ref().clone()).collect(),
+            header_starts: channel::first_bytes(channel_formats.clone()),
             channel_formats: channel_formats.cloned().collect(),
             reasoning_tag_words: match config.is_disabled(NAMED_PAIR) {
                 true => Vec::new(),
@@ -133,20 +137,30 @@ impl Rules {
 
     pub fn phrases(&self) -> &Phrases {
         self.phrases.get_or_init(|| {
-            self.read_deferred(config::PHRASES, |file| {
+            self.read_deferred(PHRASES, |file| {
                 Phrases::new(file.marker_set.iter().filter(|row| !self.is_disabled(&row.name.0)))
             })
         })
     }
 
     pub fn words(&self) -> &Words {
-        self.words.get_or_init(|| self.read_deferred(config::WORDS, Words::new))
+        self.words.get_or_init(|| self.read_deferred(WORDS, Words::new))
     }
 
-    fn read_deferred<T>(&self, builtin: &str, build: impl FnOnce(&RulesFile) -> T) -> T {
+    /// Whether `text` has a marker of a verbatim pair.
+    pub fn may_have_verbatim(&self, text: &str) -> bool {
+        // The built-in pairs are all tags, so a text with none need not wait for them to be read.
+        let mut found = false;
+        if self.source.is_some() || memchr::memchr(b'<', text.as_bytes()).is_some() {
+            self.words().for_each_verbatim(text.as_bytes(), |_, _, _| found = true);
+        }
+        found
+    }
+
+    fn read_deferred<T>(&self, builtin: Parsed, build: impl FnOnce(&RulesFile) -> T) -> T {
         match &self.source {
             Some(file) => build(file),
-            None => build(&config::read_builtin(builtin)),
+            None => build(&builtin.rules()),
         }
     }
 
@@ -228,6 +242,9 @@ impl Rules {
     }
 
     pub fn header_at(&self, text: &[u8], at: usize, complete: bool) -> Header {
+        if text.get(at).is_some_and(|&byte| !self.header_starts[usize::from(byte)]) {
+            return Header::No;
+        }
         channel::header_at(&self.channel_formats, text, at, complete)
     }
 

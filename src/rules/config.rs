@@ -5,6 +5,7 @@ use std::fmt;
 
 use toml::Spanned;
 
+use super::parsed::{MARKERS, PHRASES, WORDS};
 use super::schema::{DialectRow, RulesFile, Text, Texts};
 use super::strategy::{NAMED_PAIR, PATTERN_NAMES, Strategy};
 
@@ -29,17 +30,10 @@ pub struct Config {
     pub(super) is_complete: bool,
 }
 
-pub(super) const PHRASES: &str = include_str!("phrases.toml");
-pub(super) const WORDS: &str = include_str!("words.toml");
-
-pub(super) fn read_builtin(source: &str) -> RulesFile {
-    toml::from_str(source).expect("the built-in rules are valid")
-}
-
 impl Default for Config {
     /// The built-in rules.
     fn default() -> Self {
-        Self { file: read_builtin(include_str!("builtin.toml")), is_complete: false }
+        Self { file: MARKERS.rules(), is_complete: false }
     }
 }
 
@@ -129,7 +123,7 @@ impl Config {
             return Cow::Borrowed(self);
         }
         let mut complete = Self { file: self.file.clone(), is_complete: true };
-        [PHRASES, WORDS].into_iter().for_each(|source| complete.merge(read_builtin(source)));
+        [PHRASES, WORDS].into_iter().for_each(|source| complete.merge(source.rules()));
         Cow::Owned(complete)
     }
 

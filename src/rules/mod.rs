@@ -6,6 +6,7 @@ mod config;
 mod dialect;
 mod marker;
 mod named_pair;
+mod parsed;
 mod phrases;
 pub(crate) mod quoted;
 mod schema;

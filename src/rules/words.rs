@@ -1,18 +1,21 @@
 //! The word lists with which mentions and the topic of a block are told.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::Regex;
 
-use super::marker::Marker;
+use super::marker::{Marker, Match};
 use super::schema::{RulesFile, WordList};
+use super::trie::Trie;
 
 #[derive(Debug)]
 pub(crate) struct Words {
     lists: BTreeMap<WordList, (Vec<String>, OnceLock<Option<Regex>>)>,
-    /// The pairs of markers between which reasoning tags are text.
-    pub verbatim: Vec<[Marker; 2]>,
+    /// Each opener of text in which reasoning tags are text, and then its closer.
+    verbatim: Vec<Marker>,
+    verbatim_trie: Trie,
 }
 
 impl Words {
@@ -20,8 +23,28 @@ impl Words {
         let lists = file.words.iter().map(|(&list, words)| {
             (list, (words.iter().map(|word| word.0.clone()).collect(), OnceLock::new()))
         });
-        let pairs = file.verbatim.iter().map(|pair| [Marker::new(&pair.open.0), Marker::new(&pair.close.0)]);
-        Self { lists: lists.collect(), verbatim: pairs.collect() }
+        let markers = file.verbatim.iter().flat_map(|pair| [&pair.open.0, &pair.close.0]);
+        let verbatim: Vec<_> = markers.map(|text| Marker::new(text)).collect();
+        let mut verbatim_trie = Trie::new(true);
+        verbatim.iter().enumerate().for_each(|(id, marker)| verbatim_trie.insert(marker.head(), id));
+        Self { lists: lists.collect(), verbatim, verbatim_trie }
+    }
+
+    pub fn verbatim_pairs(&self) -> usize {
+        self.verbatim.len() / 2
+    }
+
+    /// Calls `found` for each marker of a verbatim pair, with the pair's number and whether it is the closer.
+    pub fn for_each_verbatim(&self, text: &[u8], mut found: impl FnMut(usize, bool, Range<usize>)) {
+        let mut from = 0;
+        while let Some(start) = self.verbatim_trie.next_start(text, from) {
+            self.verbatim_trie.for_each_prefix(&text[start..], |id| {
+                if let Match::Full(end) = self.verbatim[id].match_at(text, start, true) {
+                    found(id / 2, id % 2 == 1, start..end);
+                }
+            });
+            from = start + 1;
+        }
     }
 
     pub fn of(&self, list: WordList) -> impl Iterator<Item = &str> + Clone {

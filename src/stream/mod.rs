@@ -227,6 +227,7 @@ mod tests {
         let strays = [
             ("\n</think>\n\nHello.", "Hello."),
             ("It is 4.</think>", "It is 4."),
+            ("It is [4]</think>", "It is [4]"),
             ("It is 4.\n</think>\n\nOr 5.[/THINK] Or 6.", "It is 4.\nOr 5. Or 6."),
         ];
         for (text, content) in mentions.map(|text| (text, text)).into_iter().chain(strays) {

@@ -56,9 +56,12 @@ impl Strays {
             }
         }
         let (scan, len) = (self.window.scan, self.window.text.len());
-        let may_close = self.watch.is_some()
-            && self.window.marker_here(rules, self.closers.iter().copied(), complete).is_err();
-        self.give(if may_close { scan } else { len }, content);
+        // A closer may also start inside what could yet be a tool call.
+        let text = self.window.text.as_bytes();
+        let may_close =
+            |&at: &usize| rules.longest_at(self.closers.iter().copied(), text, at, complete) != Ok(None);
+        let held = (scan..len).find(may_close).filter(|_| self.watch.is_some());
+        self.give(held.unwrap_or(len), content);
         self.unsettled = if self.watch.is_some() { self.window.start - scan } else { 0 };
     }
 

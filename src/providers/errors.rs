@@ -41,7 +41,6 @@ const WITHHELD: [&str; 15] = [
 ///
 /// It may be an event, a whole body or a line of a batch's results. `sse_name` is an event's type.
 pub(crate) fn error_in(value: Value, sse_name: &[u8]) -> Option<String> {
-    // Every event of a stream comes through here, so its keys are read once.
     let reported = value.children().find_map(|member| error_under(member.key()?.inner(), member, value));
     reported.or_else(|| (sse_name == b"error").then(|| words(value)))
 }

@@ -22,6 +22,10 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
+    pub fn has_matched(&self) -> bool {
+        self.in_original > 0
+    }
+
     pub fn advance(&mut self, text: &str, original: &str) -> Overlap {
         loop {
             match (original.as_bytes().get(self.in_original), text.as_bytes().get(self.in_text)) {

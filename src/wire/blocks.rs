@@ -21,6 +21,7 @@ enum Fate {
 
 /// A text block of the input. It becomes any number of blocks in the output.
 struct TextSource {
+    id: Vec<u8>,
     /// It is not sent until it is known what comes first.
     start: Option<(String, EventCopy)>,
     /// One of those blocks has been started.
@@ -74,7 +75,7 @@ impl BlockWriter {
                 if side == Side::Reasoning {
                     return Fate::Taken;
                 }
-                self.source = Some(TextSource { start: None, is_answered: false });
+                self.source = Some(TextSource { id: at.id.raw().to_vec(), start: None, is_answered: false });
                 Fate::Text
             }
             _ if is_named => Fate::Kept(at.id.raw().to_vec()),
@@ -104,15 +105,17 @@ impl BlockWriter {
         &mut self,
         event: Value,
         at: Located,
-        texts: &[Value],
+        items: &[(usize, Item)],
         turn: &Turn,
         cleaning: Cleaning,
         plan: &mut Plan,
     ) {
-        let is_empty = texts.iter().all(|text| text.inner().is_empty());
-        match (at.step, texts) {
+        let mut texts = items.iter().filter_map(|(_, item)| item.text());
+        match (at.step, texts.clone().next()) {
             (BlockStep::Start, _) => {
-                if let Some(source) = self.source.as_mut().filter(|_| is_empty) {
+                if let Some(source) =
+                    self.source.as_mut().filter(|_| texts.all(|text| text.inner().is_empty()))
+                {
                     source.start = at.id.key().map(|key| (key.text().into_owned(), EventCopy::of(event)));
                 }
                 self.send(turn, plan);
@@ -123,7 +126,7 @@ impl BlockWriter {
                 self.end_source(cleaning, plan);
                 plan.omit = true;
             }
-            (BlockStep::Delta, &[text]) => {
+            (BlockStep::Delta, Some(text)) => {
                 self.send_side(Side::Reasoning, &turn.reasoning, plan);
                 plan.omit = turn.text.is_empty();
                 if !plan.omit {
@@ -132,10 +135,13 @@ impl BlockWriter {
                 }
             }
             // A citation needs its block.
-            (BlockStep::Delta, _) => {
+            (BlockStep::Delta, None) => {
                 self.send(turn, plan);
                 self.switch(Side::Text, plan);
             }
+        }
+        if let Some((_, id)) = self.open.as_ref().filter(|_| !plan.omit) {
+            put_id(at.id, id, plan);
         }
     }
 
@@ -210,35 +216,37 @@ impl Writer for BlockWriter {
             return;
         };
 
+        let is_current = self.source.as_ref().is_some_and(|source| source.id == at.id.raw());
+        if is_current && at.step == BlockStep::Delta && at.side != Some(Side::Reasoning) {
+            return self.plan_text(event, at, items, turn, cleaning, plan);
+        }
         let key = (at.id.raw().to_vec(), at.side.filter(|_| at.id.is(Kind::String)));
         let fate = match self.fates.get(&key).filter(|_| at.step != BlockStep::Start) {
             Some(fate) => fate.clone(),
             None => {
-                let fate = self.start(at, turn, cleaning, plan);
+                let fate = self.start(
+                    Located { side: at.side.or_else(|| side_of(items)), ..at },
+                    turn,
+                    cleaning,
+                    plan,
+                );
                 self.fates.insert(key.clone(), fate.clone());
                 fate
             }
         };
-        let id = match fate {
-            Fate::Kept(id) => Some(id),
+        match fate {
+            Fate::Kept(id) => put_id(at.id, &id, plan),
             Fate::Taken => {
                 self.send(turn, plan);
                 plan.omit = true;
-                None
             }
             Fate::Text => {
-                let last =
-                    self.open.as_ref().map(|(_, id)| id.clone()).filter(|_| at.step == BlockStep::Stop);
-                let texts: smallvec::SmallVec<[_; 1]> =
-                    items.iter().filter_map(|(_, item)| item.text()).collect();
-                self.plan_text(event, at, &texts, turn, cleaning, plan);
                 // Cohere's citations may come after their block.
-                self.fates.extend(last.filter(|_| !at.id.is(Kind::String)).map(|id| (key, Fate::Kept(id))));
-                self.open.as_ref().map(|(_, id)| id.clone())
+                let last =
+                    self.open.as_ref().filter(|_| at.step == BlockStep::Stop && !at.id.is(Kind::String));
+                self.fates.extend(last.map(|(_, id)| (key, Fate::Kept(id.clone()))));
+                self.plan_text(event, at, items, turn, cleaning, plan);
             }
-        };
-        if let Some(id) = id.filter(|id| !plan.omit && id != at.id.raw()) {
-            plan.editor.replace(at.id, New::Raw(id));
         }
     }
 
@@ -248,5 +256,20 @@ impl Writer for BlockWriter {
 
     fn is_holding(&self) -> bool {
         self.source.as_ref().is_some_and(|source| !source.is_answered)
+    }
+}
+
+/// What a block holds whose first event is a delta.
+fn side_of(items: &[(usize, Item)]) -> Option<Side> {
+    items.iter().find_map(|(_, item)| match item {
+        Item::Text(_) => Some(Side::Text),
+        Item::Reasoning { .. } | Item::Store { .. } | Item::Sealed => Some(Side::Reasoning),
+        _ => None,
+    })
+}
+
+fn put_id(old: Value, new: &[u8], plan: &mut Plan) {
+    if old.raw() != new {
+        plan.editor.replace(old, New::Raw(new.to_vec()));
     }
 }

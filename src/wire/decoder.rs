@@ -15,7 +15,15 @@ pub(super) struct Decoder {
 
 impl Decoder {
     /// The whole characters so far, and if some bytes were not UTF-8, how many lines of the input come before them.
-    pub fn decode(&mut self, raw: &[u8], escaped: bool, last: bool) -> (Cow<'_, str>, Option<u64>) {
+    #[inline]
+    pub fn decode<'t>(&'t mut self, raw: &'t [u8], escaped: bool, last: bool) -> (Cow<'t, str>, Option<u64>) {
+        match std::str::from_utf8(raw) {
+            Ok(text) if !self.is_holding() && !(escaped && raw.contains(&b'\\')) => (text.into(), None),
+            _ => self.decode_copy(raw, escaped, last),
+        }
+    }
+
+    fn decode_copy(&mut self, raw: &[u8], escaped: bool, last: bool) -> (Cow<'_, str>, Option<u64>) {
         self.bytes.drain(..self.spent);
         if escaped || !self.escape.is_empty() {
             self.escape.extend_from_slice(raw);

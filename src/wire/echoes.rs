@@ -76,11 +76,12 @@ impl Echoes {
     }
 
     pub fn note_apart(&mut self, reasoning: &str) {
-        self.in_step |= !self.text.held.trim_end().is_empty() && !reasoning.trim().is_empty();
+        self.in_step |= self.text.comparison.has_matched() && !reasoning.trim().is_empty();
         remember(&mut self.apart, reasoning);
     }
 
     /// What is due of the text. `with_reasoning` says that the same event brought reasoning.
+    #[inline]
     pub fn text<'t>(
         &mut self,
         more: &'t str,
@@ -93,6 +94,16 @@ impl Echoes {
             self.text.is_settled = self.text.is_settled || !more.trim_start().is_empty();
             return more.into();
         }
+        self.suspect_text(more, with_reasoning, flow, rules)
+    }
+
+    fn suspect_text(
+        &mut self,
+        more: &str,
+        with_reasoning: bool,
+        flow: Flow,
+        rules: &Rules,
+    ) -> Cow<'static, str> {
         let (overlap, ends) = (self.text.compare(more, &self.apart), flow != Flow::Continues);
         let held = &self.text.held;
         let copy_len = match overlap {
@@ -101,7 +112,7 @@ impl Echoes {
             Overlap::Partial if self.in_step && flow == Flow::IsCutOff => held.len(),
             Overlap::Partial => 0,
             Overlap::Whole(end) => match held.split_at(end) {
-                (_, rest) if rest.len() < MAX_SPACE && rest.trim_start().is_empty() && !ends => {
+                (_, rest) if is_gap(rest) && !ends => {
                     self.in_step |= with_reasoning && !more.trim().is_empty();
                     return "".into();
                 }
@@ -132,12 +143,17 @@ impl Echoes {
     }
 
     /// What is due of the reasoning that came out of the text.
+    #[inline]
     pub fn leaked<'t>(&mut self, more: &'t str, in_block: bool) -> Cow<'t, str> {
         if self.block.is_settled || self.apart.is_empty() || more.is_empty() && self.block.held.is_empty() {
             self.block.is_settled |= !more.is_empty();
             remember(&mut self.leaked, more);
             return more.into();
         }
+        self.suspect_block(more, in_block)
+    }
+
+    fn suspect_block(&mut self, more: &str, in_block: bool) -> Cow<'static, str> {
         let copy_len = match self.block.compare(more, &self.apart) {
             Overlap::Differs => 0,
             _ if in_block => return "".into(),
@@ -168,16 +184,16 @@ impl Echoes {
             return None;
         }
         Some(match self.late.compare(more, &self.leaked) {
-            Overlap::Whole(end) if self.late.held[end..].trim_end().is_empty() && ends => {
-                self.late.settle(end)
-            }
-            Overlap::Whole(end) if (in_block || self.late.held[end..].trim_end().is_empty()) && !ends => {
-                "".into()
-            }
+            Overlap::Whole(end) if is_gap(&self.late.held[end..]) && ends => self.late.settle(end),
+            Overlap::Whole(end) if (in_block || is_gap(&self.late.held[end..])) && !ends => "".into(),
             Overlap::Partial if !ends => "".into(),
             _ => self.late.settle(0),
         })
     }
+}
+
+fn is_gap(text: &str) -> bool {
+    text.len() < MAX_SPACE && text.trim_start().is_empty()
 }
 
 fn remember(known: &mut String, more: &str) {

@@ -3,7 +3,7 @@
 use super::events::{Event, EventForm};
 use super::framing::Framing;
 use super::sse;
-use crate::json::{self, Value};
+use crate::json::{self, Splice, Value};
 use crate::providers::events::{NewEvent, Plan};
 
 /// Events in the framing of the input.
@@ -17,6 +17,9 @@ pub(super) struct Framed {
     unterminated: bool,
     /// The next element of the array needs a comma.
     pub has_element: bool,
+    /// Room for an edited event, kept from one to the next.
+    splices: Vec<Splice>,
+    data: Vec<u8>,
 }
 
 impl Framed {
@@ -41,12 +44,13 @@ impl Framed {
         let Some(root) = root.filter(|_| !plan.editor.is_empty()) else {
             return self.bytes.extend_from_slice(raw);
         };
-        let (mut splices, mut data) = (Vec::new(), Vec::new());
-        plan.editor.finish(root, &mut splices);
-        json::apply(event.data, &splices, &mut data);
+        self.splices.clear();
+        self.data.clear();
+        plan.editor.finish(root, &mut self.splices);
+        json::apply(event.data, &self.splices, &mut self.data);
         match event.form.framing {
-            Framing::Sse => sse::replace_data(raw, &data, &mut self.bytes),
-            _ => self.bytes.append(&mut data),
+            Framing::Sse => sse::replace_data(raw, &self.data, &mut self.bytes),
+            _ => self.bytes.extend_from_slice(&self.data),
         }
     }
 

@@ -22,6 +22,7 @@ pub(super) struct Handler {
     tape: Tape,
     protocol: Option<Protocol>,
     protocol_is_named: bool,
+    protocol_is_proven: bool,
     lookahead: Option<Lookahead>,
     /// The line and keys of the first event, until some event has been understood.
     unread: Option<(u64, String)>,
@@ -44,6 +45,7 @@ impl Handler {
             tape: Tape::default(),
             protocol: options.protocol,
             protocol_is_named: options.protocol.is_some(),
+            protocol_is_proven: false,
             lookahead: None,
             unread: None,
             understood: false,
@@ -144,7 +146,12 @@ impl Handler {
         let line = event.form.line;
         let mut items = Items::new();
         let protocol = self.read(root, line, &mut items, out);
-        let error = error_in(root, event.name);
+        // An error that comes with text has the usual key, or a finish reason.
+        let is_ordinary = brings_text(&items)
+            && event.name != b"error"
+            && root.get("error").is_none()
+            && !items.iter().any(|(_, item)| matches!(item, Item::Stops(_)));
+        let error = if is_ordinary { None } else { error_in(root, event.name) };
         if error.is_some() {
             let answer = self.lookahead.as_ref().and_then(|lookahead| lookahead.question.answer(&items));
             self.stop_waiting(answer, out);
@@ -185,20 +192,26 @@ impl Handler {
         items: &mut Items<'d>,
         out: &mut StreamOutput,
     ) -> Option<Protocol> {
-        let is_likely = |protocol: &Protocol| match *protocol == Protocol::PLAIN {
-            // It would claim other protocols' events too, but none of those is this small.
-            true => root.child_count() <= 1 && (protocol.0.recognises)(root),
-            false => (protocol.0.recognises)(root),
-        };
+        // Most events only bring more text, in the protocol that has brought some before.
+        if let Some(protocol) = self.protocol.filter(|_| self.protocol_is_proven) {
+            (protocol.0.read)(root, items);
+            if brings_text(items) {
+                return self.protocol;
+            }
+            items.clear();
+        }
         let found = match self.protocol {
             _ if !self.fields.is_empty() => Some(Protocol::PLAIN),
             named if self.protocol_is_named => named,
-            current => current.filter(is_likely).or_else(|| Protocol::of(root)),
+            _ => Protocol::of(root),
         };
         match found {
             _ if !self.fields.is_empty() => plain::read_fields(root, &self.fields, items),
             Some(protocol) => (protocol.0.read)(root, items),
             None => {}
+        }
+        if !items.is_empty() {
+            self.protocol_is_proven = self.fields.is_empty() && brings_text(items);
         }
         if !self.understood {
             let is_told = self.protocol_is_named || !self.fields.is_empty();
@@ -286,4 +299,8 @@ impl Handler {
             out.error(line, StreamErrorKind::NotUtf8);
         }
     }
+}
+
+fn brings_text(items: &Items) -> bool {
+    items.iter().any(|(_, item)| matches!(item, Item::Text(text) | Item::Reasoning { text, .. } if !text.inner().is_empty()))
 }

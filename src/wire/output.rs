@@ -160,6 +160,7 @@ impl StreamOutput {
         self.entries.clear();
     }
 
+    #[inline]
     pub(super) fn due(&mut self, choice: usize, reasoning: &str, content: &str) {
         let start = self.text.len();
         self.text.push_str(reasoning);

@@ -127,8 +127,10 @@ pub(super) fn replace_data(raw: &[u8], data: &[u8], out: &mut Vec<u8>) {
                 b"data" => &line[..len - value.len()],
                 _ => b"",
             };
-            for piece in data.split(|&byte| byte == b'\n') {
-                out.extend([prefix, piece, line_break].concat());
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', data).chain([data.len()]) {
+                let piece = &data[std::mem::replace(&mut start, end + 1)..end];
+                [prefix, piece, line_break].iter().for_each(|bytes| out.extend_from_slice(bytes));
             }
         }
         rest = &rest[len + break_len..];

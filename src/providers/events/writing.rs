@@ -38,7 +38,7 @@ pub(crate) struct Located<'d> {
     /// The block's number or name.
     pub id: Value<'d>,
     pub step: BlockStep,
-    /// What the block holds, if it is text or reasoning and this event tells.
+    /// What the block holds, if it is text or reasoning and the event's items do not tell.
     pub side: Option<Side>,
 }
 

@@ -18,7 +18,7 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
 };
 
 fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
-    match (kind(event), event.object("delta").or(event.object("content_block"))) {
+    match (kind(event), event.object("delta").or_else(|| event.object("content_block"))) {
         (b"message_start", _) => items.push((0, Item::Unfinished)),
         (b"content_block_stop", _) => items.push((0, Item::RunEnds)),
         (b"message_delta", delta) => {
@@ -28,6 +28,9 @@ fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
         (b"content_block_start", Some(block)) => {
             items.extend((Side::of(block) == Some(Side::Reasoning)).then_some((0, Item::ReasoningBegins)));
             read_part(block, 0, items);
+        }
+        (_, Some(delta)) if kind(delta) == b"text_delta" => {
+            items.extend(delta.string("text").map(|text| (0, Item::Text(text))))
         }
         (_, Some(delta)) if delta.filled_string("signature").is_some() => items.push((0, Item::Sealed)),
         (_, Some(delta)) => read_part(delta, 0, items),
@@ -41,8 +44,7 @@ fn locate(event: Value) -> Option<Located> {
         b"content_block_stop" => BlockStep::Stop,
         _ => BlockStep::Delta,
     };
-    let body = event.object("delta").or(event.object("content_block"));
-    Some(Located { id: event.get("index")?, step, side: body.and_then(Side::of) })
+    Some(Located { id: event.get("index")?, step, side: event.object("content_block").and_then(Side::of) })
 }
 
 fn start(side: Side, index: New) -> Option<NewEvent> {

@@ -44,7 +44,7 @@ fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
 
 fn locate(event: Value) -> Option<Located> {
     let (body, step) = block_event(event)?;
-    Some(Located { id: body.get(INDEX)?, step, side: body.object("delta").and_then(Side::of) })
+    Some(Located { id: body.get(INDEX)?, step, side: None })
 }
 
 fn delta(side: Side, index: New, text: &str) -> NewEvent {

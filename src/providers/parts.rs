@@ -183,7 +183,8 @@ impl Stop {
     /// Reads a finish reason or a status, in any provider's spelling.
     pub fn of(reason: Value) -> Self {
         let is = |names: &[&str]| names.iter().any(|name| reason.is_word(name));
-        const LIMITS: [&str; 8] = [
+        const LIMITS: [&str; 9] = [
+            "stopped_limit",
             "length",
             "max_tokens",
             "incomplete",

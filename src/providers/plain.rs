@@ -8,12 +8,13 @@ const TEXT_KEYS: [&str; 3] = ["delta", "content", "text"];
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "plain",
+    keys: &[],
     recognises: |event| {
         let is_text = |value: Value| matches!(value.kind(), Kind::String | Kind::Null);
         event.is(Kind::String)
             || TEXT_KEYS.iter().chain(&REASONING_KEYS).any(|key| event.get(key).is_some_and(is_text))
     },
-    is_fragment: |event| event.string("delta").is_some() && event.child_count() == 1,
+    is_fragment: |event| event.child_count() == 1 && event.string("delta").is_some(),
     read,
     signs_late: false,
     writing: Writing::Deltas(&DeltaSyntax {

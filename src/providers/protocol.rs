@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use smallvec::SmallVec;
+
 use super::events::EventSyntax;
 use super::plain;
 use super::streams::{
@@ -44,7 +46,15 @@ impl Protocol {
     }
 
     pub(crate) fn of(event: Value) -> Option<Self> {
-        Self::all().find(|protocol| (protocol.0.recognises)(event))
+        Self::first_with(event, |syntax| (syntax.recognises)(event))
+    }
+
+    /// Every record of a file comes through here, and most have no key that any protocol tells by.
+    fn first_with(event: Value, holds: impl Fn(&EventSyntax) -> bool) -> Option<Self> {
+        let keys: SmallVec<[_; 16]> = event.children().map_while(Value::key).map(Value::inner).collect();
+        let has = |wanted: &&str| keys.contains(&wanted.as_bytes());
+        Self::all()
+            .find(|Self(syntax)| (syntax.keys.is_empty() || syntax.keys.iter().any(has)) && holds(syntax))
     }
 }
 
@@ -92,5 +102,6 @@ impl std::error::Error for UnknownProtocol {}
 
 /// Whether a record is a fragment of a streamed message.
 pub(crate) fn is_event(record: Value) -> bool {
-    Protocol::of(record).is_some_and(|protocol| (protocol.0.is_fragment)(record))
+    Protocol::first_with(record, |syntax| (syntax.is_fragment)(record) && (syntax.recognises)(record))
+        .is_some()
 }

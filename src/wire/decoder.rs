@@ -18,7 +18,7 @@ impl Decoder {
     #[inline]
     pub fn decode<'t>(&'t mut self, raw: &'t [u8], escaped: bool, last: bool) -> (Cow<'t, str>, Option<u64>) {
         match std::str::from_utf8(raw) {
-            Ok(text) if !self.is_holding() && !(escaped && raw.contains(&b'\\')) => (text.into(), None),
+            Ok(text) if !(self.is_holding() || escaped && raw.contains(&b'\\')) => (text.into(), None),
             _ => self.decode_copy(raw, escaped, last),
         }
     }

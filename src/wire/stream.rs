@@ -20,7 +20,7 @@ use crate::rules::Rules;
 /// use unthink::internal::wire::{Destination, Stream, StreamOptions};
 ///
 /// let mut stream = Stream::new(&StreamOptions::default().clean(Destination::Nowhere))?;
-/// let mut cleaned = Vec::new();
+/// let mut cleaned: Vec<u8> = Vec::new();
 /// for piece in [r#"data: {"choices":[{"delta":{"content":"<think>Add.</thi"#, "nk>4\"}}]}\n\n"] {
 ///     cleaned.extend(stream.feed(piece.as_bytes()).bytes());
 /// }

@@ -101,9 +101,9 @@ pub fn assemble(stream: &str) -> Assembled {
     message
 }
 
-/// Each block starts, says something and stops before the next, and they are numbered from 0.
+/// Each block starts, says something and stops, and they are numbered from 0. Only Responses' may overlap.
 fn check_blocks(events: &[Value], stream: &str) {
-    let (mut started, mut open) = (0, None::<(Value, bool)>);
+    let (mut started, mut open) = (0, Vec::<(&Value, bool)>::new());
     for event in events {
         let bedrock =
             event.as_object().and_then(|event| event.iter().find(|(key, _)| key.starts_with("contentBlock")));
@@ -117,25 +117,28 @@ fn check_blocks(events: &[Value], stream: &str) {
         if id.is_null() || kind.is_empty() || kind.starts_with("tool-") || kind.starts_with("message-") {
             continue;
         }
-        if kind.ends_with("start") || kind.ends_with("item.added") || bedrock.is_some() && open.is_none() {
-            assert!(open.is_none() && (id.is_string() || *id == started), "{event} in {stream}");
-            (started, open) = (started + 1, Some((id.clone(), event.to_string().contains(r#""f""#))));
+        if kind.ends_with("start") || kind.ends_with("item.added") || bedrock.is_some() && open.is_empty() {
+            assert!(open.is_empty() || kind.starts_with("response."), "{event} in {stream}");
+            assert!(id.is_string() || *id == started, "{event} in {stream}");
+            open.push((id, event.to_string().contains(r#""f""#)));
+            started += 1;
         }
-        let (open_id, is_filled) = open.as_mut().expect(stream);
-        assert_eq!(open_id, id, "{stream}");
-        *is_filled |= sides(event) != Default::default();
+        let at = open.iter().position(|&(open, _)| open == id).expect(stream);
+        open[at].1 |= sides(event) != Default::default();
         if kind.ends_with("stop") || kind.ends_with("-end") || kind.ends_with("item.done") {
-            assert!(open.take().unwrap().1, "an empty block in {stream}");
+            assert!(open.remove(at).1, "an empty block in {stream}");
         }
     }
-    assert_eq!(open, None, "{stream}");
+    assert_eq!(open, [], "{stream}");
 }
 
 /// The closing events of Responses repeat what the deltas said.
 fn check_response(events: &[Value], message: &Assembled, stream: &str) {
     let Some(output) = events.last().and_then(|event| event.pointer("/response/output")) else { return };
     assert!(events.iter().enumerate().all(|(number, event)| event["sequence_number"] == number), "{stream}");
-    let of = |wanted: &'static str| events.iter().filter(move |event| kind(event) == wanted);
+    let mut by_item: Vec<_> = events.iter().collect();
+    by_item.sort_by_key(|event| event["output_index"].as_u64());
+    let of = |wanted: &'static str| by_item.iter().copied().filter(move |event| kind(event) == wanted);
     assert_eq!(
         *output,
         of("response.output_item.done").map(|event| event["item"].clone()).collect::<Value>()

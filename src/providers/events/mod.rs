@@ -16,6 +16,8 @@ use crate::json::Value;
 pub(crate) struct EventSyntax {
     /// What a user calls it.
     pub name: &'static str,
+    /// Every event has one of these keys, if any are listed.
+    pub keys: &'static [&'static str],
     pub recognises: fn(Value) -> bool,
     /// Whether an event that it recognises could not be a whole record as well.
     pub is_fragment: fn(Value) -> bool,

@@ -7,6 +7,7 @@ use crate::providers::events::{
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "anthropic",
+    keys: &["type"],
     recognises: |event| {
         kind(event).starts_with(b"content_block_")
             || matches!(kind(event), b"message_start" | b"message_delta" | b"message_stop" | b"ping")

@@ -14,6 +14,7 @@ const BLOCK_EVENTS: [(&str, BlockStep); 3] = [
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "bedrock",
+    keys: &["contentBlockDelta", "contentBlockStart", "contentBlockStop", "messageStart", "messageStop"],
     recognises: |event| {
         block_event(event).is_some() || event.object("messageStart").or(event.object("messageStop")).is_some()
     },

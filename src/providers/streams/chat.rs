@@ -8,6 +8,7 @@ use crate::providers::parts::has_tool_call;
 
 pub(crate) static CHAT: EventSyntax = EventSyntax {
     name: "chat",
+    keys: &["choices"],
     recognises: |event| event.array("choices").is_some() && !is_completion(event),
     is_fragment: |event| {
         event.items("choices").any(|choice| choice.get("delta").is_some() && choice.get("message").is_none())
@@ -24,6 +25,7 @@ pub(crate) static CHAT: EventSyntax = EventSyntax {
 
 pub(crate) static COMPLETIONS: EventSyntax = EventSyntax {
     name: "completions",
+    keys: &["choices"],
     recognises: is_completion,
     is_fragment: |event| {
         let is_unfinished =

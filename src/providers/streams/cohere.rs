@@ -7,9 +7,11 @@ use crate::providers::events::{
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "cohere",
+    keys: &["type"],
     recognises: |event| {
         let prefixes = ["content-", "tool-plan-", "tool-call-", "citation-", "message-start", "message-end"];
-        prefixes.iter().any(|prefix| kind(event).starts_with(prefix.as_bytes()))
+        let kind = kind(event);
+        prefixes.iter().any(|prefix| kind.starts_with(prefix.as_bytes()))
     },
     is_fragment: |event| event.get("delta").or(event.get("index")).is_some(),
     read,

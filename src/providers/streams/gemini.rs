@@ -8,6 +8,7 @@ use crate::providers::events::{
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "gemini",
+    keys: &["candidates"],
     recognises: |event| event.array("candidates").is_some(),
     is_fragment: |event| {
         event.get("modelVersion").is_some()

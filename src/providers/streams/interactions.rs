@@ -9,6 +9,7 @@ const TYPE: &str = "event_type";
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "interactions",
+    keys: &[TYPE],
     recognises: |event| matches!(kind(event), Some((b"step" | b"content" | b"interaction", _))),
     is_fragment: |event| event.get("index").or(event.get("interaction")).is_some(),
     read,

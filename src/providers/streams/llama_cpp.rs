@@ -1,10 +1,11 @@
 //! The events of llama.cpp's own `/completion`.
 
-use crate::json::Value;
+use crate::json::{Kind, Value};
 use crate::providers::events::{DeltaSyntax, EventSyntax, Item, Items, Writing, index, read_stored};
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "llama.cpp",
+    keys: &["stop"],
     recognises: |event| event.has_flag("stop") && event.string("content").is_some(),
     is_fragment: |event| !event.is_true("stop"),
     read,
@@ -26,7 +27,9 @@ fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
     let per_token = ["tokens", "completion_probabilities"].into_iter().filter_map(|key| event.array(key));
     items.extend(per_token.map(|list| (lane, Item::Logprobs(list))));
     if event.is_true("stop") {
-        items.extend([(lane, Item::Stops(event.string("stop_type"))), (lane, Item::Finished)]);
+        // Older servers have a flag for each reason.
+        let flag = event.get("stopped_limit").filter(|flag| flag.is(Kind::True)).and_then(Value::key);
+        items.extend([(lane, Item::Stops(event.string("stop_type").or(flag))), (lane, Item::Finished)]);
     } else if event.get("id_slot").is_some() {
         items.push((lane, Item::Unfinished));
     }

@@ -6,6 +6,7 @@ use crate::providers::parts::has_tool_call;
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "ollama",
+    keys: &["done"],
     recognises: |event| {
         event.has_flag("done")
             && event.object("message").or(event.string("response")).or(event.get("model")).is_some()

@@ -7,6 +7,7 @@ use crate::providers::parts::Part;
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "responses",
+    keys: &["type"],
     recognises: |event| kind(event).starts_with(b"response."),
     is_fragment: |_| true,
     read,

@@ -10,6 +10,7 @@ const SEAL_KEYS: [&str; 4] = ["signature", "redactedData", "reasoningEncryptedCo
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "vercel",
+    keys: &["type"],
     recognises: |event| {
         locate(event).is_some()
             || matches!(kind(event), b"start" | b"start-step" | b"finish-step" | b"finish" | b"abort")

@@ -57,11 +57,14 @@ impl<'d> Delta<'d> {
         delta
     }
 
-    /// The reasoning that is a string under one of the providers' keys.
     fn keyed_stores(&self) -> impl Iterator<Item = Value<'d>> {
-        let holders = self.stores.iter().map(|&(holder, _)| holder);
-        holders.filter(|holder| holder.is(Kind::String) && holder.key().is_some_and(is_reasoning_key))
+        self.stores.iter().map(|&(holder, _)| holder).filter(|&holder| is_keyed(holder))
     }
+}
+
+/// Whether reasoning is a string under one of the providers' keys.
+fn is_keyed(holder: Value) -> bool {
+    holder.is(Kind::String) && holder.key().is_some_and(is_reasoning_key)
 }
 
 impl Writer for DeltaWriter {
@@ -90,8 +93,7 @@ impl Writer for DeltaWriter {
             false => (false, &*turn.reasoning),
         };
         let is_taken = |&(holder, sealed): &(Value, bool)| {
-            cleaning.takes(sealed || turn.sealed)
-                || lifts && delta.keyed_stores().any(|keyed| keyed == holder)
+            cleaning.takes(sealed || turn.sealed) || lifts && is_keyed(holder)
         };
         let text_key = delta.object.and_then(syntax.text_key);
         let parts = delta.object.zip(text_key).and_then(|(object, key)| object.array(key));

@@ -161,7 +161,9 @@ fn is_sealed(items: &[(usize, Item)]) -> bool {
 /// What is held must not come after the call. `text_goes_on` says that the protocol has one text for a reply.
 fn call_tool(lane: &mut Lane, text_goes_on: bool, options: &StreamOptions, occasion: &mut Occasion) {
     let in_block = lane.classifier.is_in_block();
-    if lane.has_text && (lane.is_open() || lane.classifier.is_undecided()) {
+    if lane.has_text
+        && (lane.is_open() || lane.classifier.is_undecided() || !lane.classifier.held().is_empty())
+    {
         lane.end_run(true, occasion);
     }
     if in_block && text_goes_on {

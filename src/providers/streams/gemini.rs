@@ -105,7 +105,7 @@ impl Writer for PartWriter {
             let says_more = content.parent().is_some_and(|candidate| {
                 candidate.child_count() > 1 + usize::from(candidate.get("index").is_some())
             });
-            plan.omit = !says_more && event.items("candidates").count() == 1;
+            plan.omit = !says_more && event.array("candidates").is_some_and(|all| all.child_count() == 1);
         }
     }
 

@@ -71,6 +71,8 @@ pub(super) struct Voice {
     choice: usize,
     echoes: Echoes,
     origin: Option<Origin>,
+    /// How many more bytes of text have come in than have gone out as content.
+    withheld: usize,
     /// Kept only when the stream is written back.
     pub said: Option<Said>,
     /// There has been text or a tool call.
@@ -97,6 +99,7 @@ impl Voice {
             said.content.push_str(content);
         }
         self.has_answered = self.has_answered || !content.trim_start().is_empty();
+        self.withheld = self.withheld.saturating_sub(content.len());
         out.due(self.choice, reasoning, content);
     }
 
@@ -150,7 +153,14 @@ impl Lane {
             classifier,
             text: Decoder::default(),
             apart: Decoder::default(),
-            voice: Voice { choice, echoes: Echoes::default(), origin: None, said, has_answered: false },
+            voice: Voice {
+                choice,
+                echoes: Echoes::default(),
+                origin: None,
+                withheld: 0,
+                said,
+                has_answered: false,
+            },
             explain,
             has_text: false,
             has_called: false,
@@ -177,6 +187,7 @@ impl Lane {
     pub fn feed(&mut self, raw: &[u8], escaped: bool, with_reasoning: bool, occasion: &mut Occasion) {
         let was_holding = self.explain && !self.classifier.held().is_empty();
         let (text, lossy) = self.text.decode(raw, escaped, false);
+        self.voice.withheld += text.len();
         let text = self.voice.echoes.text(&text, with_reasoning, Flow::Continues, occasion.rules);
         self.classifier.feed(&text);
         self.voice.give_due(self.classifier.due(), self.classifier.is_in_block(), occasion);
@@ -195,16 +206,17 @@ impl Lane {
         let (apart, apart_lossy) = self.apart.decode(b"", true, true);
         self.voice.give(&apart, self.voice.origin.unwrap_or(Origin::Apart(0)), "", occasion.out);
         let (text, lossy) = self.text.decode(b"", false, true);
+        self.voice.withheld += text.len();
         let flow = if cut_off { Flow::IsCutOff } else { Flow::Ends };
         self.classifier.feed(&self.voice.echoes.text(&text, false, flow, occasion.rules));
         self.voice.give_due(self.classifier.due(), self.classifier.is_in_block(), occasion);
         self.lossy = self.lossy.or(lossy.or(apart_lossy).and(Some(occasion.line)));
 
         let changes_text = self.classifier.changes_text();
-        let held = self.classifier.held().len();
+        let was_holding = !self.classifier.held().is_empty();
         let due = if cut_off { self.classifier.finish_cut_off() } else { self.classifier.finish() };
-        self.marked |= changes_text == Some(true) || due.content.len() < held || self.voice.echoes.found;
         self.voice.give_due(due, false, occasion);
+        self.marked |= std::mem::take(&mut self.voice.withheld) > 0;
         if std::mem::take(&mut self.has_text) {
             self.voice.give_late("", false, true, occasion.out);
             self.voice.echoes.restart_text();
@@ -217,7 +229,7 @@ impl Lane {
             self.classifier.forget_prefill();
             self.voice.begin_part();
         }
-        if self.explain && (changes_text.is_some() || held > 0) {
+        if self.explain && (changes_text.is_some() || was_holding) {
             self.log(false, occasion);
         }
         self.classifier.take_log();

@@ -15,28 +15,27 @@
 //! - A [`Split`] is [spans](Split::spans) of the input that cover every byte; text is never rewritten.
 //! - A [`StreamClassifier`] splits a message as it arrives.
 //!
-//! The library does no I/O. Turn off the default `cli` feature to build it without the command line's
-//! dependencies.
+//! The library does no I/O. Without its default features it is only the above. The feature `formats` adds
+//! the module of that name, for chat exports, data sets and API streams, and `train` adds training.
 
 #![warn(missing_docs)]
 
 mod detect;
-#[cfg(feature = "cli")]
-#[allow(missing_docs)]
+#[cfg(feature = "formats")]
+pub mod formats;
+#[cfg(feature = "formats")]
 mod json;
 #[cfg_attr(not(feature = "train"), allow(dead_code))]
 mod learned;
-#[cfg(feature = "cli")]
+#[cfg(feature = "formats")]
 mod providers;
-#[cfg(feature = "cli")]
-#[allow(missing_docs)]
+#[cfg(feature = "formats")]
 mod records;
 mod rules;
 mod split;
 mod splitter;
 mod stream;
-#[cfg(feature = "cli")]
-#[allow(missing_docs)]
+#[cfg(feature = "formats")]
 mod wire;
 
 pub use detect::{Explanation, Note, Remedy, Step, Unclosed};
@@ -47,19 +46,3 @@ pub use rules::{Config, ConfigError, Strategy};
 pub use split::{Boundary, Span, SpanKind, Split};
 pub use splitter::{Splitter, split};
 pub use stream::{Due, Notice, StreamClassifier};
-
-/// What the binary and the fuzzers need. It is not part of the API and may change in any release.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod internal {
-    pub mod json {
-        pub use crate::json::*;
-    }
-    pub mod records {
-        pub use crate::records::*;
-    }
-    pub mod wire {
-        pub use crate::providers::{Destination, Protocol, UnknownProtocol};
-        pub use crate::wire::*;
-    }
-}

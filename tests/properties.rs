@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use unthink::internal::records::Mode;
+use unthink::formats::{Destination, Format, RecordOptions};
 use unthink::{Splitter, StreamClassifier};
 
 const FRAGMENTS: &[&str] = &[
@@ -111,6 +111,15 @@ fn fill(shape: &str, text: &str) -> Vec<u8> {
     shape.replace("\"PROMPT\"", prompt).replace("\"TEXT\"", &json!(text).to_string()).into_bytes()
 }
 
+fn messages(records: &[u8]) -> Vec<(String, String)> {
+    invariants::read(records, usize::MAX, Format::Json, &RecordOptions::new(&Splitter::default())).messages
+}
+
+fn clean(records: &[u8], destination: Destination) -> Vec<u8> {
+    invariants::read(records, 11, Format::Json, &RecordOptions::new(&Splitter::default()).clean(destination))
+        .cleaned
+}
+
 proptest! {
     #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
@@ -147,14 +156,14 @@ proptest! {
     fn move_then_inline_keeps_reasoning_and_content(shape in shapes(), reasoning in prose(), content in prose()) {
         let original = fill(&shape, &format!("<think>\n{reasoning}\n</think>\n\n{content}"));
         invariants::splicer(&original);
-        let (before, _) = invariants::read(&original, usize::MAX, None, false);
+        let before = messages(&original);
         prop_assert!(before.iter().any(|(found, answer)| found.ends_with(&reasoning) && *answer == content));
 
-        let (_, moved) = invariants::read(&original, usize::MAX, Some(Mode::Move), false);
-        let (_, inlined) = invariants::read(&moved, usize::MAX, Some(Mode::Inline), false);
+        let moved = clean(&original, Destination::OwnPlace);
+        let inlined = clean(&moved, Destination::Inline("think".to_owned()));
         prop_assert_ne!(&moved, &original);
         for cleaned in [&moved, &inlined] {
-            prop_assert_eq!(&invariants::read(cleaned, usize::MAX, None, false).0, &before);
+            prop_assert_eq!(&messages(cleaned), &before);
         }
     }
 
@@ -162,7 +171,7 @@ proptest! {
     fn bytes_outside_the_changed_strings_stay(shape in shapes(), reasoning in prose(), content in prose()) {
         prop_assume!(!shape.contains("NATIVE"));
         let original = fill(&shape, &format!("<think>{reasoning}</think>{content}"));
-        let (_, dropped) = invariants::read(&original, 11, Some(Mode::Drop), false);
+        let dropped = clean(&original, Destination::Nowhere);
         prop_assert_eq!(String::from_utf8(dropped), String::from_utf8(fill(&shape, &content)));
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Parser, ValueEnum, ValueHint};
-use unthink::internal::json::FieldPath;
+use unthink::formats::FieldPath;
 
 pub const EXAMPLES: [(&str, &str); 5] = [
     ("unthink reply.txt", "Colour on a terminal, JSON in a pipe"),

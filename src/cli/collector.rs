@@ -1,10 +1,11 @@
 //! Takes each batch's outcome in input order, writes it where it belongs, and ends the run.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use unthink::internal::records::Format;
+use unthink::formats::{Format, RecordError, RecordErrorKind, Unread, UnreadKind};
 
 use super::input::batch::{Batch, InputEnd, OpenInput};
 use super::input::format;
@@ -19,6 +20,9 @@ use super::status::Status;
 use super::tally::{Tally, count};
 use super::worker::{BatchOutcome, Problem};
 
+/// Past this many paths that were not read, no more are remembered or warned of.
+const MAX_UNREAD_PATHS: usize = 1000;
+
 pub struct Collector<'o> {
     options: &'o Options,
     reporter: Reporter,
@@ -28,6 +32,8 @@ pub struct Collector<'o> {
     file: FileState,
     tally: Tally,
     examples: Examples,
+    /// The paths that have been warned of as unread.
+    unread_paths: HashSet<String>,
     /// Some input has been read to its end.
     any_read: bool,
     any_failed: bool,
@@ -45,6 +51,8 @@ struct FileState {
     /// How many records had no known shape, and the first one's line and keys.
     unknown: Option<(u64, u64, String)>,
     has_stream_events: bool,
+    /// The first path that would read what was not.
+    unread_field: Option<String>,
 }
 
 impl<'o> Collector<'o> {
@@ -58,6 +66,7 @@ impl<'o> Collector<'o> {
             file: FileState::default(),
             tally: Tally::default(),
             examples: Examples::default(),
+            unread_paths: HashSet::new(),
             any_read: false,
             any_failed: false,
             mid_line: false,
@@ -79,8 +88,8 @@ impl<'o> Collector<'o> {
         self.examples.extend(&mut outcome.examples);
         self.file.tally.add(&outcome.tally);
         self.file.known_records += outcome.known_records;
-        for (line, problem) in outcome.problems.drain(..) {
-            self.problem(input, line, problem);
+        for problem in outcome.problems.drain(..) {
+            self.problem(input, problem);
         }
         if let Some(ending) = batch.ending.take() {
             self.end_input(input, ending);
@@ -90,7 +99,7 @@ impl<'o> Collector<'o> {
     }
 
     fn write(&mut self, input: &OpenInput, batch: &Batch, outcome: &BatchOutcome) -> Result<()> {
-        let rewrites = self.options.task == Task::Clean;
+        let rewrites = self.options.task == Task::Clean && !input.is_foreign;
         let bytes = if rewrites && !outcome.changed { batch.bytes() } else { &outcome.out };
         let Some(output) = &mut self.output else {
             self.file.in_place.write(input, bytes, outcome.changed);
@@ -108,19 +117,47 @@ impl<'o> Collector<'o> {
         output.write(bytes)
     }
 
-    fn problem(&mut self, input: &OpenInput, line: u64, problem: Problem) {
+    fn problem(&mut self, input: &OpenInput, problem: Problem) {
         let name = &input.source.name;
         match problem {
-            Problem::Bad(cause) => {
-                self.file.tally.bad_records += 1;
-                self.reporter.error(name, line, &cause);
-            }
-            Problem::Unknown(keys) => self.file.unknown.get_or_insert((0, line, keys)).0 += 1,
-            Problem::StreamEvent if std::mem::replace(&mut self.file.has_stream_events, true) => {}
-            Problem::StreamEvent => self.reporter.error(name, line, &format::stream_advice(self.options, &input.source)),
-            Problem::NoAnswer => self.reporter.warn(&format!(
-                "{name}:{line}: there is no answer: the reasoning never ends (--unclosed content prints it instead)"
+            Problem::Error(error) => self.record_error(input, error),
+            Problem::Unread(unread) => self.unread(name, unread),
+            Problem::NoAnswer(line) => self.reporter.warn(&format!(
+                "{name}:{line}: there is no answer, only reasoning (--unclosed content prints a block that never ends)"
             )),
+        }
+    }
+
+    fn record_error(&mut self, input: &OpenInput, RecordError { line, kind, .. }: RecordError) {
+        let cause = match kind {
+            RecordErrorKind::UnknownShape(keys) => {
+                return self.file.unknown.get_or_insert((0, line, keys)).0 += 1;
+            }
+            RecordErrorKind::StreamEvent if std::mem::replace(&mut self.file.has_stream_events, true) => {
+                return;
+            }
+            RecordErrorKind::StreamEvent => format::stream_advice(self.options, &input.source),
+            RecordErrorKind::TooLarge(limit) => format!("larger than --max-record ({limit} bytes)"),
+            kind => kind.to_string(),
+        };
+        self.file.tally.bad_records += 1;
+        self.reporter.error(&input.source.name, line, &cause);
+    }
+
+    fn unread(&mut self, name: &str, Unread { line, kind, path, field, .. }: Unread) {
+        let flag = format!("--field {}", format::shell_word(&field));
+        if kind != UnreadKind::Part {
+            self.file.unread_field.get_or_insert_with(|| flag.clone());
+        }
+        if self.unread_paths.len() < MAX_UNREAD_PATHS && self.unread_paths.insert(field) {
+            let remark = match kind {
+                UnreadKind::Part => "is a part of a kind that is not known, and was not read".to_owned(),
+                UnreadKind::Conversation => {
+                    format!("looks like a conversation, but was not read; try {flag}")
+                }
+                _ => format!("holds reasoning, but was not read; {flag} reads it"),
+            };
+            self.reporter.warn(&format!("{name}:{line}: {path} {remark}"));
         }
     }
 
@@ -128,9 +165,11 @@ impl<'o> Collector<'o> {
         let mut file = std::mem::take(&mut self.file);
         let name = &input.source.name;
         if let Some((number, line, keys)) = &file.unknown {
-            let (lack, advice) = match self.options.settings.selector.fields.is_empty() {
-                true => ("no known text field", "name it with --field"),
-                false => ("no string at --field", "check the path"),
+            let (lack, advice) = match (self.options.fields.is_empty(), &file.unread_field) {
+                (true, None) => ("no known text field", "name it with --field".to_owned()),
+                (true, Some(flag)) => ("no known text field", format!("name it, as with {flag}")),
+                (false, None) => ("no string at --field", "check the path".to_owned()),
+                (false, Some(flag)) => ("no string at --field", format!("try {flag}")),
             };
             if file.known_records == 0 {
                 self.any_failed = true;
@@ -144,7 +183,15 @@ impl<'o> Collector<'o> {
 
         let result = match ending {
             InputEnd::Skipped => return self.tally.skipped_files += 1,
+            _ if input.is_foreign => {
+                self.tally.unread += file.tally.unread;
+                return self.tally.skipped_files += 1;
+            }
             InputEnd::Failed(error) => Err(error),
+            // The last event of a stream may pass for a whole message.
+            InputEnd::Complete if input.source.is_replaced && file.has_stream_events => {
+                Err(io::Error::other("left as it was"))
+            }
             // An error in a record costs that record, but a text is all one.
             InputEnd::Complete
                 if input.source.is_replaced
@@ -196,10 +243,13 @@ impl<'o> Collector<'o> {
             }
         }
 
-        if let Some(policy) = self.options.settings.clean.filter(|_| !options.quiet) {
-            self.reporter.print(self.tally.summary(policy, options).as_bytes());
+        if let Some(mode) = options.clean.filter(|_| !options.quiet) {
+            self.reporter.print(self.tally.summary(mode, options).as_bytes());
         } else if let Some(skipped) = self.tally.skipped() {
             self.reporter.warn(&skipped);
+        }
+        if let Some(hint) = self.tally.prefill_hint().filter(|_| options.task != Task::Learn) {
+            self.reporter.warn(&hint);
         }
         if options.stats {
             self.reporter.print(self.tally.stats().as_bytes());

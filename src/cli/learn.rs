@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use anyhow::Result;
-use unthink::internal::records::Examined;
+use unthink::formats::Message;
 use unthink::train::{self, Accuracy, Example};
-use unthink::{Model, SpanKind, Strategy};
+use unthink::{Model, Strategy};
 
 use super::tally::percent;
 
@@ -13,24 +13,21 @@ use super::tally::percent;
 const MAX_BYTES: usize = 128 << 20;
 
 /// What a message teaches: where its reasoning ends, or that it is an ordinary answer.
-pub fn example(examined: &Examined, file: &str) -> Option<Example> {
-    let kinds = || examined.split.spans().iter().map(|span| span.kind);
-    let is_label = match examined.split.strategy() {
+pub fn example(message: &Message, file: &str) -> Option<Example> {
+    let is_label = match message.strategy() {
         Strategy::None => true,
-        Strategy::PerfectMatch | Strategy::MissingPrefix => {
-            !kinds().skip_while(|&kind| kind != SpanKind::Content).any(SpanKind::is_reasoning)
-        }
+        Strategy::PerfectMatch | Strategy::MissingPrefix => !message.is_interleaved(),
         _ => false,
     };
-    let content = examined.split.content();
+    let content = message.content();
     if !is_label || content.trim().is_empty() {
         return None;
     }
     // Messages from one source resemble each other, so whole sources are what is held back.
-    let source = examined.record_string("source");
+    let source = message.column("source");
     let source = source.as_deref().and_then(|source| source.split(':').next()).unwrap_or(file);
     Some(Example {
-        reasoning: examined.reasoning().into_owned(),
+        reasoning: message.reasoning().into_owned(),
         content: content.into_owned(),
         source: source.to_owned(),
     })

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use unthink::internal::records::{Mode, Policy, Selector, Settings};
+use unthink::formats::{Destination, FieldPath, RecordOptions, RecordReader};
 use unthink::{Config, Model, Splitter, Strategy, Unclosed};
 
 use super::args::{Args, CleanMode, ColorChoice, InputFormat, OutputFormat, UnclosedSide};
@@ -47,11 +47,13 @@ pub struct Options {
     pub task: Task,
     /// Set when the input is a live stream.
     pub stream: Option<StreamFlags>,
-    pub settings: Settings,
-    /// The dialect that an inline block is written in.
-    pub inline_dialect: String,
-    /// The turns after the last user message are not cleaned.
-    pub keep_last: bool,
+    pub records: RecordOptions,
+    pub splitter: Splitter,
+    pub fields: Vec<FieldPath>,
+    pub explain: bool,
+    /// How reasoning is cleaned, or would be under `--check`.
+    pub clean: Option<CleanMode>,
+    pub destination: Option<Destination>,
 
     /// Empty for standard input.
     pub paths: Vec<PathBuf>,
@@ -81,22 +83,14 @@ impl Options {
             OutputFormat::Auto => OutputFormat::Json,
             format => format,
         };
-        let clean = args.clean.or(args.check.then_some(CleanMode::Move)).map(|mode| Policy {
-            mode: match mode {
-                CleanMode::Move => Mode::Move,
-                CleanMode::Drop => Mode::Drop,
-                CleanMode::Inline => Mode::Inline,
-            },
-            min_confidence: args.min_confidence,
+        let clean = args.clean.or(args.check.then_some(CleanMode::Move));
+        let destination = clean.map(|mode| match mode {
+            CleanMode::Move => args.reasoning_key.clone().map_or(Destination::OwnPlace, Destination::Key),
+            CleanMode::Drop => Destination::Nowhere,
+            CleanMode::Inline => Destination::Inline(args.to.clone().unwrap_or_else(|| "think".to_owned())),
         });
-        let reads_text = args.explain || args.stats || args.learn || args.reasoning_file.is_some();
-        let settings = Settings {
-            splitter: splitter(&args, clean.is_some())?,
-            selector: Selector { fields: args.field.clone(), reasoning_key: args.reasoning_key.clone() },
-            clean,
-            explain: args.explain,
-            raw_text: format == OutputFormat::Json && clean.is_none() && !reads_text,
-        };
+        let splitter = splitter(&args, clean.is_some())?;
+        let records = record_options(&args, &splitter, destination.clone())?;
         let stdout = Look::new(args.color, to_terminal);
         let stderr = Look::new(args.color, std::io::stderr().is_terminal());
         let task = match () {
@@ -121,9 +115,12 @@ impl Options {
         Ok(Self {
             task,
             stream,
-            settings,
-            inline_dialect: args.to.unwrap_or_else(|| "think".to_owned()),
-            keep_last: args.keep_last,
+            records,
+            splitter,
+            fields: args.field,
+            explain: args.explain,
+            clean,
+            destination,
             paths: args.paths,
             from: args.from,
             max_record: args.max_record,
@@ -153,6 +150,24 @@ impl Options {
             _ => None,
         }
     }
+}
+
+fn record_options(
+    args: &Args,
+    splitter: &Splitter,
+    destination: Option<Destination>,
+) -> Result<RecordOptions> {
+    let mut records = RecordOptions::new(splitter)
+        .keep_last(args.keep_last)
+        .join_turns(args.from == InputFormat::Text)
+        .explain(args.explain)
+        .max_record(args.max_record);
+    records = args.field.iter().cloned().fold(records, RecordOptions::field);
+    records = args.reasoning_key.iter().fold(records, RecordOptions::reasoning_key);
+    records = args.min_confidence.into_iter().fold(records, RecordOptions::min_confidence);
+    records = destination.into_iter().fold(records, RecordOptions::clean);
+    RecordReader::new(&records).context("--to")?;
+    Ok(records)
 }
 
 pub fn config(args: &Args) -> Result<Config> {

@@ -60,7 +60,7 @@ fn run_alone(
     collector: &mut Collector,
     limit: usize,
 ) -> Result<bool> {
-    let (mut worker, mut batch) = (Worker::new(options), Batch::default());
+    let (mut worker, mut batch) = (Worker::new(options)?, Batch::default());
     for _ in 0..limit {
         let Some(input) = batches.next(&mut batch) else { return Ok(false) };
         let outcome = worker.process(&input, &batch);
@@ -83,7 +83,8 @@ fn run_on_threads(
         // One for each worker, one being read and one being written.
         (0..workers + 2).for_each(|_| drop(free_sender.send(Slot::default())));
         for jobs in std::iter::repeat_n(jobs, workers) {
-            Builder::new().spawn_scoped(scope, || work(options, jobs)).context(NO_THREAD)?;
+            let worker = Worker::new(options)?;
+            Builder::new().spawn_scoped(scope, || work(worker, jobs)).context(NO_THREAD)?;
         }
         Builder::new()
             .spawn_scoped(scope, || read(batches, free, job_sender, order_sender))
@@ -108,8 +109,7 @@ fn read(mut batches: Batches, free: Receiver<Slot>, jobs: Sender<Job>, order: Se
     }
 }
 
-fn work(options: &Options, jobs: Receiver<Job>) {
-    let mut worker = Worker::new(options);
+fn work(mut worker: Worker, jobs: Receiver<Job>) {
     for ((input, mut slot), done) in jobs {
         std::mem::swap(worker.process(&input, &slot.batch), &mut slot.outcome);
         done.send((input, slot)).ok();

@@ -4,10 +4,8 @@ use std::io::Read;
 
 use anyhow::{Context, Result};
 use unthink::Notice;
-use unthink::internal::records::Mode;
-use unthink::internal::wire::{
-    Destination, Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions,
-    StreamOutput,
+use unthink::formats::{
+    Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions, StreamOutput,
 };
 
 use super::args::{InputFormat, OutputFormat};
@@ -52,14 +50,14 @@ pub fn run(options: &Options) -> Result<Status> {
 }
 
 fn stream_options(options: &Options) -> Result<StreamOptions> {
-    let (flags, settings) = (options.stream.clone().unwrap_or_default(), &options.settings);
-    let mut stream = StreamOptions::new(&settings.splitter)
+    let flags = options.stream.clone().unwrap_or_default();
+    let mut stream = StreamOptions::new(&options.splitter)
         .eager(flags.eager)
         .max_event(options.max_record)
-        .explain(settings.explain);
+        .explain(options.explain);
     stream = flags.max_pending.into_iter().fold(stream, StreamOptions::max_pending);
     stream = flags.max_lead.into_iter().fold(stream, StreamOptions::max_lead);
-    stream = settings.selector.fields.iter().cloned().fold(stream, StreamOptions::field);
+    stream = options.fields.iter().cloned().fold(stream, StreamOptions::field);
     if let Some(name) = flags.protocol {
         stream = stream.protocol(name.parse().context("--protocol")?);
     }
@@ -69,16 +67,7 @@ fn stream_options(options: &Options) -> Result<StreamOptions> {
         InputFormat::Lines => stream.input(StreamInput::Lines),
         InputFormat::Json | InputFormat::Jsonl => stream.input(StreamInput::Json),
     };
-    if let Some(policy) = settings.clean {
-        stream = stream.clean(match policy.mode {
-            Mode::Move => {
-                settings.selector.reasoning_key.clone().map_or(Destination::OwnPlace, Destination::Key)
-            }
-            Mode::Drop => Destination::Nowhere,
-            Mode::Inline => Destination::Inline(options.inline_dialect.clone()),
-        });
-    }
-    Stream::new(&stream).context("--to")?;
+    stream = options.destination.iter().cloned().fold(stream, StreamOptions::clean);
     Ok(stream)
 }
 

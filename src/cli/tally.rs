@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use unthink::internal::records::{Examined, Mode, Policy, Verdict};
+use unthink::Strategy;
+use unthink::formats::{Message, Verdict};
 
+use super::args::CleanMode;
 use super::options::{Options, Task};
+use super::render;
 
 #[derive(Default)]
 pub struct Tally {
@@ -14,6 +17,11 @@ pub struct Tally {
     pub skipped_files: u64,
     pub bad_records: u64,
     pub messages: u64,
+    /// Places that may hold the model's text, and were not read.
+    pub unread: u64,
+    /// Messages with a closer and no opener, and those with neither.
+    pub lone_closers: u64,
+    pub unmarked: u64,
     pub reasoning_bytes: u64,
     pub content_bytes: u64,
     pub verdicts: BTreeMap<Verdict, u64>,
@@ -27,18 +35,21 @@ pub fn count(number: u64, noun: &str) -> String {
 }
 
 impl Tally {
-    pub fn count(&mut self, examined: &Examined, verdict: Option<Verdict>, in_detail: bool) {
+    pub fn count(&mut self, message: &Message, in_detail: bool) {
         self.messages += 1;
-        if let Some(verdict) = verdict {
+        self.lone_closers += u64::from(message.strategy() == Strategy::MissingPrefix);
+        self.unmarked +=
+            u64::from(message.dialect().is_none() && !message.is_native() && message.error().is_none());
+        if let Some(verdict) = message.verdict() {
             *self.verdicts.entry(verdict).or_default() += 1;
         }
         if in_detail {
-            *self.strategies.entry(examined.strategy().to_owned()).or_default() += 1;
-            if let Some(dialect) = examined.split.dialect() {
+            *self.strategies.entry(render::strategy(message).to_owned()).or_default() += 1;
+            if let Some(dialect) = message.dialect() {
                 *self.dialects.entry(dialect.to_owned()).or_default() += 1;
             }
-            self.reasoning_bytes += examined.reasoning().len() as u64;
-            self.content_bytes += examined.split.content().len() as u64;
+            self.reasoning_bytes += message.reasoning().len() as u64;
+            self.content_bytes += message.content().len() as u64;
         }
     }
 
@@ -51,6 +62,9 @@ impl Tally {
         self.skipped_files += other.skipped_files;
         self.bad_records += other.bad_records;
         self.messages += other.messages;
+        self.unread += other.unread;
+        self.lone_closers += other.lone_closers;
+        self.unmarked += other.unmarked;
         self.reasoning_bytes += other.reasoning_bytes;
         self.content_bytes += other.content_bytes;
         merge(&mut self.verdicts, &other.verdicts);
@@ -60,7 +74,19 @@ impl Tally {
 
     /// Whether `--check` listed anything.
     pub fn has_findings(&self) -> bool {
-        self.verdicts.keys().any(|verdict| !matches!(verdict, Verdict::Unchanged | Verdict::Weak(_)))
+        self.unread > 0 || self.verdicts.keys().any(|verdict| !verdict.was_clean())
+    }
+
+    /// Where the prompt opens the block, a reply that was cut off has no tag at all and passes for an answer.
+    pub fn prefill_hint(&self) -> Option<String> {
+        let are_many = self.lone_closers >= 3 && self.lone_closers * 4 >= self.messages;
+        (are_many && self.unmarked > 0).then(|| {
+            format!(
+                "{} have a closer and no opener, and {} neither; if the prompt opens the block, those were cut off: use --prefilled",
+                count(self.lone_closers, "message"),
+                self.unmarked
+            )
+        })
     }
 
     pub fn skipped(&self) -> Option<String> {
@@ -70,12 +96,12 @@ impl Tally {
     }
 
     /// What was changed, what was left alone, and which flag would change that.
-    pub fn summary(&self, policy: Policy, options: &Options) -> String {
+    pub fn summary(&self, mode: CleanMode, options: &Options) -> String {
         let changed = self.verdicts.get(&Verdict::Changed).copied().unwrap_or(0);
-        let (infinitive, past) = match policy.mode {
-            Mode::Move => ("move", "moved"),
-            Mode::Drop => ("drop", "dropped"),
-            Mode::Inline => ("inline", "inlined"),
+        let (infinitive, past) = match mode {
+            CleanMode::Move => ("move", "moved"),
+            CleanMode::Drop => ("drop", "dropped"),
+            CleanMode::Inline => ("inline", "inlined"),
         };
         let verb =
             if options.task == Task::Check { format!("--clean would {infinitive}") } else { past.to_owned() };
@@ -100,9 +126,12 @@ impl Tally {
         let bad = (self.bad_records > 0).then(|| {
             format!("found {}; the bytes at fault stay as they were", count(self.bad_records, "bad record"))
         });
+        let unread = (self.unread > 0)
+            .then(|| format!("did not read {} that may hold reasoning", count(self.unread, "place")));
         [first]
             .into_iter()
             .chain(left)
+            .chain(unread)
             .chain(bad)
             .chain(self.skipped())
             .map(|line| format!("unthink: {line}\n"))
@@ -140,8 +169,18 @@ pub fn percent(part: u64, whole: u64) -> f64 {
 /// Why `--clean` left a message alone, and what would change that.
 pub fn objection(verdict: Verdict) -> Option<String> {
     Some(match verdict {
-        Verdict::Unchanged | Verdict::Changed => return None,
+        Verdict::Trapped(confidence) => {
+            format!(
+                "the answer seems to be stored as reasoning; --min-confidence {confidence} would get it back"
+            )
+        }
+        Verdict::NoAnswer => {
+            "there is reasoning but no answer; --unclosed reasoning would allow that".to_owned()
+        }
         Verdict::Weak(confidence) => {
+            format!("the end of the block is a guess; --min-confidence {confidence} would apply it")
+        }
+        Verdict::Guessed(confidence) => {
             format!("the split is a guess; --min-confidence {confidence} would apply it")
         }
         Verdict::InferredEnd(confidence) => {
@@ -156,5 +195,6 @@ pub fn objection(verdict: Verdict) -> Option<String> {
         Verdict::NoPlace => {
             "there is no free key for the text; try another mode, or in an object --reasoning-key".to_owned()
         }
+        _ => return None,
     })
 }

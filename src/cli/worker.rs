@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
-use unthink::internal::json::{self, Splice};
-use unthink::internal::records::{Content, Examined, Fault, Frame, Reader, Verdict};
+use anyhow::Result;
+use unthink::formats::{
+    Fault, Format, Message, RecordError, RecordErrorKind, RecordReader, Report, Unread, UnreadKind, Verdict,
+};
 use unthink::train::Example;
-use unthink::{Boundary, SpanKind};
 
-use super::args::{InputFormat, OutputFormat};
+use super::args::OutputFormat;
 use super::input::batch::{Batch, OpenInput};
 use super::learn;
 use super::options::{Options, Task};
@@ -23,119 +24,79 @@ pub struct BatchOutcome {
     pub reasoning: Vec<u8>,
     /// Explanations that go to standard error.
     pub explanations: Vec<u8>,
-    /// Each with its line.
-    pub problems: Vec<(u64, Problem)>,
+    pub problems: Vec<Problem>,
+    /// How many records were not refused.
     pub known_records: u64,
     pub tally: Tally,
     pub examples: Vec<Example>,
 }
 
 pub enum Problem {
-    Bad(String),
-    /// A record of no known shape, with these keys.
-    Unknown(String),
-    StreamEvent,
-    NoAnswer,
+    Error(RecordError),
+    Unread(Unread),
+    /// Only the answer is printed, and the message on this line has none.
+    NoAnswer(u64),
 }
 
 pub struct Worker<'o> {
-    reader: Reader<'o>,
+    reader: RecordReader,
     renderer: Renderer<'o>,
 }
 
 struct Renderer<'o> {
     options: &'o Options,
-    has_several_inputs: bool,
     path: String,
     outcome: BatchOutcome,
 }
 
 impl<'o> Worker<'o> {
-    pub fn new(options: &'o Options) -> Self {
-        let has_several_inputs = options.paths.len() > 1;
-        let renderer =
-            Renderer { options, has_several_inputs, path: String::new(), outcome: BatchOutcome::default() };
-        Self { reader: Reader::new(&options.settings), renderer }
+    pub fn new(options: &'o Options) -> Result<Self> {
+        let renderer = Renderer { options, path: String::new(), outcome: BatchOutcome::default() };
+        Ok(Self { reader: RecordReader::new(&options.records)?, renderer })
     }
 
     pub fn process(&mut self, input: &OpenInput, batch: &Batch) -> &mut BatchOutcome {
-        let mut out = std::mem::take(&mut self.renderer.outcome.out);
-        out.clear();
-        self.renderer.outcome = BatchOutcome { out, ..BatchOutcome::default() };
-
-        let mut splices = Vec::new();
-        for frame in &batch.frames {
-            self.record(input, frame, &batch.bytes()[frame.range.clone()], &mut splices);
-        }
-        let Renderer { options, outcome, .. } = &mut self.renderer;
-        outcome.changed = !splices.is_empty() && options.task != Task::Check;
-        if outcome.changed {
-            json::apply(batch.bytes(), &splices, &mut outcome.out);
-        }
-        outcome
-    }
-
-    fn record(&mut self, input: &OpenInput, frame: &Frame, bytes: &[u8], splices: &mut Vec<Splice>) {
         let renderer = &mut self.renderer;
-        let options = renderer.options;
-        let is_record = frame.content != Content::Text || options.from == InputFormat::Lines;
-        let visit = &mut |examined: &Examined, verdict| {
-            renderer.message(examined, verdict, input, frame.line, is_record)
-        };
-        let report = match frame.content {
-            Content::Text => Ok(self.reader.text(bytes, visit)),
-            Content::Json(element) => Ok(self.reader.json(bytes, element, visit)),
-            Content::Broken(cause) => Err(format!("not valid JSON: {cause}")),
-            Content::TooLarge => Err(format!("larger than --max-record ({} bytes)", options.max_record)),
-        };
-        let outcome = &mut renderer.outcome;
-        let report = match report {
-            Ok(report) => report,
-            Err(cause) => return outcome.problems.push((frame.line, Problem::Bad(cause))),
-        };
+        let mut out = std::mem::take(&mut renderer.outcome.out);
+        out.clear();
+        // Cleaning writes records and nothing else, so the one buffer serves either.
+        let writes_records = renderer.options.task == Task::Clean && !input.is_foreign;
+        let (mut cleaned, out) = if writes_records { (out, Vec::new()) } else { (Vec::new(), out) };
+        renderer.outcome =
+            BatchOutcome { out, known_records: batch.frames.len() as u64, ..BatchOutcome::default() };
 
-        splices.extend(report.splices.into_iter().map(|splice| splice.shifted(frame.range.start)));
-        outcome.known_records += u64::from(matches!(report.fault, None | Some(Fault::NotUtf8 { .. })));
-        let at = |offset: usize, describe: &dyn Fn(usize) -> String| {
-            let (line, column) = render::line_and_column(&bytes[..offset]);
-            (frame.line + line as u64 - 1, Problem::Bad(describe(column)))
-        };
-        outcome.problems.extend(report.fault.map(|fault| match fault {
-            Fault::Syntax { offset, cause } => {
-                at(offset, &|column| format!("not valid JSON: {cause} (column {column})"))
-            }
-            Fault::NotUtf8 { offset } => {
-                at(offset, &|column| format!("byte 0x{:02X} is not UTF-8 (column {column})", bytes[offset]))
-            }
-            Fault::Unknown { keys } => (frame.line, Problem::Unknown(keys)),
-            Fault::StreamEvent => (frame.line, Problem::StreamEvent),
-        }));
+        let changed =
+            self.reader.read_frames(batch.bytes(), &batch.frames, &mut cleaned, |report| match report {
+                Report::Message(message) if input.is_foreign => renderer.foreign_message(message, input),
+                Report::Message(message) => renderer.message(message, input),
+                Report::Unread(unread) => renderer.unread(unread, input),
+                Report::Error(error) => renderer.error(error, input),
+                _ => {}
+            });
+        if writes_records {
+            (renderer.outcome.out, renderer.outcome.changed) = (cleaned, changed);
+        }
+        &mut renderer.outcome
     }
 }
 
 impl Renderer<'_> {
-    fn message(
-        &mut self,
-        examined: &Examined,
-        verdict: Option<Verdict>,
-        input: &OpenInput,
-        line: u64,
-        is_record: bool,
-    ) {
-        let (options, outcome) = (self.options, &mut self.outcome);
-        outcome.tally.count(examined, verdict, options.stats);
+    fn message(&mut self, message: &Message, input: &OpenInput) {
+        let (options, outcome, verdict) = (self.options, &mut self.outcome, message.verdict());
+        outcome.tally.count(message, options.stats);
         if options.task == Task::Learn {
-            return outcome.examples.extend(learn::example(examined, &input.source.name));
+            return outcome.examples.extend(learn::example(message, &input.source.name));
         }
 
         self.path.clear();
-        if verdict.is_none() || options.task == Task::Check || options.settings.explain {
-            examined.write_path(&mut self.path);
+        if options.task != Task::Clean || options.explain {
+            message.write_path(&mut self.path);
         }
-        let file = (self.has_several_inputs || input.source.walked).then_some(&*input.source.name);
-        let place = Place { file, line: is_record.then_some(line), path: &self.path };
+        let file = (options.paths.len() > 1 || input.source.walked).then_some(&*input.source.name);
+        let line = (input.format != Some(Format::Text)).then_some(message.line());
+        let place = Place { file, line, path: &self.path };
         if options.reasoning_file.is_some() && verdict.is_none_or(|verdict| verdict == Verdict::Changed) {
-            let reasoning = examined.reasoning();
+            let reasoning = message.reasoning();
             if !reasoning.is_empty() {
                 render::line(&reasoning, &mut outcome.reasoning);
             }
@@ -144,36 +105,76 @@ impl Renderer<'_> {
         let out = &mut outcome.out;
         match (verdict, options.format) {
             (None, OutputFormat::Pretty) => {
-                return render::page::message(examined, &place, options.stdout, out);
+                return render::page::message(message, &place, options.stdout, out);
             }
             (None, OutputFormat::Json | OutputFormat::Auto) => {
-                return render::json::result(examined, &place, out);
+                return render::json::result(message, &place, out);
             }
-            (None, OutputFormat::Reasoning) => render::line(&examined.reasoning(), out),
+            (None, OutputFormat::Reasoning) => render::line(&message.reasoning(), out),
             (None, OutputFormat::Content) => {
-                render::line(&examined.split.content(), out);
-                let has_answer = examined.split.spans().iter().any(|span| span.kind == SpanKind::Content);
-                if !has_answer && examined.split.boundary() == Some(Boundary::None) {
-                    outcome.problems.push((line, Problem::NoAnswer));
+                render::line(&message.content(), out);
+                if message.faults().any(|fault| fault == Fault::NoAnswer) {
+                    outcome.problems.push(Problem::NoAnswer(message.line()));
                 }
             }
-            (Some(Verdict::Unchanged | Verdict::Weak(_)), _) => {}
-            (Some(_), _) if options.task == Task::Check => {
-                let path = if self.path.is_empty() { "." } else { &self.path };
-                writeln!(
-                    out,
-                    "{}:{line}: {path} {} {}",
-                    input.source.name,
-                    examined.strategy(),
-                    examined.confidence()
-                )
-                .ok();
+            (Some(verdict), _) if options.task == Task::Check && !verdict.was_clean() => {
+                let finding = format!("{} {}", render::strategy(message), message.confidence());
+                list(input, message.line(), &self.path, &finding, out);
             }
             (Some(_), _) => {}
         }
-        if examined.explanation.is_some() {
-            render::page::heading(examined, &place, options.stderr, &mut outcome.explanations);
-            render::explain::page(examined, verdict, options.stderr, &mut outcome.explanations);
+        if message.explanation().is_some() {
+            render::page::heading(message, &place, options.stderr, &mut outcome.explanations);
+            render::explain::page(message, options.stderr, &mut outcome.explanations);
         }
     }
+
+    /// A known record far into a file that opens with unknown ones.
+    fn foreign_message(&mut self, message: &Message, input: &OpenInput) {
+        if message.dialect().is_some() {
+            self.path.clear();
+            message.write_path(&mut self.path);
+            self.outcome.tally.unread += 1;
+            if self.options.task == Task::Check {
+                list(input, message.line(), &self.path, "unread block", &mut self.outcome.out);
+            }
+        }
+    }
+
+    fn unread(&mut self, unread: Unread, input: &OpenInput) {
+        let outcome = &mut self.outcome;
+        outcome.tally.unread += 1;
+        if self.options.task == Task::Check {
+            let finding = match unread.kind {
+                UnreadKind::Conversation => "unread conversation",
+                UnreadKind::Part => "unread part",
+                _ => "unread block",
+            };
+            list(input, unread.line, &unread.path, finding, &mut outcome.out);
+        }
+        let mut recent = outcome.problems.iter().rev().take(16);
+        if !recent.any(|problem| matches!(problem, Problem::Unread(other) if other.field == unread.field)) {
+            outcome.problems.push(Problem::Unread(unread));
+        }
+    }
+
+    fn error(&mut self, error: RecordError, input: &OpenInput) {
+        let outcome = &mut self.outcome;
+        let was_read = matches!(error.kind, RecordErrorKind::NotUtf8 { .. } | RecordErrorKind::Provider(_));
+        outcome.known_records = outcome.known_records.saturating_sub(u64::from(!was_read));
+        if !input.is_foreign {
+            outcome.problems.push(Problem::Error(error));
+        } else if error.kind == RecordErrorKind::StreamEvent && error.line == 1 {
+            outcome.tally.unread += 1;
+            if self.options.task == Task::Check {
+                list(input, error.line, ".", "unread stream", &mut outcome.out);
+            }
+        }
+    }
+}
+
+/// One line of `--check`.
+fn list(input: &OpenInput, line: u64, path: &str, finding: &str, out: &mut Vec<u8>) {
+    let path = if path.is_empty() { "." } else { path };
+    writeln!(out, "{}:{line}: {path} {finding}", input.source.name).ok();
 }

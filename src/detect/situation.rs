@@ -2,7 +2,7 @@
 
 /// How much of the cascade a text calls for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[cfg_attr(not(feature = "formats"), allow(dead_code))]
 pub(crate) enum Scope {
     #[default]
     Message,

@@ -4,19 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::new::{Members, New, Style, member_start, write_inside};
-use super::{Kind, Step, Value};
+use super::{Kind, PathStep, Value, string};
 
 #[derive(Clone, Debug)]
 pub struct Splice {
     pub range: Range<usize>,
     pub bytes: Vec<u8>,
-}
-
-impl Splice {
-    /// The same change, for bytes in which the document starts at `offset`.
-    pub fn shifted(self, offset: usize) -> Self {
-        Self { range: offset + self.range.start..offset + self.range.end, ..self }
-    }
 }
 
 /// Appends `bytes` with `splices`, which are in order, applied.
@@ -38,6 +31,8 @@ struct Change {
     before: Vec<New>,
     /// Members to put last in this container.
     added: Members,
+    /// More of them, as keys and values that each end in a zero byte, which JSON never holds.
+    spelled: Vec<u8>,
     has_changed_members: bool,
 }
 
@@ -49,11 +44,12 @@ pub struct Occupied;
 #[derive(Default)]
 pub struct Editor {
     changes: BTreeMap<u32, Change>,
+    splices: Vec<Splice>,
 }
 
 impl Editor {
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty()
+        self.changes.is_empty() && self.splices.is_empty()
     }
 
     fn change(&mut self, value: Value) -> &mut Change {
@@ -75,6 +71,24 @@ impl Editor {
         self.change_member(member).removed = true;
     }
 
+    pub fn is_removed(&self, member: Value) -> bool {
+        self.changes.get(&member.index).is_some_and(|change| change.removed)
+    }
+
+    /// Replaces bytes inside a string, or in a text that is no JSON.
+    pub fn splice(&mut self, range: Range<usize>, bytes: Vec<u8>) {
+        self.splices.push(Splice { range, bytes });
+    }
+
+    /// Adds a string, already escaped, to an object that keeps some member and lacks this key.
+    ///
+    /// Unlike [`set_key`](Self::set_key) it searches nothing, so an object may gain a million.
+    pub fn add_key(&mut self, object: Value, key: &str, text: &[u8]) {
+        let spelled = &mut self.change(object).spelled;
+        string::quote_into(key, spelled);
+        [b"\0\"", text, b"\"\0"].iter().for_each(|piece| spelled.extend_from_slice(piece));
+    }
+
     pub fn insert_before(&mut self, element: Value, new: New) {
         self.change_member(element).before.push(new);
     }
@@ -84,7 +98,7 @@ impl Editor {
     }
 
     /// The value at `path` below `value`, if it is there and not null.
-    pub fn lookup<'d>(mut value: Value<'d>, path: &[Step]) -> Result<Option<Value<'d>>, Occupied> {
+    pub fn lookup<'d>(mut value: Value<'d>, path: &[PathStep]) -> Result<Option<Value<'d>>, Occupied> {
         for step in path {
             match Self::child(value, step)? {
                 Some(child) => value = child,
@@ -94,18 +108,18 @@ impl Editor {
         Ok(Some(value).filter(|value| !value.is(Kind::Null)))
     }
 
-    fn child<'d>(value: Value<'d>, step: &Step) -> Result<Option<Value<'d>>, Occupied> {
+    fn child<'d>(value: Value<'d>, step: &PathStep) -> Result<Option<Value<'d>>, Occupied> {
         match (value.kind(), step) {
             (Kind::Null, _) => Ok(None),
-            (Kind::Object, Step::Key(key)) => Ok(value.get(key)),
-            (Kind::Array, &Step::Index(index)) if index as usize >= value.child_count() => Ok(None),
-            (Kind::Array, &Step::Index(index)) => Ok(value.children().nth(index as usize)),
+            (Kind::Object, PathStep::Key(key)) => Ok(value.get(key)),
+            (Kind::Array, &PathStep::Index(index)) if index as usize >= value.child_count() => Ok(None),
+            (Kind::Array, &PathStep::Index(index)) => Ok(value.children().nth(index as usize)),
             _ => Err(Occupied),
         }
     }
 
     /// Puts `new` at `path` below `value`, making what is missing. A short array is padded with `padding`.
-    pub fn set(&mut self, mut value: Value, mut path: &[Step], new: New, padding: fn() -> New) {
+    pub fn set(&mut self, mut value: Value, mut path: &[PathStep], new: New, padding: fn() -> New) {
         while let Some((step, rest)) = path.split_first()
             && let Ok(Some(child)) = Self::child(value, step)
         {
@@ -122,28 +136,34 @@ impl Editor {
     }
 
     pub fn set_key(&mut self, object: Value, key: &str, new: New) {
-        self.set(object, &[Step::Key(key.to_owned().into())], new, || New::literal("null"));
+        self.set(object, &[PathStep::Key(key.to_owned().into())], new, || New::literal("null"));
     }
 
     /// Turns the changes into splices, in order, and forgets them.
     pub fn finish(&mut self, root: Value, splices: &mut Vec<Splice>) {
-        let mut all = Vec::new();
+        let mut all = self.take_splices();
         for (&index, change) in &mut self.changes {
             let value = root.at(index);
+            if let Some(new) = change.before.pop_if(|_| change.removed) {
+                (change.removed, change.replacement) = (false, Some(new));
+            }
             let bytes = match change.replacement.take() {
                 None => continue,
                 Some(New::Raw(bytes)) => bytes,
                 Some(container) => {
                     let mut bytes = Vec::new();
-                    container.write(&Style::beside(value), &mut bytes);
+                    match value.parent().is_some_and(Value::is_run) {
+                        true => container.write_compact(&mut bytes),
+                        false => container.write(&Style::beside(value), &mut bytes),
+                    }
                     bytes
                 }
             };
             all.push(Splice { range: value.range(), bytes });
         }
         for (&index, change) in &self.changes {
-            if change.has_changed_members || !change.added.is_empty() {
-                self.splice_members(root.at(index), &change.added, &mut all);
+            if change.has_changed_members || !change.added.is_empty() || !change.spelled.is_empty() {
+                self.splice_members(root.at(index), change, &mut all);
             }
         }
         self.changes.clear();
@@ -153,21 +173,36 @@ impl Editor {
             (splice.range.start, !splice.range.is_empty(), usize::MAX - splice.range.end)
         });
         let mut end = 0;
-        splices.extend(all.into_iter().filter(|splice| {
+        all.retain(|splice| {
             let clear = splice.range.start >= end;
             end = if clear { splice.range.end } else { end };
             clear
-        }));
+        });
+        if splices.is_empty() { *splices = all } else { splices.append(&mut all) }
     }
 
-    fn splice_members(&self, container: Value, added: &Members, splices: &mut Vec<Splice>) {
+    /// The changes made with [`splice`](Self::splice) alone.
+    pub fn take_splices(&mut self) -> Vec<Splice> {
+        std::mem::take(&mut self.splices)
+    }
+
+    fn splice_members(
+        &self,
+        container: Value,
+        Change { added, spelled, .. }: &Change,
+        splices: &mut Vec<Splice>,
+    ) {
         let keyed = container.is(Kind::Object);
         let change = |member: Value| self.changes.get(&member.index);
-        let is_removed = |member: Value| change(member).is_some_and(|change| change.removed);
+        let is_removed = |member: Value| self.is_removed(member);
         let mut bytes = Vec::new();
         let (Some(first), Some(first_kept)) =
             (container.children().next(), container.children().find(|&m| !is_removed(m)))
         else {
+            // The commas around a run are not its own, so one of its records has to stay.
+            if container.is_run() {
+                return;
+            }
             write_inside(added, keyed, &Style::beside(container), &mut bytes);
             return splices
                 .push(Splice { range: container.range().start + 1..container.range().end - 1, bytes });
@@ -189,16 +224,25 @@ impl Editor {
         for member in container.children().filter(|&member| !is_removed(member)) {
             for new in change(member).into_iter().flat_map(|change| &change.before) {
                 let (style, mut bytes) = (Style::beside(member), Vec::new());
-                new.write(&style, &mut bytes);
+                if container.is_run() {
+                    new.write_compact(&mut bytes)
+                } else {
+                    new.write(&style, &mut bytes)
+                }
                 style.write_separator(&mut bytes);
                 splices.push(Splice { range: member.range().start..member.range().start, bytes });
             }
         }
-        if !added.is_empty() {
+        if !added.is_empty() || !spelled.is_empty() {
             let style = Style::beside(last);
             for member in added {
                 style.write_separator(&mut bytes);
                 style.write_member(member, keyed, &mut bytes);
+            }
+            let mut pieces = spelled.split(|&byte| byte == 0);
+            while let (Some(key), Some(value)) = (pieces.next(), pieces.next()) {
+                style.write_separator(&mut bytes);
+                style.write_spelled(key, value, &mut bytes);
             }
             splices.push(Splice { range: last.range().end..last.range().end, bytes });
         }
@@ -206,14 +250,14 @@ impl Editor {
 }
 
 /// The new member that `step` names, after `existing` old ones.
-fn slot<'m>(members: &'m mut Members, existing: usize, step: &Step, padding: fn() -> New) -> &'m mut New {
+fn slot<'m>(members: &'m mut Members, existing: usize, step: &PathStep, padding: fn() -> New) -> &'m mut New {
     let index = match step {
-        Step::Key(key) => members.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
+        PathStep::Key(key) => members.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
             members.push((key.to_string(), New::Raw(Vec::new())));
             members.len() - 1
         }),
-        Step::Index(index) => index.unsigned_abs().saturating_sub(existing),
-        Step::Each => members.len(),
+        PathStep::Index(index) => index.unsigned_abs().saturating_sub(existing),
+        PathStep::Each => members.len(),
     };
     if members.len() <= index {
         members.resize(index + 1, (String::new(), padding()));
@@ -221,13 +265,16 @@ fn slot<'m>(members: &'m mut Members, existing: usize, step: &Step, padding: fn(
     &mut members[index].1
 }
 
-fn descend<'n>(new: &'n mut New, path: &[Step], padding: fn() -> New) -> &'n mut New {
+fn descend<'n>(new: &'n mut New, path: &[PathStep], padding: fn() -> New) -> &'n mut New {
     let Some((step, rest)) = path.split_first() else { return new };
     match new {
         New::Object(members) | New::Array(members) => descend(slot(members, 0, step, padding), rest, padding),
         New::Raw(_) => {
-            *new =
-                if matches!(step, Step::Key(_)) { New::Object(Vec::new()) } else { New::Array(Vec::new()) };
+            *new = if matches!(step, PathStep::Key(_)) {
+                New::Object(Vec::new())
+            } else {
+                New::Array(Vec::new())
+            };
             descend(new, path, padding)
         }
     }

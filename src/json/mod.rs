@@ -8,7 +8,7 @@ mod extent;
 mod new;
 mod parse;
 mod path;
-pub mod string;
+pub(crate) mod string;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -17,7 +17,7 @@ pub use edit::{Editor, Splice, apply};
 pub use extent::{Extent, Progress};
 pub use new::New;
 pub use parse::{SyntaxError, Tape};
-pub use path::{FieldPath, Step};
+pub use path::{FieldPath, FieldPathError, Indexes, PathStep};
 
 pub const MAX_DEPTH: usize = 512;
 
@@ -60,6 +60,8 @@ fn key_bit(key: &[u8]) -> u32 {
 pub struct Document<'d> {
     bytes: &'d [u8],
     nodes: &'d [Node],
+    /// Set for a run of records, whose root is an array that the bytes do not spell: what stands between two.
+    separator: Option<&'static [u8]>,
 }
 
 impl Document<'_> {
@@ -87,6 +89,16 @@ impl<'d> Value<'d> {
 
     fn at(self, index: u32) -> Self {
         Self { index, ..self }
+    }
+
+    /// A number that no other value of the document has. Values inside it have the next ones.
+    pub fn id(self) -> usize {
+        self.index as usize
+    }
+
+    /// Whether this is the array that stands for a run of records.
+    pub fn is_run(self) -> bool {
+        self.index == 0 && self.document.separator.is_some()
     }
 
     pub fn kind(self) -> Kind {
@@ -145,6 +157,17 @@ impl<'d> Value<'d> {
 
     pub fn parent(self) -> Option<Self> {
         (self.index > 0).then(|| self.at(self.node().parent))
+    }
+
+    /// This value, then each container around it.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |value| value.parent())
+    }
+
+    /// The element after this one in an array.
+    pub fn next_element(self) -> Option<Self> {
+        let array = self.parent().filter(|parent| parent.is(Kind::Array))?;
+        (self.node().next < array.node().next).then(|| self.at(self.node().next))
     }
 
     /// The key of an object's member.
@@ -225,6 +248,20 @@ impl<'d> Value<'d> {
     /// Whether the member `key` is the string `word`.
     pub fn has(self, key: &str, word: &str) -> bool {
         self.get(key).is_some_and(|value| value.is_word(word))
+    }
+
+    /// Whether the member `key` is one of these strings.
+    pub fn has_one_of(self, key: &str, words: &[&str]) -> bool {
+        self.get(key).is_some_and(|value| value.is_one_of(words))
+    }
+
+    pub fn is_one_of(self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.is_word(word))
+    }
+
+    /// Whether there is a member `key`, of any kind.
+    pub fn has_key(self, key: &str) -> bool {
+        self.get(key).is_some()
     }
 
     /// Whether the member `key` is `true` or `false`.

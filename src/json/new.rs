@@ -87,8 +87,10 @@ impl<'d> Style<'d> {
     /// The style of the members beside `value`.
     pub fn beside(value: Value<'d>) -> Self {
         let bytes = value.document.bytes;
-        let member = std::iter::successors(Some(value), |value| value.parent())
-            .find_map(|value| Some((value.key()?, value)));
+        if let Some(comma) = value.document.separator.filter(|_| value.parent().is_some_and(Value::is_run)) {
+            return Self { colon: b":", comma, indent: None };
+        }
+        let member = value.ancestors().find_map(|value| Some((value.key()?, value)));
         let colon = member.map_or(&b":"[..], |(key, value)| &bytes[key.range().end..value.range().start]);
         let line_before = |at: usize| {
             let space = &bytes[bytes[..at].trim_ascii_end().len()..at];
@@ -96,7 +98,8 @@ impl<'d> Style<'d> {
             Some(&space[line_break - usize::from(space[..line_break].ends_with(b"\r"))..])
         };
         let line = line_before(member_start(value));
-        let closing = value.parent().and_then(|parent| line_before(parent.range().end - 1));
+        let parent = value.parent().filter(|parent| !parent.is_run());
+        let closing = parent.and_then(|parent| line_before(parent.range().end - 1));
         let unit = line.zip(closing).and_then(|(line, closing)| line.strip_prefix(closing));
         let spaced = match value.position() {
             0 => colon.ends_with(b" "),
@@ -111,6 +114,11 @@ impl<'d> Style<'d> {
             Some((line, _)) => out.extend([b','].iter().chain(line)),
             None => out.extend_from_slice(self.comma),
         }
+    }
+
+    /// Writes a member whose key and value are already spelled as JSON.
+    pub fn write_spelled(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
+        [key, self.colon, value].iter().for_each(|piece| out.extend_from_slice(piece));
     }
 
     pub fn write_member(&self, (key, value): &(String, New), keyed: bool, out: &mut Vec<u8>) {

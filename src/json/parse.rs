@@ -1,5 +1,7 @@
 //! The parser. It records where each value is, and neither recurses nor decodes.
 
+use std::ops::Range;
+
 use super::string::{self, Escapes};
 use super::{Document, Kind, MAX_DEPTH, Node, key_bit};
 
@@ -28,7 +30,29 @@ impl Tape {
             return Err(parser.error("larger than 4 GiB"));
         }
         parser.document()?;
-        Ok(Document { bytes, nodes: &self.nodes })
+        Ok(Document { bytes, nodes: &self.nodes, separator: None })
+    }
+
+    /// Parses the values at `ranges` as the elements of one array. `separator` is what would set a new one apart.
+    pub fn parse_run<'d>(
+        &'d mut self,
+        bytes: &'d [u8],
+        ranges: impl Iterator<Item = Range<usize>>,
+        separator: &'static [u8],
+    ) -> Result<Document<'d>, SyntaxError> {
+        self.nodes.clear();
+        let mut parser = Parser { bytes, nodes: &mut self.nodes, at: 0, open: 0, depth: 0 };
+        if u32::try_from(bytes.len()).is_err() {
+            return Err(parser.error("larger than 4 GiB"));
+        }
+        parser.push(Kind::Array, bytes.len(), Escapes::default());
+        for range in ranges {
+            (parser.bytes, parser.at) = (&bytes[..range.end], range.start);
+            parser.document()?;
+            parser.nodes[0].children += 1;
+        }
+        self.nodes[0].next = self.nodes.len() as u32;
+        Ok(Document { bytes, nodes: &self.nodes, separator: Some(separator) })
     }
 }
 

@@ -1,13 +1,27 @@
 //! One home for each API: its request, its whole response and its stream events.
 
+pub(crate) mod anthropic;
+pub(crate) mod bedrock;
+pub(crate) mod chat;
+pub(crate) mod cohere;
+pub(crate) mod conversation;
 mod destination;
 pub(crate) mod errors;
 pub(crate) mod events;
+pub(crate) mod gemini;
+pub(crate) mod harmony;
+pub(crate) mod interactions;
+pub(crate) mod llama_cpp;
+pub(crate) mod ollama;
 pub(crate) mod parts;
 pub(crate) mod plain;
 pub(crate) mod protocol;
 pub(crate) mod repeats;
+pub(crate) mod reply;
+pub(crate) mod responses;
+pub(crate) mod speaker;
 mod streams;
+pub(crate) mod vercel;
 
 pub use destination::Destination;
 pub use protocol::{Protocol, UnknownProtocol};

@@ -1,174 +1,274 @@
 //! Rewrites a message. Text that stays or moves is copied as the record spells it.
 
-use super::examined::holds_block;
-use super::message::{Blank, Home, Message, Removal};
-use super::{Examined, Mode, Policy, Verdict, details, flat_copy};
-use crate::json::{Editor, Kind, New, Splice, Step, Value};
-use crate::splitter::Scope;
-use crate::{SpanKind, Splitter, Strategy};
+use smallvec::{SmallVec, smallvec};
 
-const OPENER: &str = "<think>\n";
-const CLOSER: &str = "\n</think>\n\n";
+use super::inline::{self, Around};
+use super::message::{Message, Reading};
+use super::mirrors::{self, Rewritten};
+use super::policy::{Action, Policy};
+use super::verdict::Verdict;
+use super::{details, store};
+use crate::json::{Editor, Kind, New, Value};
+use crate::providers::reply::{Blank, Home, Removal, Reply};
+use crate::{Span, SpanKind, Strategy};
 
-/// Cleans an input that is one text.
-pub(super) fn text(
-    examined: &Examined,
-    policy: Policy,
-    splitter: &Splitter,
-    splices: &mut Vec<Splice>,
-) -> Verdict {
-    if examined.split.strategy() == Strategy::None {
-        return Verdict::Unchanged;
-    }
-    if let Some(objection) = policy.objection(examined, splitter) {
-        return objection;
-    }
-    let mut bytes = Vec::new();
-    if policy.mode == Mode::Inline {
-        match inline_block(examined, splitter) {
-            Ok(block) => bytes = block,
-            Err(verdict) => return verdict,
-        }
-    }
-    examined.copy_content(&mut bytes);
-    splices.push(Splice { range: 0..examined.text.source.bytes.len(), bytes });
-    Verdict::Changed
+type Strings = SmallVec<[Vec<u8>; 1]>;
+
+/// Collects the changes to one record.
+#[derive(Default)]
+pub(super) struct Cleaner {
+    pub editor: Editor,
+    /// Reasoning on its way to the reply's own place. The turns of one text share that place.
+    moving: Vec<u8>,
 }
 
-pub(super) fn message(
-    examined: &Examined,
-    message: &Message,
-    policy: Policy,
-    splitter: &Splitter,
-    editor: &mut Editor,
-) -> Verdict {
-    let has_leak = examined.split.strategy() != Strategy::None;
-    let has_work = match policy.mode {
-        Mode::Move => has_leak && !examined.at_home,
-        Mode::Drop => has_leak || !message.removals.is_empty(),
-        Mode::Inline => has_leak || !examined.apart.is_empty(),
-    };
-    if !has_work {
-        return Verdict::Unchanged;
-    }
-    if let Some(objection) = policy.objection(examined, splitter) {
-        return objection;
-    }
-    rewrite(examined, message, policy.mode, splitter, editor).err().unwrap_or(Verdict::Changed)
-}
-
-/// Edits nothing unless it succeeds.
-fn rewrite(
-    examined: &Examined,
-    message: &Message,
-    mode: Mode,
-    splitter: &Splitter,
-    editor: &mut Editor,
-) -> Result<(), Verdict> {
-    let mut strings = vec![Vec::new(); message.texts.len()];
-    let mut block = Vec::new();
-    match (mode, &message.home) {
-        (Mode::Move, Home::Details) => details::rewrite(examined, &mut strings),
-        _ => {
-            let mut cursor = examined.text.cursor();
-            for span in examined.split.spans().iter().filter(|span| span.kind == SpanKind::Content) {
-                cursor.for_each_raw(span.range.clone(), |index, raw| strings[index].extend_from_slice(raw));
-            }
-        }
-    }
-
-    match mode {
-        Mode::Move if examined.has_new_reasoning() => store(examined, message, editor)?,
-        Mode::Move | Mode::Drop => {}
-        Mode::Inline => {
-            block = inline_block(examined, splitter)?;
-            match (strings.is_empty(), &message.blank) {
-                (false, _) => {}
-                (true, Blank::Key(key)) => editor.set_key(message.owner, key, New::escaped(&[&block])),
-                (true, Blank::Part { list, build }) => editor.append(*list, build(New::escaped(&[&block]))),
-                (true, Blank::Never) => return Err(Verdict::NoPlace),
-            }
-        }
-    }
-    if let Some(flat) = message.flat_copy {
-        flat_copy::rewrite(flat, examined, message, &block, &strings, mode, editor);
-    }
-    for (index, (&old, new)) in message.texts.iter().zip(&strings).enumerate() {
-        let lead: &[u8] = if index == 0 { &block } else { &[] };
-        if !lead.is_empty() || old.inner() != new {
-            editor.replace(old, New::escaped(&[lead, new]));
-        }
-    }
-    for removal in message.removals.iter().filter(|_| mode != Mode::Move) {
-        match *removal {
-            Removal::RemoveOpaque(_) if mode == Mode::Inline => {}
-            Removal::Remove(value) | Removal::RemoveOpaque(value) => editor.remove(value),
-            Removal::Empty(value) if value.is(Kind::Array) => editor.replace(value, New::array([])),
-            Removal::Empty(value) => editor.replace(value, New::text("")),
-        }
-    }
-    Ok(())
-}
-
-/// The one leading block that holds all of the message's reasoning.
-fn inline_block(examined: &Examined, splitter: &Splitter) -> Result<Vec<u8>, Verdict> {
-    let reasoning = examined.reasoning();
-    let opening = [OPENER, &reasoning, CLOSER].concat();
-    // A text input has lost its last line break, which an empty answer needs.
-    let is_inline = examined.text().starts_with(&opening) || examined.text() == &opening[..opening.len() - 1];
-    if is_inline && examined.apart.is_empty() {
-        return Err(Verdict::Unchanged);
-    }
-    if !examined.has_block() {
-        return Ok(Vec::new());
-    }
-
-    // Reasoning that holds a closer of its own would not come back out whole.
-    let inlined = opening + &examined.split.content();
-    let (reread, _) = splitter.split_in(&inlined, Scope::Answer.into(), false);
-    if reread.strategy() != Strategy::None && (reread.stray_closer || reread.reasoning() != reasoning) {
-        return Err(Verdict::Ambiguous);
-    }
-    let mut block = Vec::new();
-    examined.spell(OPENER, &mut block);
-    examined.copy_reasoning(&mut block);
-    examined.spell(CLOSER, &mut block);
-    Ok(block)
-}
-
-/// Puts the leaked reasoning in the shape's own place.
-fn store(examined: &Examined, message: &Message, editor: &mut Editor) -> Result<(), Verdict> {
-    let mut leaked = Vec::new();
-    examined.copy_leaked(&mut leaked);
-    let after = |old: Option<Value>| match old.filter(|old| !old.inner().is_empty()) {
-        Some(old) if holds_block(&old.text(), &examined.split.reasoning()) => New::Raw(old.raw().to_vec()),
-        Some(old) => New::escaped(&[old.inner(), br"\n\n", &leaked]),
-        None => New::escaped(&[&leaked]),
-    };
-    let mut set =
-        |object: Value, path: &[Step], new: &dyn Fn(Option<Value>) -> New| match Editor::lookup(object, path)
+impl Cleaner {
+    /// Cleans a message, or says why not. `reply` is `None` for plain text.
+    pub fn clean(&mut self, message: &Message, reply: Option<&Reply>, policy: Policy) -> Verdict {
+        if policy.options.keep_last && !message.facts.is_earlier
+            || message.error.is_some() && !message.has_answer()
         {
-            Ok(old) if old.is_none_or(|old| old.is(Kind::String)) => {
-                editor.set(object, path, new(old), || New::object([("extra", New::object([]))]));
-                Ok(())
+            return Verdict::Unchanged;
+        }
+        if !has_work(message, reply, policy) {
+            // The answer may be inside the reasoning, even though no cut was found.
+            let may_be_trapped =
+                message.is_native() && !message.has_answer() && !message.facts.hit_token_limit;
+            return if may_be_trapped && !policy.takes_all() {
+                Verdict::NoAnswer
+            } else {
+                Verdict::Unchanged
+            };
+        }
+        policy
+            .objection(message)
+            .unwrap_or_else(|| self.rewrite(message, reply, policy).err().unwrap_or(Verdict::Changed))
+    }
+
+    /// Stores what the messages of `reply` gave up.
+    pub fn finish(&mut self, reply: &Reply) {
+        if !self.moving.is_empty() {
+            store::store(reply, &self.moving, &mut self.editor);
+            self.moving.clear();
+        }
+    }
+
+    /// Edits nothing unless it succeeds.
+    fn rewrite(&mut self, message: &Message, reply: Option<&Reply>, policy: Policy) -> Result<(), Verdict> {
+        let moves = matches!(policy.action, Action::Move { .. });
+        let is_trapped = message.reading == Reading::Trapped;
+        let in_details = moves && reply.is_some_and(|reply| matches!(reply.home, Home::Details));
+        let (Around { before: mut lead, after }, mut strings) = match policy.action {
+            Action::Inline { dialect, spelling } => {
+                match !is_trapped
+                    && inline::is_done(message, dialect, spelling, &policy.options.splitter.rules)
+                {
+                    true => (Around::default(), raw_strings(message).map(<[u8]>::to_vec).collect()),
+                    false => {
+                        (inline::around(message, spelling, &policy.options.splitter)?, kept(message, policy))
+                    }
+                }
             }
-            _ => Err(Verdict::NoPlace),
+            _ if in_details && !is_trapped => {
+                let mut strings: Strings = raw_strings(message).map(|_| Vec::new()).collect();
+                details::rewrite(message, &mut strings);
+                (Around::default(), strings)
+            }
+            _ => (Around::default(), kept(message, policy)),
+        };
+        if let Some(last) = strings.iter_mut().rfind(|string| !string.is_empty()) {
+            last.extend(after);
+        }
+        let is_same = lead.is_empty() && raw_strings(message).eq(strings.iter().map(Vec::as_slice));
+        let Some(reply) = reply else {
+            return if is_same {
+                Err(Verdict::Unchanged)
+            } else {
+                Ok(self.splice_strings(message, &lead, strings))
+            };
         };
 
-    match &message.home {
-        Home::Key { object, path } => set(*object, path, &after)?,
-        Home::Extra { object, path } => {
-            let below = |key| [&path[..], &[Step::key(key)]].concat();
-            set(*object, &below("reasoning"), &after)?;
-            // The text is stored by now, so an odd type is no reason to stop.
-            set(*object, &below("reasoning_type"), &|_| New::text("parsed")).ok();
+        // Of a text's turns, only the one that was given the row's reasoning may take it.
+        let owns_native = message.reading != Reading::Turn || !message.apart.is_empty();
+        let removals =
+            || reply.removals.iter().filter(|removal| owns_native && takes(policy.action, removal));
+        let misplaced = if *policy.action == (Action::Move { renames: true }) {
+            store::misplaced(reply)
+        } else {
+            Vec::new()
+        };
+        if is_same && !is_trapped && removals().next().is_none() && misplaced.is_empty() {
+            return Err(Verdict::Unchanged);
         }
-        Home::Item { before, build } => match message.native.last() {
-            Some(native) => editor.replace(native.text, after(Some(native.text))),
-            None => editor.insert_before(*before, build(*before, after(None))),
-        },
-        Home::Details => {}
-        Home::Nowhere => return Err(Verdict::NoPlace),
+        let stores =
+            moves && !is_trapped && (message.has_new_reasoning() && !in_details || !misplaced.is_empty());
+        let needs_text = reply.texts.is_empty() && (is_trapped || !lead.is_empty());
+        if stores && !store::has_room(reply) || needs_text && matches!(reply.blank, Blank::Never) {
+            return Err(Verdict::NoPlace);
+        }
+
+        if stores {
+            self.gather(message, &misplaced);
+        }
+        if is_trapped {
+            self.free_answer(message, reply, moves, &mut lead);
+            // The strings that were split are the reasoning's; those of the text are all blank.
+            lead.extend(strings.concat());
+            strings = reply.texts.iter().map(|_| Vec::new()).collect();
+        }
+        let dropped = *policy.action == Action::Drop;
+        if message.reading != Reading::Turn {
+            let rewritten = Rewritten {
+                source: message.record,
+                lead: &lead,
+                strings: &strings,
+                took_native: !moves,
+                dropped,
+            };
+            mirrors::update(reply, &rewritten, &mut self.editor);
+        }
+        match message.reading {
+            Reading::Turn => self.splice_strings(message, &lead, strings),
+            _ => self.replace_texts(message, reply, lead, strings, stores),
+        }
+        removals().for_each(|removal| self.remove(removal));
+        Ok(())
     }
-    Ok(())
+
+    fn gather(&mut self, message: &Message, misplaced: &[Value]) {
+        let mut reasoning = Vec::new();
+        if message.has_new_reasoning() {
+            message.copy_leaked(&mut reasoning);
+        }
+        for &text in misplaced.iter().rev() {
+            reasoning = store::joined(text.inner(), &reasoning);
+            self.editor.remove(text);
+        }
+        if !self.moving.is_empty() {
+            self.moving.extend_from_slice(br"\n\n");
+        }
+        self.moving.append(&mut reasoning);
+    }
+
+    /// Leaves only the reasoning where the whole reply was stored, if it is to stay apart.
+    fn free_answer(&mut self, message: &Message, reply: &Reply, moves: bool, lead: &mut Vec<u8>) {
+        if !moves {
+            return;
+        }
+        let mut reasoning = Vec::new();
+        message.copy_leaked(&mut reasoning);
+        let holders =
+            reply.native.iter().filter(|native| native.text.text().trim() == message.text.decoded.trim());
+        let stored = holders.map(|native| self.editor.replace(native.text, New::escaped(&[&reasoning])));
+        if stored.count() == 0 {
+            details::block(&reasoning, lead);
+        }
+    }
+
+    fn splice_strings(&mut self, message: &Message, mut lead: &[u8], strings: Strings) {
+        for (range, new) in message.text.raw_ranges().zip(strings) {
+            let lead = std::mem::take(&mut lead);
+            self.editor.splice(range, if lead.is_empty() { new } else { [lead, &new].concat() });
+        }
+    }
+
+    /// `lead` goes before the text, and before any tool call. No part is left empty where it can go instead.
+    fn replace_texts(
+        &mut self,
+        message: &Message,
+        reply: &Reply,
+        mut lead: Vec<u8>,
+        strings: Strings,
+        stores: bool,
+    ) {
+        let first = reply.texts.first().map(|text| text.id());
+        match reply.blank {
+            _ if lead.is_empty() => {}
+            Blank::Key(key) if first.is_none() => {
+                self.editor.set_key(reply.owner, key, New::escaped(&[&lead]))
+            }
+            Blank::Part { before: Some(call), build, .. } if first.is_none_or(|first| call.id() < first) => {
+                self.editor.insert_before(call, build(New::escaped(&[&std::mem::take(&mut lead)])));
+            }
+            Blank::Part { list, build, .. } if first.is_none() => {
+                self.editor.append(list, build(New::escaped(&[&lead])))
+            }
+            _ => {}
+        }
+
+        let keeps_something = message.has_answer() || stores && matches!(reply.home, Home::Item { .. });
+        let mut parts = reply.text_parts.iter().peekable();
+        for (&old, new) in reply.texts.iter().zip(strings) {
+            let lead = std::mem::take(&mut lead);
+            let new = if lead.is_empty() { new } else { [lead, new].concat() };
+            let part = parts.next_if(|(text, _)| *text == old).filter(|_| keeps_something && new.is_empty());
+            match part {
+                _ if new == old.inner() => {}
+                Some(&(_, part)) if part.parent().is_some() => self.editor.remove(part),
+                _ => self.editor.splice(old.inner_range(), new),
+            }
+        }
+    }
+
+    fn remove(&mut self, removal: &Removal) {
+        match *removal {
+            Removal::Remove(value) | Removal::RemoveSealed(value) => self.editor.remove(value),
+            Removal::Empty(value) if value.is(Kind::Array) => self.editor.replace(value, New::array([])),
+            Removal::Empty(value) => self.editor.replace(value, New::text("")),
+        }
+    }
+}
+
+fn takes(action: &Action, removal: &Removal) -> bool {
+    match action {
+        Action::Move { .. } => false,
+        Action::Drop => true,
+        Action::Inline { .. } => !matches!(removal, Removal::RemoveSealed(_)),
+    }
+}
+
+fn has_work(message: &Message, reply: Option<&Reply>, policy: Policy) -> bool {
+    let is_split = message.split.strategy() != Strategy::None;
+    match policy.action {
+        Action::Move { renames } => {
+            is_split && !message.at_home
+                || *renames && reply.is_some_and(|reply| !store::misplaced(reply).is_empty())
+        }
+        Action::Drop => is_split || reply.is_some_and(|reply| !reply.removals.is_empty()),
+        Action::Inline { .. } => is_split || !message.apart.is_empty(),
+    }
+}
+
+fn raw_strings<'a>(message: &Message<'a>) -> impl Iterator<Item = &'a [u8]> {
+    let bytes = message.text.source.bytes;
+    message.text.raw_ranges().map(move |range| &bytes[range])
+}
+
+/// What stays of each string: the answer, and in a template the tokens around it.
+fn kept(message: &Message, policy: Policy) -> Strings {
+    let inlines = matches!(policy.action, Action::Inline { .. });
+    let is_turn = message.reading == Reading::Turn;
+    let stays = |span: &Span| match span.frames_answer && (inlines || is_turn) {
+        true if inline::is_wrapper_tag(span, message.text.decoded, &policy.options.splitter.rules) => inlines,
+        true => is_turn,
+        false => span.kind == SpanKind::Content,
+    };
+    let spans = message.split.spans();
+    let is_inner_space = |index: usize| {
+        let (before, after) = (index.checked_sub(1).map(|index| &spans[index]), spans.get(index + 1));
+        before.zip(after).is_some_and(|(before, after)| {
+            (before.frames_answer || after.frames_answer) && stays(before) && stays(after)
+        })
+    };
+
+    let mut strings = smallvec![Vec::new(); message.text.raw_ranges().count()];
+    let mut cursor = message.text.cursor();
+    for (index, span) in spans.iter().enumerate() {
+        if stays(span) || span.kind == SpanKind::Whitespace && is_inner_space(index) {
+            cursor.for_each_raw(span.range.clone(), |string, raw| {
+                Vec::extend_from_slice(&mut strings[string], raw)
+            });
+        }
+    }
+    strings
 }

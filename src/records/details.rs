@@ -1,8 +1,8 @@
 //! Open WebUI's own place for reasoning: a `<details>` block in the text itself.
 
-use super::Examined;
+use super::message::Message;
+use super::mirrors::escape_html;
 use crate::json::string;
-use crate::rules::quoted::ENTITIES;
 use crate::{SpanKind, Split, Splitter, Strategy};
 
 /// Without a duration, some versions title the block "Thinking..." for good.
@@ -20,8 +20,8 @@ pub(super) fn is_all_details(split: &Split, splitter: &Splitter) -> bool {
 }
 
 /// Fills `strings` with the text in which each leaked block has become a details block, where it stood.
-pub(super) fn rewrite(examined: &Examined, strings: &mut [Vec<u8>]) {
-    let (split, mut cursor) = (&examined.split, examined.text.cursor());
+pub(super) fn rewrite(message: &Message, strings: &mut [Vec<u8>]) {
+    let (split, mut cursor) = (&message.split, message.text.cursor());
     let spans = split.spans();
     let kept = spans.iter().filter(|span| span.kind == SpanKind::QuotedReasoning).take(64);
     let kept: Vec<_> = kept.map(|span| split.text_of(span)).collect();
@@ -55,9 +55,7 @@ pub(super) fn rewrite(examined: &Examined, strings: &mut [Vec<u8>]) {
         } else {
             let mut body = Vec::new();
             copy(range, &mut body);
-            string::encode_into(OPENER, &mut block);
-            quote(&body, &mut block);
-            string::encode_into(CLOSER, &mut block);
+            self::block(&body, &mut block);
         }
         let out = &mut strings[target.unwrap_or(0)];
         if !out.is_empty() && !out.ends_with(br"\n") {
@@ -67,16 +65,10 @@ pub(super) fn rewrite(examined: &Examined, strings: &mut [Vec<u8>]) {
     }
 }
 
-/// Quotes and HTML-escapes a JSON string's inside, keeping the spelling of all else.
-fn quote(mut raw: &[u8], out: &mut Vec<u8>) {
+/// The block that holds `reasoning`, which is escaped as in JSON.
+pub(super) fn block(reasoning: &[u8], out: &mut Vec<u8>) {
+    string::encode_into(OPENER, out);
     out.extend_from_slice(QUOTE);
-    while let Some(&byte) = raw.first() {
-        let (character, len) = if byte == b'\\' { string::unescape(raw) } else { (char::from(byte), 1) };
-        let entity = ENTITIES.iter().find(|(_, escaped)| *escaped == character);
-        out.extend_from_slice(entity.map_or(&raw[..len], |(name, _)| name.as_bytes()));
-        if character == '\n' {
-            out.extend_from_slice(QUOTE);
-        }
-        raw = &raw[len..];
-    }
+    escape_html(reasoning, out, |character, out| out.extend(QUOTE.iter().filter(|_| character == '\n')));
+    string::encode_into(CLOSER, out);
 }

@@ -1,30 +1,23 @@
-//! Cuts a stream of bytes into records, holding only the one that is still incomplete.
-//!
-//! Every byte is either in a frame or between two, so a cleaned copy can pass the rest through.
+//! One record's place in an input.
 
 use std::ops::Range;
 
-use crate::json::{Extent, Progress, SyntaxError};
-
-/// An array on one line is one record up to this length. Past it, it is read an element at a time.
-const LONG_LINE: usize = 1 << 18;
-/// Brackets are not followed deeper than this in search of the next element.
-const HOPELESS_DEPTH: usize = 1 << 24;
-const BOM: &[u8] = b"\xef\xbb\xbf";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// How an input is divided into records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
-    /// All of the input is one message.
+    /// All of the input is one text.
     Text,
-    /// Each line is one message.
+    /// Each line is one text.
     Lines,
+    /// JSON values one after another, or the elements of one array.
     Json,
     /// As `Json`, but a first line that starts an array and ends with `}` is a broken record.
     JsonLines,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Content {
+pub(crate) enum FrameKind {
     Text,
     /// A JSON value, with its index if it is an element of a top-level array.
     Json(Option<usize>),
@@ -33,331 +26,16 @@ pub enum Content {
     Broken(&'static str),
 }
 
+/// Where a [`Framer`](super::Framer) found one record.
 #[derive(Clone, Debug)]
 pub struct Frame {
-    pub range: Range<usize>,
-    pub line: u64,
-    pub content: Content,
+    pub(crate) range: Range<usize>,
+    pub(crate) line: u64,
+    pub(crate) kind: FrameKind,
 }
 
-#[derive(Clone, Debug)]
-enum State {
-    Between,
-    /// Looking for the end of a line; this many bytes have none.
-    Line(usize),
-    Value(Extent),
-    /// Passing over an array element that was refused.
-    SkipValue(Extent),
-    /// Passing over a broken record, up to a line that could start the next. Holds the indentation so far.
-    Resync(Option<usize>),
-    SkipAll,
-}
-
-#[derive(Clone, Debug)]
-struct Array {
-    next_index: usize,
-    needs_comma: bool,
-    damaged: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Framer {
-    format: Format,
-    max_record: usize,
-    state: State,
-    array: Option<Array>,
-    line: u64,
-    /// The indentation of the current line, and whether only that has been seen of it.
-    indent: usize,
-    at_line_start: bool,
-    /// Records have been one to a line, so the end of the line is trusted to end the next.
-    one_per_line: bool,
-    last_was_one_line: bool,
-    /// A value that ran over these many more bytes proved broken; none may try that stretch again.
-    single_lines_for: usize,
-}
-
-/// One call's input and output.
-struct Pass<'p> {
-    bytes: &'p [u8],
-    at: usize,
-    complete: bool,
-    frames: &'p mut Vec<Frame>,
-}
-
-impl<'p> Pass<'p> {
-    fn rest(&self) -> &'p [u8] {
-        &self.bytes[self.at..]
+impl Frame {
+    pub(super) fn element(&self) -> Option<usize> {
+        if let FrameKind::Json(element) = self.kind { element } else { None }
     }
-}
-
-impl Framer {
-    pub fn new(format: Format, max_record: usize) -> Self {
-        Self {
-            format,
-            max_record,
-            state: State::Between,
-            array: None,
-            line: 1,
-            indent: 0,
-            at_line_start: true,
-            one_per_line: false,
-            last_was_one_line: false,
-            single_lines_for: 0,
-        }
-    }
-
-    /// Whether the rest of the input can hold no more records.
-    pub fn is_spent(&self) -> bool {
-        matches!(self.state, State::SkipAll)
-    }
-
-    /// Adds the frames in `bytes` and returns how many bytes it is done with.
-    ///
-    /// The next call's bytes must start with the rest. `complete` says that there will be none.
-    pub fn frame(&mut self, bytes: &[u8], complete: bool, frames: &mut Vec<Frame>) -> usize {
-        let mut pass = Pass { bytes, at: 0, complete, frames };
-        loop {
-            let state = std::mem::replace(&mut self.state, State::Between);
-            let next = match state {
-                State::Between => self.between(&mut pass),
-                State::Line(searched) => self.line(&mut pass, searched),
-                State::Value(extent) => self.value(&mut pass, extent),
-                State::SkipValue(extent) => self.skip_value(&mut pass, extent),
-                State::Resync(indent) => self.resync(&mut pass, indent),
-                State::SkipAll => {
-                    pass.at = bytes.len();
-                    Err(State::SkipAll)
-                }
-            };
-            let waits = next.is_err();
-            self.state = next.unwrap_or_else(|state| state);
-            if waits {
-                break;
-            }
-        }
-        if complete && self.array.take().is_some_and(|array| !array.damaged) {
-            self.emit(&mut pass, 0, Content::Broken("the array is never closed; the input may be cut short"));
-        }
-        pass.at
-    }
-
-    fn emit(&mut self, pass: &mut Pass, len: usize, content: Content) {
-        pass.frames.push(Frame { range: pass.at..pass.at + len, line: self.line, content });
-    }
-
-    /// Moves past `len` bytes that hold `line_breaks`.
-    fn pass_over(&mut self, pass: &mut Pass, len: usize, line_breaks: usize) {
-        self.line += line_breaks as u64;
-        self.single_lines_for = self.single_lines_for.saturating_sub(len);
-        pass.at += len;
-    }
-
-    fn consume(&mut self, pass: &mut Pass, len: usize) {
-        self.pass_over(pass, len, memchr::memchr_iter(b'\n', &pass.rest()[..len]).count());
-    }
-
-    // Each state returns the next, as `Err` if it has to wait for more bytes.
-
-    fn between(&mut self, pass: &mut Pass) -> Result<State, State> {
-        match self.format {
-            Format::Text => return self.whole_text(pass),
-            Format::Lines if pass.rest().is_empty() => return Err(State::Between),
-            Format::Lines => return Ok(State::Line(0)),
-            Format::Json | Format::JsonLines => {}
-        }
-        let byte = self.skip_space(pass).ok_or(State::Between)?;
-        let starts_line = std::mem::take(&mut self.at_line_start);
-        self.last_was_one_line = false;
-
-        let Some(array) = &mut self.array else {
-            let measured = !self.one_per_line && self.single_lines_for == 0;
-            let is_value = measured && matches!(byte, b'{' | b'"');
-            return Ok(if is_value { State::Value(Extent::default()) } else { State::Line(0) });
-        };
-        match byte {
-            b',' => array.needs_comma = false,
-            b']' => self.array = None,
-            _ if array.needs_comma => {
-                (array.needs_comma, array.damaged) = (false, true);
-                self.emit(pass, 0, Content::Broken("expected `,` or `]`"));
-                if starts_line && self.indent == 0 {
-                    self.array = None;
-                    return Ok(State::Between);
-                }
-                return Ok(State::Resync(None));
-            }
-            _ => return Ok(State::Value(Extent::default())),
-        }
-        self.pass_over(pass, 1, 0);
-        Ok(State::Between)
-    }
-
-    fn skip_space(&mut self, pass: &mut Pass) -> Option<u8> {
-        loop {
-            match *pass.rest().first()? {
-                b'\n' => {
-                    self.one_per_line |= self.last_was_one_line;
-                    (self.indent, self.at_line_start) = (0, true);
-                    self.pass_over(pass, 1, 1);
-                }
-                b' ' | b'\t' | b'\r' => {
-                    self.indent += usize::from(self.at_line_start);
-                    self.pass_over(pass, 1, 0);
-                }
-                // Files joined with `cat` keep theirs.
-                _ if pass.rest().starts_with(BOM) => self.pass_over(pass, BOM.len(), 0),
-                _ if !pass.complete && BOM.starts_with(pass.rest()) => return None,
-                byte => return Some(byte),
-            }
-        }
-    }
-
-    fn whole_text(&mut self, pass: &mut Pass) -> Result<State, State> {
-        let text = without_line_break(pass.rest());
-        match () {
-            () if text.len() > self.max_record => self.emit(pass, 0, Content::TooLarge),
-            () if pass.complete => self.emit(pass, text.len(), Content::Text),
-            () => return Err(State::Between),
-        }
-        Ok(State::SkipAll)
-    }
-
-    fn line(&mut self, pass: &mut Pass, searched: usize) -> Result<State, State> {
-        let rest = pass.rest();
-        let found = memchr::memchr(b'\n', &rest[searched..]).map(|at| searched + at);
-        let len = found.unwrap_or(rest.len());
-        let is_json = self.format != Format::Lines;
-        let may_stream = is_json && rest.starts_with(b"[") && !self.one_per_line;
-        if may_stream && len > LONG_LINE.min(self.max_record) {
-            return Ok(self.open_array(pass));
-        }
-        if len > self.max_record {
-            self.emit(pass, 0, Content::TooLarge);
-            return Ok(State::Resync(None));
-        }
-        if found.is_none() && !pass.complete {
-            return Err(State::Line(len));
-        }
-        if !is_json {
-            self.emit(pass, without_line_break(&rest[..found.map_or(len, |at| at + 1)]).len(), Content::Text);
-            self.consume(pass, len + usize::from(found.is_some()));
-            return Ok(State::Between);
-        }
-
-        let last = rest[..len].trim_ascii_end().last();
-        let continued = matches!(last, Some(b'{' | b'[' | b',' | b':')) && self.single_lines_for == 0;
-        if may_stream && (continued || self.format == Format::Json && last == Some(&b'}')) {
-            return Ok(self.open_array(pass));
-        }
-        if continued && matches!(rest[0], b'{' | b'[') {
-            return Ok(State::Value(Extent::default()));
-        }
-        self.emit(pass, len, Content::Json(None));
-        self.last_was_one_line = matches!((rest[0], last), (b'{', Some(b'}')) | (b'[', Some(b']')));
-        self.pass_over(pass, len, 0);
-        Ok(State::Between)
-    }
-
-    fn open_array(&mut self, pass: &mut Pass) -> State {
-        self.array = Some(Array { next_index: 0, needs_comma: false, damaged: false });
-        self.pass_over(pass, 1, 0);
-        State::Between
-    }
-
-    fn value(&mut self, pass: &mut Pass, mut extent: Extent) -> Result<State, State> {
-        let rest = pass.rest();
-        let progress = extent.advance(rest);
-        let refusal = match () {
-            () if extent.too_deep => Some(Content::Broken(SyntaxError::TOO_DEEP)),
-            () if extent.at > self.max_record => Some(Content::TooLarge),
-            () => None,
-        };
-        if refusal.is_none() && progress == Progress::NeedMore && !pass.complete {
-            return Err(State::Value(extent));
-        }
-
-        let whole = matches!(progress, Progress::Complete(_));
-        let index = self.array.as_mut().map(|array| {
-            array.next_index += 1;
-            array.needs_comma = whole || refusal.is_some();
-            array.damaged |= !whole && refusal.is_none();
-            array.next_index - 1
-        });
-        if let Some(refusal) = refusal {
-            self.emit(pass, 0, refusal);
-            return Ok(if index.is_some() {
-                State::SkipValue(Extent::default())
-            } else {
-                State::Resync(None)
-            });
-        }
-        if whole {
-            let line = self.line;
-            self.emit(pass, extent.at, Content::Json(index));
-            self.consume(pass, extent.at);
-            self.last_was_one_line = index.is_none() && line == self.line;
-            return Ok(State::Between);
-        }
-
-        // The parser names the fault. It sees only this record's lines, so that it blames the right one.
-        let own = self.next_record(&rest[..rest.len().min(extent.at + 1)], &mut None);
-        let len = own.unwrap_or(extent.at).min(extent.at);
-        self.emit(pass, len, Content::Json(index));
-        self.single_lines_for = extent.at;
-        self.consume(pass, len);
-        Ok(if own.is_some() { State::Between } else { State::Resync(None) })
-    }
-
-    fn skip_value(&mut self, pass: &mut Pass, mut extent: Extent) -> Result<State, State> {
-        let progress = extent.advance(pass.rest());
-        self.consume(pass, std::mem::take(&mut extent.at));
-        match progress {
-            Progress::Complete(_) => Ok(State::Between),
-            Progress::Broken(_) => Ok(State::Resync(None)),
-            Progress::NeedMore if extent.depth > HOPELESS_DEPTH => Ok(State::Resync(None)),
-            Progress::NeedMore => Err(State::SkipValue(extent)),
-        }
-    }
-
-    fn resync(&mut self, pass: &mut Pass, mut indent: Option<usize>) -> Result<State, State> {
-        if let Some(array) = &mut self.array {
-            (array.needs_comma, array.damaged) = (false, true);
-        }
-        let rest = pass.rest();
-        let found = match self.format {
-            Format::Lines => memchr::memchr(b'\n', rest).map(|at| at + 1),
-            _ => self.next_record(rest, &mut indent),
-        };
-        self.consume(pass, found.unwrap_or(rest.len()));
-        found.map(|_| State::Between).ok_or(State::Resync(indent))
-    }
-
-    /// Where the next line starts that is not part of the current record, judged by its indentation.
-    ///
-    /// The inside of a broken record must never be read as records: it may hold a user's turn.
-    fn next_record(&self, bytes: &[u8], indent: &mut Option<usize>) -> Option<usize> {
-        let mut at = 0;
-        loop {
-            match (*indent, *bytes.get(at)?) {
-                (None, _) => {
-                    at += memchr::memchr(b'\n', &bytes[at..])?;
-                    *indent = Some(0);
-                }
-                (Some(_), b'\n' | b'\r') => *indent = Some(0),
-                (Some(depth), b' ' | b'\t') => *indent = Some(depth + 1),
-                (Some(depth), byte)
-                    if depth < self.indent || depth == self.indent && !b"}]".contains(&byte) =>
-                {
-                    return Some(at);
-                }
-                (Some(_), _) => *indent = None,
-            }
-            at += 1;
-        }
-    }
-}
-
-fn without_line_break(text: &[u8]) -> &[u8] {
-    text.strip_suffix(b"\n").map_or(text, |text| text.strip_suffix(b"\r").unwrap_or(text))
 }

@@ -1,107 +1,286 @@
-//! One model message in a record: where its text is, and where its reasoning is or would go.
+//! One reply of the model's, split, with the reasoning that its record already kept apart.
 
-use smallvec::SmallVec;
+use std::borrow::Cow;
 
-use crate::json::{Kind, New, Step, Value};
+use super::apart::{Apart, holds_block};
+use super::faults::{self, Fault};
+use super::text::{DecodedText, RawBytes};
+use super::verdict::Verdict;
+use crate::json::{Indexes, Kind, Value, string};
+use crate::providers::reply::Facts;
+use crate::split::BLOCK_SEPARATOR;
+use crate::{Boundary, Explanation, Span, SpanKind, Split, Strategy};
 
-pub struct Message<'d> {
-    /// The object that `--reasoning-key` adds to, and the path when there is no text.
-    pub owner: Value<'d>,
-    /// The strings of the visible text, in order.
-    pub texts: SmallVec<[Value<'d>; 1]>,
-    /// Reasoning that is already apart.
-    pub native: Vec<Native<'d>>,
-    /// How that reasoning is taken out of the record.
-    pub removals: Vec<Removal<'d>>,
-    pub home: Home<'d>,
-    /// How visible text is added when there is none.
-    pub blank: Blank<'d>,
-    /// A string that repeats the message's parts run together.
-    pub flat_copy: Option<Value<'d>>,
-    /// The record holds this message elsewhere too. It is cleaned, but gives no result.
-    pub is_copy: bool,
+/// A record's own id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RecordId<'a> {
+    /// A string.
+    Text(Cow<'a, str>),
+    /// A number, as the record spells it.
+    Number(&'a str),
 }
 
-pub struct Native<'d> {
-    pub text: Value<'d>,
-    /// Servers repeat reasoning under several keys, so this may be text that came before.
-    pub may_repeat: bool,
+/// The record that a message is in.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'d> {
+    pub line: u64,
+    /// The record's index in a top-level array.
+    pub element: Option<usize>,
+    /// `None` for plain text.
+    pub record: Option<Value<'d>>,
+    pub id: Option<Value<'d>>,
 }
 
-pub enum Removal<'d> {
-    Remove(Value<'d>),
-    /// Encrypted reasoning. It can be dropped, but there is no text to inline.
-    RemoveOpaque(Value<'d>),
-    /// The application expects the key, so only its string or list is emptied.
-    Empty(Value<'d>),
+/// One reply of the model's, split into its two sides.
+pub struct Message<'a> {
+    /// The split of `text`.
+    pub(super) split: Split<'a>,
+    pub(super) explanation: Option<Explanation>,
+    pub(super) text: DecodedText<'a>,
+    /// The bytes of its record.
+    pub(super) record: RawBytes<'a>,
+    pub(super) apart: Vec<Apart<'a>>,
+    pub(super) origin: Origin<'a>,
+    pub(super) place: Option<Value<'a>>,
+    pub(super) facts: Facts,
+    pub(super) reading: Reading,
+    /// All that the split found is in the shape's own place already.
+    pub(super) at_home: bool,
+    /// The original bytes are valid in a result as they are.
+    pub(super) copyable: bool,
+    pub(super) error: Option<&'a str>,
+    pub(super) verdict: Option<Verdict>,
 }
 
-/// A shape's own place for reasoning.
-pub enum Home<'d> {
-    /// A string at a path below an object.
-    Key { object: Value<'d>, path: SmallVec<[Step; 1]> },
-    /// SillyTavern's `extra`, at a path below an object.
-    Extra { object: Value<'d>, path: Vec<Step> },
-    /// An element of its own, before this one.
-    Item { before: Value<'d>, build: fn(Value, New) -> New },
-    /// Open WebUI's block in the text itself.
-    Details,
-    /// A string in a list has no siblings.
-    Nowhere,
+/// What a message's `text` is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Whole,
+    /// The visible text, less stretches that could not change the split.
+    Abridged,
+    /// One turn of a rendered template or a transcript.
+    Turn,
+    /// What was stored as reasoning, in which the answer was found.
+    Trapped,
 }
 
-pub enum Blank<'d> {
-    Never,
-    Key(&'static str),
-    Part { list: Value<'d>, build: fn(New) -> New },
-}
-
-impl<'d> Message<'d> {
-    pub fn new(owner: Value<'d>, home: Home<'d>) -> Self {
-        let (texts, native, removals) = Default::default();
-        Self { owner, texts, native, removals, home, blank: Blank::Never, flat_copy: None, is_copy: false }
-    }
-
-    /// A message whose reasoning belongs under `key` in the same object.
-    pub fn beside(owner: Value<'d>, key: &'static str) -> Self {
-        Self::new(owner, Home::Key { object: owner, path: SmallVec::from_buf([Step::key(key)]) })
-    }
-
-    /// What the result's `path` names.
-    pub fn place(&self) -> Value<'d> {
-        self.texts.first().copied().unwrap_or(self.owner)
-    }
-
-    pub fn add_native(&mut self, text: Value<'d>, may_repeat: bool) -> bool {
-        let has_text = text.is(Kind::String) && !text.inner().is_empty();
-        if has_text {
-            self.native.push(Native { text, may_repeat });
+impl<'a> Message<'a> {
+    /// All of the reasoning, with what was already apart first.
+    pub fn reasoning(&self) -> Cow<'a, str> {
+        let leaked = self.leaked();
+        if self.apart.is_empty() {
+            return leaked;
         }
-        has_text
+        let mut pieces: Vec<&str> = self.apart.iter().map(|piece| &*piece.text).collect();
+        pieces.extend(Some(&*leaked).filter(|_| self.has_new_reasoning()));
+        Cow::Owned(pieces.join(BLOCK_SEPARATOR))
     }
 
-    /// Reads reasoning that `object` keeps under `key`.
-    pub fn read_key(&mut self, object: Value<'d>, key: &str) {
-        // A repeated key would take the place of one that was removed.
-        for text in object.get_all(key) {
-            if !self.texts.contains(&text) && self.add_native(text, true) {
-                self.removals.push(Removal::Remove(text));
+    /// The answer.
+    pub fn content(&self) -> Cow<'a, str> {
+        self.unabridged(Self::copy_content).unwrap_or_else(|| self.split.content())
+    }
+
+    /// Appends the [reasoning](Self::reasoning) as a JSON string, mostly by copying the record's own bytes.
+    pub fn write_reasoning_json(&self, out: &mut Vec<u8>) {
+        self.write_json(Self::copy_reasoning, Self::reasoning, out);
+    }
+
+    /// Appends the [answer](Self::content) as a JSON string, mostly by copying the record's own bytes.
+    pub fn write_content_json(&self, out: &mut Vec<u8>) {
+        self.write_json(Self::copy_content, Self::content, out);
+    }
+
+    /// How reasoning was found in the text.
+    pub fn strategy(&self) -> Strategy {
+        self.split.strategy()
+    }
+
+    /// Whether the record kept all of the reasoning apart already.
+    pub fn is_native(&self) -> bool {
+        self.at_home || !self.apart.is_empty() && self.split.strategy() == Strategy::None
+    }
+
+    /// From 0, for no reasoning, to 100.
+    pub fn confidence(&self) -> u8 {
+        if self.is_native() { 100 } else { self.split.confidence() }
+    }
+
+    /// What ended the reasoning in the text.
+    pub fn boundary(&self) -> Option<Boundary> {
+        self.split.boundary()
+    }
+
+    /// The name of the dialect, if markers matched.
+    pub fn dialect(&self) -> Option<&'a str> {
+        self.split.dialect()
+    }
+
+    /// Whether some of the reasoning comes after the start of the answer.
+    pub fn is_interleaved(&self) -> bool {
+        let kinds = self.split.spans().iter().map(|span| span.kind);
+        kinds.skip_while(|&kind| kind != SpanKind::Content).any(SpanKind::is_reasoning)
+    }
+
+    /// What is wrong with the reply itself, in order.
+    pub fn faults(&self) -> impl Iterator<Item = Fault> + use<> {
+        let has_reasoning = !self.apart.is_empty() || self.reasoning_spans().next().is_some();
+        let faults = [
+            (Fault::Truncated, self.facts.hit_token_limit || self.is_endless()),
+            (Fault::NoAnswer, has_reasoning && !self.has_answer()),
+            (Fault::Looping, self.is_looping()),
+        ];
+        faults.into_iter().filter_map(|(fault, applies)| applies.then_some(fault))
+    }
+
+    /// Why there is no reply: a request failed, or a row lacks its text.
+    pub fn error(&self) -> Option<&'a str> {
+        self.error
+    }
+
+    /// What cleaning did, if it was asked for.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.verdict
+    }
+
+    /// If it was asked for: the text that was split, its spans, and how they were decided.
+    pub fn explanation(&self) -> Option<(&'a str, &[Span], &Explanation)> {
+        Some((self.text.decoded, self.split.spans(), self.explanation.as_ref()?))
+    }
+
+    /// The line on which its record starts, from 1.
+    pub fn line(&self) -> u64 {
+        self.origin.line
+    }
+
+    /// Appends its place in the record, as a [`FieldPath`](crate::formats::FieldPath). Plain text has none.
+    pub fn write_path(&self, out: &mut String) {
+        if let Some(place) = self.place {
+            place.write_path(self.origin.element, Indexes::Exact, out);
+        }
+    }
+
+    /// The record's `custom_id`, which is what a batch's request had, or else its `id`.
+    pub fn id(&self) -> Option<RecordId<'a>> {
+        let id = self.origin.id?;
+        Some(match id.kind() {
+            Kind::Number => RecordId::Number(std::str::from_utf8(id.raw()).ok()?),
+            _ => RecordId::Text(id.text()),
+        })
+    }
+
+    /// A string that the record has at its top level.
+    pub fn column(&self, key: &str) -> Option<Cow<'a, str>> {
+        Some(self.origin.record?.string(key)?.text())
+    }
+
+    fn write_json(
+        &self,
+        copy: fn(&Self, &mut Vec<u8>),
+        decode: fn(&Self) -> Cow<'a, str>,
+        out: &mut Vec<u8>,
+    ) {
+        out.push(b'"');
+        if self.copyable {
+            copy(self, out)
+        } else {
+            string::encode_into(&decode(self), out)
+        }
+        out.push(b'"');
+    }
+
+    fn unabridged(&self, copy: fn(&Self, &mut Vec<u8>)) -> Option<Cow<'a, str>> {
+        (self.reading == Reading::Abridged).then(|| {
+            let mut raw = Vec::new();
+            copy(self, &mut raw);
+            string::decode(&raw).into()
+        })
+    }
+
+    /// The reasoning that was found in the text.
+    pub(super) fn leaked(&self) -> Cow<'a, str> {
+        self.unabridged(Self::copy_leaked).unwrap_or_else(|| self.split.reasoning())
+    }
+
+    pub(super) fn reasoning_spans(&self) -> impl DoubleEndedIterator<Item = &Span> {
+        self.split.spans().iter().filter(|span| span.kind.is_reasoning())
+    }
+
+    /// Whether it says or does anything once its reasoning is gone.
+    pub(super) fn has_answer(&self) -> bool {
+        let is_visible = |span: &Span| {
+            span.kind == SpanKind::Content && !self.text.decoded[span.range.clone()].trim_start().is_empty()
+        };
+        let Facts { calls_tool, has_attachment, answers_elsewhere, .. } = self.facts;
+        calls_tool || has_attachment || answers_elsewhere || self.split.spans().iter().rev().any(is_visible)
+    }
+
+    /// Whether a block is open and nothing, not even a tool call, shows its end.
+    pub(super) fn is_endless(&self) -> bool {
+        self.split.boundary() == Some(Boundary::None)
+            && !self.facts.calls_tool
+            && (self.split.dialect().is_some() || !self.has_answer())
+    }
+
+    fn is_looping(&self) -> bool {
+        let Some(last) = self.reasoning_spans().next_back() else {
+            return self.apart.last().is_some_and(|piece| faults::is_looping(piece.text.as_bytes()));
+        };
+        if self.reading != Reading::Abridged {
+            return faults::is_looping(self.text.decoded[last.range.clone()].as_bytes());
+        }
+        faults::is_looping(&self.text.source.bytes[self.text.cursor().raw_range(last.range.clone())])
+    }
+
+    /// Whether the text held reasoning that is not also apart.
+    pub(super) fn has_new_reasoning(&self) -> bool {
+        if self.apart.is_empty() {
+            return self.reasoning_spans().next().is_some();
+        }
+        let leaked = self.split.reasoning();
+        !leaked.is_empty() && !self.apart.iter().any(|piece| holds_block(&piece.text, &leaked))
+    }
+
+    /// Appends all reasoning as the record spells it.
+    pub(super) fn copy_reasoning(&self, out: &mut Vec<u8>) {
+        let has_leak = self.has_new_reasoning();
+        for (index, piece) in self.apart.iter().enumerate() {
+            out.extend_from_slice(piece.raw);
+            if index + 1 < self.apart.len() || has_leak {
+                self.spell(BLOCK_SEPARATOR, out);
+            }
+        }
+        if has_leak {
+            self.copy_leaked(out);
+        }
+    }
+
+    pub(super) fn copy_leaked(&self, out: &mut Vec<u8>) {
+        let (start, mut cursor) = (out.len(), self.text.cursor());
+        for span in self.reasoning_spans() {
+            let unquoted = (span.kind == SpanKind::QuotedReasoning).then(|| self.split.text_of(span));
+            if out.len() > start && unquoted.as_ref().is_none_or(|text| !text.is_empty()) {
+                self.spell(BLOCK_SEPARATOR, out);
+            }
+            match unquoted {
+                Some(text) => self.spell(&text, out),
+                None => cursor.copy(span.range.clone(), out),
             }
         }
     }
 
-    /// Reads a part or item that is all reasoning, with its text in `texts`.
-    pub fn read_container(
-        &mut self,
-        container: Value<'d>,
-        texts: impl Iterator<Item = Value<'d>>,
-        may_repeat: bool,
-    ) {
-        let has_text = texts.filter(|&text| self.add_native(text, may_repeat)).count() > 0;
-        self.removals.push(if has_text {
-            Removal::Remove(container)
-        } else {
-            Removal::RemoveOpaque(container)
-        });
+    pub(super) fn copy_content(&self, out: &mut Vec<u8>) {
+        let mut cursor = self.text.cursor();
+        for span in self.split.spans().iter().filter(|span| span.kind == SpanKind::Content) {
+            cursor.copy(span.range.clone(), out);
+        }
+    }
+
+    /// Appends new text as the record would spell it.
+    pub(super) fn spell(&self, text: &str, out: &mut Vec<u8>) {
+        match self.text.source.escaped {
+            true => string::encode_into(text, out),
+            false => out.extend_from_slice(text.as_bytes()),
+        }
     }
 }

@@ -1,78 +1,106 @@
-//! What `--clean` may act on. It does not act on guesses.
+//! What cleaning may act on. It acts on no guess, and leaves no reply without an answer.
 
-use super::Examined;
+use super::message::{Message, Reading};
+use super::options::RecordOptions;
+use super::verdict::Verdict;
+use crate::providers::Destination;
+use crate::rules::Spelling;
 use crate::splitter::Scope;
-use crate::{Boundary, SpanKind, Split, Splitter, Strategy, Unclosed};
+use crate::{Boundary, Split, Splitter, Strategy, Unclosed};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mode {
-    Move,
+const DEFAULT_MIN_CONFIDENCE: u8 = 80;
+
+/// A [`Destination`], ready for use.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Action {
+    Move { renames: bool },
     Drop,
-    Inline,
+    Inline { dialect: String, spelling: Spelling },
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Policy {
-    pub mode: Mode,
-    /// The threshold, if the user gave one. Giving one also lets `drop` trust a boundary that was inferred.
-    pub min_confidence: Option<u8>,
+impl Action {
+    /// The error is the name of a dialect that cannot be written.
+    pub fn new(destination: &Destination, splitter: &Splitter) -> Result<Self, String> {
+        Ok(match destination {
+            Destination::OwnPlace => Self::Move { renames: false },
+            Destination::Key(_) => Self::Move { renames: true },
+            Destination::Nowhere => Self::Drop,
+            Destination::Inline(name) => {
+                Self::Inline { spelling: splitter.rules.spelling(name).ok_or(name)?, dialect: name.clone() }
+            }
+        })
+    }
 }
 
-/// What was done with a message, or why it was left alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    Unchanged,
-    Changed,
-    /// Found with this confidence, which is below the threshold.
-    Weak(u8),
-    /// To be dropped, but no closer or marker shows where the reasoning ends. Holds the confidence.
-    InferredEnd(u8),
-    Unclosed,
-    /// Another cut is as likely, or cleaning would expose more markers.
-    Ambiguous,
-    /// The record has no place to put the text.
-    NoPlace,
+#[derive(Clone, Copy)]
+pub(super) struct Policy<'o> {
+    pub action: &'o Action,
+    pub options: &'o RecordOptions,
 }
 
-impl Policy {
-    pub const DEFAULT_MIN_CONFIDENCE: u8 = 80;
-
+impl Policy<'_> {
     fn threshold(self) -> u8 {
-        self.min_confidence.unwrap_or(Self::DEFAULT_MIN_CONFIDENCE)
+        self.options.min_confidence.unwrap_or(DEFAULT_MIN_CONFIDENCE)
+    }
+
+    /// The caller has said that a reply may be all reasoning.
+    pub fn takes_all(self) -> bool {
+        self.options.splitter.unclosed == Some(Unclosed::Reasoning)
     }
 
     /// Why the message must be left alone, if it must.
-    pub(super) fn objection(self, examined: &Examined, splitter: &Splitter) -> Option<Verdict> {
-        if examined.split.strategy() == Strategy::None {
-            // With its reasoning dropped, the next run would look at the answer as it does at any text.
-            let exposed = self.mode == Mode::Drop && !examined.apart.is_empty();
-            return (exposed && self.would_cut(examined.text(), splitter)).then_some(Verdict::Ambiguous);
+    pub fn objection(self, message: &Message) -> Option<Verdict> {
+        let is_split = message.split.strategy() != Strategy::None;
+        let inlines = matches!(self.action, Action::Inline { .. });
+        let empties = !inlines && (is_split || *self.action == Action::Drop) && !message.has_answer();
+        // A block before the answer shields it from a second run, and so does reasoning that stays apart.
+        let is_exposed = match self.action {
+            Action::Inline { .. } => is_split && !has_block(message),
+            Action::Drop => is_split || !message.apart.is_empty(),
+            Action::Move { .. } => is_split,
+        };
+        let doubt = is_split.then(|| self.doubt(&message.split, message.is_endless())).flatten();
+        match doubt {
+            Some(
+                Verdict::Weak(confidence) | Verdict::Guessed(confidence) | Verdict::InferredEnd(confidence),
+            ) if message.reading == Reading::Trapped => Some(Verdict::Trapped(confidence)),
+            Some(doubt) => Some(doubt),
+            None if empties && !self.takes_all() => Some(Verdict::NoAnswer),
+            None => (is_exposed && self.would_cut(&message.content())).then_some(Verdict::Ambiguous),
         }
-        self.doubt(&examined.split, splitter).or_else(|| {
-            // A block before the answer shields it from a second run.
-            let shielded = self.mode == Mode::Inline && examined.has_block();
-            (!shielded && self.would_cut(&examined.split.content(), splitter)).then_some(Verdict::Ambiguous)
-        })
     }
 
-    fn doubt(self, split: &Split, splitter: &Splitter) -> Option<Verdict> {
-        let has_content = split.spans().iter().any(|span| span.kind == SpanKind::Content);
-        let endless = split.boundary() == Some(Boundary::None) && (split.dialect().is_some() || !has_content);
-        let inferred = !endless && split.boundary() > Some(Boundary::Marker);
+    fn doubt(self, split: &Split, is_endless: bool) -> Option<Verdict> {
+        let confidence = split.confidence();
+        let is_marked = split.strategy() <= Strategy::MissingSuffix;
+        let is_inferred = match split.boundary() {
+            Some(Boundary::None) => !is_endless && !is_marked,
+            boundary => boundary > Some(Boundary::Marker),
+        };
         match () {
-            () if split.confidence() < self.threshold() => Some(Verdict::Weak(split.confidence())),
-            () if endless && splitter.unclosed != Some(Unclosed::Reasoning) => Some(Verdict::Unclosed),
+            () if confidence < self.threshold() && is_marked => Some(Verdict::Weak(confidence)),
+            () if confidence < self.threshold() => Some(Verdict::Guessed(confidence)),
+            () if is_endless && !self.takes_all() => Some(Verdict::Unclosed),
             () if split.stray_closer => Some(Verdict::Ambiguous),
-            () if inferred && self.mode == Mode::Drop && self.min_confidence.is_none() => {
-                Some(Verdict::InferredEnd(split.confidence()))
+            () if is_inferred && *self.action == Action::Drop && self.options.min_confidence.is_none() => {
+                Some(Verdict::InferredEnd(confidence))
             }
             () => None,
         }
     }
 
     /// Whether a second run would change `content`, which it must not.
-    fn would_cut(self, content: &str, splitter: &Splitter) -> bool {
-        let (split, _) = splitter.split_in(content, Scope::Leftover(self.threshold()).into(), false);
-        split.strategy() != Strategy::None && self.doubt(&split, splitter).is_none()
+    fn would_cut(self, content: &str) -> bool {
+        let (split, _) =
+            self.options.splitter.split_in(content, Scope::Leftover(self.threshold()).into(), false);
+        let is_endless = || split.boundary() == Some(Boundary::None) && split.dialect().is_some();
+        split.strategy() != Strategy::None && self.doubt(&split, is_endless()).is_none()
     }
+}
+
+/// Whether there is reasoning or an empty block of it, and not only a wrapper around the answer.
+pub(super) fn has_block(message: &Message) -> bool {
+    !message.apart.is_empty()
+        || message.has_new_reasoning()
+        || message.split.boundary() != Some(Boundary::Marker)
 }

@@ -17,27 +17,27 @@ struct Piece {
 
 /// The memory for decoding, kept from one message to the next.
 #[derive(Default)]
-pub(super) struct Decoder {
+pub(super) struct TextDecoder {
     bytes: Vec<u8>,
     pieces: SmallVec<[Piece; 2]>,
 }
 
 /// A record's bytes, and how text is spelled in them.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct RawBytes<'a> {
     pub bytes: &'a [u8],
     /// The text is inside JSON strings.
     pub escaped: bool,
     pub valid_utf8: bool,
 }
 
-impl Decoder {
+impl TextDecoder {
     /// Decodes `strings` as one text.
     pub fn decode<'a>(
         &'a mut self,
-        source: Source<'a>,
+        source: RawBytes<'a>,
         strings: impl Iterator<Item = Range<usize>>,
-    ) -> Text<'a> {
+    ) -> DecodedText<'a> {
         self.clear();
         for (index, raw) in strings.enumerate() {
             self.push(source, index, raw.clone(), raw.end);
@@ -49,10 +49,10 @@ impl Decoder {
     /// maps back to all of it.
     pub fn decode_around<'a>(
         &'a mut self,
-        source: Source<'a>,
+        source: RawBytes<'a>,
         raw: Range<usize>,
         [gap, tail]: [Range<usize>; 2],
-    ) -> Text<'a> {
+    ) -> DecodedText<'a> {
         self.clear();
         self.push(source, 0, raw.start..gap.end, gap.start);
         self.push(source, 0, gap.end..raw.end, tail.start);
@@ -64,7 +64,7 @@ impl Decoder {
         self.pieces.clear();
     }
 
-    fn push(&mut self, source: Source, string: usize, raw: Range<usize>, read_to: usize) {
+    fn push(&mut self, source: RawBytes, string: usize, raw: Range<usize>, read_to: usize) {
         let (start, bytes) = (self.bytes.len(), &source.bytes[raw.start..read_to]);
         match (source.escaped, source.valid_utf8) {
             (true, true) => string::decode_into(bytes, &mut self.bytes),
@@ -74,23 +74,29 @@ impl Decoder {
         self.pieces.push(Piece { string, decoded: start..self.bytes.len(), raw });
     }
 
-    fn text<'a>(&'a self, source: Source<'a>) -> Text<'a> {
+    fn text<'a>(&'a self, source: RawBytes<'a>) -> DecodedText<'a> {
         let decoded = simdutf8::basic::from_utf8(&self.bytes).expect("every piece was decoded to UTF-8");
-        Text { decoded, source, pieces: &self.pieces }
+        DecodedText { decoded, source, pieces: &self.pieces }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Text<'a> {
+pub(super) struct DecodedText<'a> {
     pub decoded: &'a str,
-    pub source: Source<'a>,
+    pub source: RawBytes<'a>,
     pieces: &'a [Piece],
 }
 
-impl<'a> Text<'a> {
+impl<'a> DecodedText<'a> {
     /// The decoded length of the first piece.
     pub fn first_piece_len(&self) -> usize {
         self.pieces.first().map_or(0, |piece| piece.decoded.end)
+    }
+
+    /// Where each of its strings is in the record.
+    pub fn raw_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let strings = self.pieces.chunk_by(|a, b| a.string == b.string);
+        strings.map(|pieces| pieces[0].raw.start..pieces[pieces.len() - 1].raw.end)
     }
 
     pub fn cursor(&self) -> Cursor<'a> {
@@ -100,7 +106,7 @@ impl<'a> Text<'a> {
 
 /// Maps rising offsets of the decoded text to the record's bytes.
 pub(super) struct Cursor<'a> {
-    source: Source<'a>,
+    source: RawBytes<'a>,
     pieces: &'a [Piece],
     decoded: usize,
     raw: usize,
@@ -120,6 +126,15 @@ impl<'a> Cursor<'a> {
             }
             self.pieces = rest;
         }
+    }
+
+    /// Where `range` is in the record, in a text that is one string.
+    pub fn raw_range(&mut self, range: Range<usize>) -> Range<usize> {
+        let mut offset = |target: usize| {
+            let piece = self.pieces.iter().find(|piece| target <= piece.decoded.end);
+            piece.map_or(0, |piece| self.seek(piece, target))
+        };
+        offset(range.start)..offset(range.end)
     }
 
     pub fn copy(&mut self, range: Range<usize>, out: &mut Vec<u8>) {

@@ -51,7 +51,7 @@ pub(crate) struct Rules {
     words: OnceLock<Words>,
     trie: Trie,
     /// Some marker starts with characters that JSON escapes.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "formats")]
     has_escaped_start: bool,
 }
 
@@ -83,7 +83,7 @@ impl Rules {
 
         Self {
             spellings: spellings.filter_map(|(name, spelling)| Some((name.0.clone(), spelling?))).collect(),
-            #[cfg(feature = "cli")]
+            #[cfg(feature = "formats")]
             has_escaped_start: table
                 .markers
                 .iter()
@@ -197,7 +197,7 @@ impl Rules {
     }
 
     /// Whether a marker may start anywhere in `text`, judged by no more than two bytes of it.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "formats")]
     pub fn may_have_marker(&self, text: &[u8]) -> bool {
         self.trie.next_start(text, 0).is_some() || self.has_escaped_start
     }

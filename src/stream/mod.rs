@@ -151,7 +151,7 @@ impl StreamClassifier {
 }
 
 /// What the wire protocols need beyond the public interface.
-#[cfg(feature = "cli")]
+#[cfg(feature = "formats")]
 impl StreamClassifier {
     pub(crate) fn logged(mut self, logged: bool) -> Self {
         self.machine.log = logged.then(Vec::new);
@@ -200,7 +200,7 @@ impl StreamClassifier {
     }
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(all(test, feature = "formats"))]
 mod tests {
     use super::*;
     use crate::detect::Unclosed;

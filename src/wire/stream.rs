@@ -17,7 +17,7 @@ use crate::rules::Rules;
 /// clean passes byte for byte.
 ///
 /// ```
-/// use unthink::internal::wire::{Destination, Stream, StreamOptions};
+/// use unthink::formats::{Destination, Stream, StreamOptions};
 ///
 /// let mut stream = Stream::new(&StreamOptions::default().clean(Destination::Nowhere))?;
 /// let mut cleaned: Vec<u8> = Vec::new();
@@ -27,7 +27,7 @@ use crate::rules::Rules;
 /// cleaned.extend(stream.finish().bytes());
 ///
 /// assert_eq!(cleaned, b"data: {\"choices\":[{\"delta\":{\"content\":\"4\"}}]}\n\n");
-/// # Ok::<(), unthink::internal::wire::StreamError>(())
+/// # Ok::<(), unthink::formats::StreamError>(())
 /// ```
 pub struct Stream {
     stage: Stage,

@@ -1,9 +1,6 @@
 //! What must hold for any input. The property tests and the fuzzers both call these.
 
-use std::sync::LazyLock;
-
-use unthink::internal::json;
-use unthink::internal::records::{self, Content, Format, Framer, Mode, Policy, Reader, Selector};
+use unthink::formats::{Destination, Format, Framer, RecordErrorKind, RecordOptions, RecordReader, Report};
 use unthink::{Model, SpanKind, Splitter, Strategy, StreamClassifier, Unclosed};
 
 /// Each variant of the options, chosen by the input so that a fuzzer reaches them all.
@@ -73,62 +70,75 @@ pub fn classifier(bytes: &[u8]) {
     }
 }
 
-/// Each message's reasoning and content as a result spells them, and the cleaned bytes.
-pub fn read(
-    bytes: &[u8],
-    size: usize,
-    mode: Option<Mode>,
-    raw_text: bool,
-) -> (Vec<(String, String)>, Vec<u8>) {
-    static SPLITTER: LazyLock<Splitter> = LazyLock::new(Splitter::default);
-    let clean = mode.map(|mode| Policy { mode, min_confidence: None });
-    let settings = records::Settings {
-        splitter: SPLITTER.clone(),
-        selector: Selector::default(),
-        clean,
-        explain: false,
-        raw_text,
-    };
-    let (mut reader, mut framer) = (Reader::new(&settings), Framer::new(Format::Json, usize::MAX));
-    let (mut messages, mut cleaned, mut buffer) = (Vec::new(), Vec::new(), Vec::new());
+pub fn destinations() -> [Destination; 3] {
+    [Destination::OwnPlace, Destination::Nowhere, Destination::Inline("think".to_owned())]
+}
+
+/// What came of reading some records.
+#[derive(Debug, Default, PartialEq)]
+pub struct Records {
+    /// Each message's reasoning and content.
+    pub messages: Vec<(String, String)>,
+    pub cleaned: Vec<u8>,
+    /// A check would pass: nothing would change, and nothing was unread or refused.
+    pub is_clean: bool,
+    pub has_broken_json: bool,
+}
+
+/// Reads `bytes` as they arrive in pieces of `size`.
+pub fn read(bytes: &[u8], size: usize, format: Format, options: &RecordOptions) -> Records {
+    let (mut reader, mut framer) = (RecordReader::new(options).unwrap(), Framer::new(format, options));
+    let (mut records, mut buffer) = (Records { is_clean: true, ..Records::default() }, Vec::new());
 
     for chunk in bytes.chunks(size).chain([&[][..]]) {
         buffer.extend(chunk);
-        let (mut frames, mut splices) = (Vec::new(), Vec::new());
+        let mut frames = Vec::new();
         let done = framer.frame(&buffer, chunk.is_empty(), &mut frames);
-        for frame in frames {
-            let Content::Json(element) = frame.content else { continue };
-            let report = reader.json(&buffer[frame.range.clone()], element, &mut |examined, _| {
-                let (mut reasoning, mut content) = (Vec::new(), Vec::new());
-                examined.write_reasoning(&mut reasoning);
-                examined.write_content(&mut content);
-                let (reasoning, content) = (json::string::decode(&reasoning), json::string::decode(&content));
-                assert!(raw_text || reasoning == examined.reasoning() && content == examined.split.content());
-                messages.push((reasoning, content));
+        let changed =
+            reader.read_frames(&buffer[..done], &frames, &mut records.cleaned, |report| match report {
+                Report::Message(message) => {
+                    let (mut reasoning, mut content) = (Vec::new(), Vec::new());
+                    message.write_reasoning_json(&mut reasoning);
+                    message.write_content_json(&mut content);
+                    let sides =
+                        [reasoning, content].map(|json| serde_json::from_slice::<String>(&json).unwrap());
+                    assert_eq!(sides, [message.reasoning(), message.content()]);
+                    records.messages.push(sides.into());
+                    records.is_clean &= message.verdict().is_none_or(|verdict| verdict.was_clean());
+                }
+                Report::Error(error) => {
+                    records.has_broken_json |= matches!(error.kind, RecordErrorKind::Syntax { .. });
+                    records.is_clean = false;
+                }
+                _ => records.is_clean = false,
             });
-            splices.extend(report.splices.into_iter().map(|splice| splice.shifted(frame.range.start)));
+        if !changed {
+            records.cleaned.extend(&buffer[..done]);
         }
-        json::apply(&buffer[..done], &splices, &mut cleaned);
         buffer.drain(..done);
     }
     assert!(buffer.is_empty(), "the framer left bytes behind");
-    (messages, cleaned)
+    records
 }
 
 /// Reading changes no byte; cleaning keeps JSON valid, and a second run changes nothing.
 pub fn splicer(bytes: &[u8]) {
-    let (messages, copy) = read(bytes, usize::MAX, None, false);
-    assert_eq!(copy, bytes);
-    assert_eq!(read(bytes, 3, None, true), (messages, copy), "in pieces, and with little decoded");
+    let options = RecordOptions::new(&Splitter::default());
+    // Explaining decodes all of each text, where a plain run skips most.
+    let whole = read(bytes, usize::MAX, Format::Json, &options.clone().explain(true));
+    assert_eq!(whole.cleaned, bytes);
+    assert_eq!(read(bytes, 3, Format::Json, &options), whole, "in pieces, and with little decoded");
 
-    let is_json = |bytes: &[u8]| json::Tape::default().parse(bytes).is_ok();
-    let by_serde = serde_json::from_slice::<serde_json::Value>(bytes).is_ok();
-    assert!(is_json(bytes) || !by_serde);
-    for mode in [Mode::Move, Mode::Drop, Mode::Inline] {
-        let (_, once) = read(bytes, usize::MAX, Some(mode), false);
-        let (_, twice) = read(&once, 7, Some(mode), false);
-        assert!(once == twice, "{mode:?}:\n{}\n{}", once.escape_ascii(), twice.escape_ascii());
-        assert_eq!(is_json(&once), is_json(bytes), "{mode:?}: {}", once.escape_ascii());
+    let is_json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).is_ok();
+    assert!(!whole.has_broken_json || !is_json(bytes));
+    for destination in destinations() {
+        let options = options.clone().clean(destination.clone());
+        let once = read(bytes, usize::MAX, Format::Json, &options).cleaned;
+        let twice = read(&once, 7, Format::Json, &options);
+        let (first, second) = (once.escape_ascii(), twice.cleaned.escape_ascii());
+        assert!(once == twice.cleaned, "{destination:?}:\n{first}\n{second}");
+        assert_eq!(twice.has_broken_json, whole.has_broken_json, "{destination:?}: {first}");
+        assert!(is_json(&once) || !is_json(bytes), "{destination:?}: {first}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! What must hold for any stream. The property tests and the fuzzer both call these.
 
-use unthink::internal::wire::{Destination, Stream, StreamItem, StreamOptions, StreamOutput};
+use unthink::formats::{Destination, Stream, StreamItem, StreamOptions, StreamOutput};
 
 /// All that came of a stream. The two texts are those of choice 0.
 #[derive(Debug, Default, PartialEq)]

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
-use unthink::internal::wire::{Destination, Protocol, Stream, StreamOptions};
+use unthink::formats::{Destination, Protocol, Stream, StreamOptions};
 
 use client::assemble;
 use invariants::{destinations, listen};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use unthink::internal::records::{Format, Frame};
+use unthink::formats::{Format, Frame};
 
 use super::sources::Source;
 use crate::cli::storage::Storage;
@@ -19,6 +19,8 @@ pub struct OpenInput {
     pub storage: Storage,
     /// `None` if the input was refused or skipped.
     pub format: Option<Format>,
+    /// It was found in a directory and is of no known shape. It is only searched for what is left unread.
+    pub is_foreign: bool,
 }
 
 pub enum InputEnd {

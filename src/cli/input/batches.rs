@@ -4,10 +4,10 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use unthink::internal::records::Framer;
+use unthink::formats::Framer;
 
 use super::batch::{Batch, InputEnd, OpenInput};
-use super::format::{self, Lookahead};
+use super::format::{self, Decision, Lookahead};
 use super::gate;
 use super::sources::Source;
 use crate::cli::options::{Options, Task};
@@ -50,6 +50,7 @@ impl<'o> Batches<'o> {
                             source,
                             storage: Storage::default(),
                             format: None,
+                            is_foreign: false,
                         }));
                     }
                 }
@@ -88,11 +89,12 @@ impl<'o> Batches<'o> {
         let opened = gate::open(source, self.options, Some(Arc::clone(&self.progress)));
         let Decoded { mut reader, storage } = opened.map_err(InputEnd::Failed)?;
         let mut start = Lookahead { reader: &mut reader, batch, ended: false };
-        let format = format::decide(source, self.options, &mut start).map_err(InputEnd::Failed)?;
-        let framer = Framer::new(format.ok_or(InputEnd::Skipped)?, self.options.max_record);
+        let decision = format::decide(source, self.options, &mut start).map_err(InputEnd::Failed)?;
+        let Decision { format, is_foreign } = decision.ok_or(InputEnd::Skipped)?;
+        let framer = Framer::new(format, &self.options.records);
         let ended = start.ended;
         Ok(Current {
-            input: Arc::new(OpenInput { source: source.clone(), storage, format }),
+            input: Arc::new(OpenInput { source: source.clone(), storage, format: Some(format), is_foreign }),
             reader,
             framer,
             ended,

@@ -2,14 +2,14 @@
 
 use std::io::{self, Read};
 
-use unthink::internal::records::{Format, Mode, Sniffed, Sniffer};
+use unthink::formats::{Format, Sniffed, Sniffer};
 
 use super::batch::Batch;
 use super::extension::Extension;
 use super::gate;
 use super::sources::Source;
-use crate::cli::args::InputFormat;
-use crate::cli::options::Options;
+use crate::cli::args::{CleanMode, InputFormat};
+use crate::cli::options::{Options, Task};
 
 /// The start of an input, read into its first batch.
 pub(super) struct Lookahead<'l> {
@@ -25,12 +25,18 @@ impl Lookahead<'_> {
     }
 }
 
-/// `None` is a file in a directory that holds nothing known.
+pub(super) struct Decision {
+    pub format: Format,
+    /// A file in a directory that holds nothing known.
+    pub is_foreign: bool,
+}
+
+/// `None` is a file that is not worth reading.
 pub(super) fn decide(
     source: &Source,
     options: &Options,
     start: &mut Lookahead,
-) -> io::Result<Option<Format>> {
+) -> io::Result<Option<Decision>> {
     let given = match options.from {
         InputFormat::Auto => None,
         InputFormat::Text => Some(Format::Text),
@@ -41,7 +47,10 @@ pub(super) fn decide(
     let format = match given {
         Some(format) if !source.walked => format,
         _ => match sniff(options, start)? {
-            sniffed if source.walked && sniffed != Sniffed::Records => return Ok(None),
+            sniffed if source.walked && sniffed != Sniffed::Records => {
+                return Ok((options.task != Task::Learn)
+                    .then_some(Decision { format: Format::Json, is_foreign: true }));
+            }
             Sniffed::Stream => return Err(io::Error::other(stream_advice(options, source))),
             sniffed => given.unwrap_or_else(|| infer(sniffed, source, options, start.batch.bytes())),
         },
@@ -53,17 +62,17 @@ pub(super) fn decide(
         }
         gate::admit_text(start.batch.bytes(), start.ended, options)?;
     }
-    let moves = options.settings.clean.is_some_and(|policy| policy.mode == Mode::Move);
+    let moves = options.clean == Some(CleanMode::Move);
     if moves && source.is_replaced && matches!(format, Format::Text | Format::Lines) {
         return Err(io::Error::other(
             "plain text has no place to move reasoning to; use --clean=drop or --clean=inline",
         ));
     }
-    Ok(Some(format))
+    Ok(Some(Decision { format, is_foreign: false }))
 }
 
 fn sniff(options: &Options, start: &mut Lookahead) -> io::Result<Sniffed> {
-    let mut sniffer = Sniffer::new(&options.settings.selector, options.max_record);
+    let mut sniffer = Sniffer::new(&options.records);
     loop {
         start.extend()?;
         if let Some(sniffed) = sniffer.sniff(start.batch.bytes(), start.ended) {
@@ -73,7 +82,7 @@ fn sniff(options: &Options, start: &mut Lookahead) -> io::Result<Sniffed> {
 }
 
 fn infer(sniffed: Sniffed, source: &Source, options: &Options, start: &[u8]) -> Format {
-    let has_fields = !options.settings.selector.fields.is_empty();
+    let has_fields = !options.fields.is_empty();
     let start = start.trim_ascii_start();
     // In a file named as text, lines in quotes are dialogue and unknown JSON is an answer, unless they hold tags.
     let is_doubtful = !has_fields && (start.starts_with(b"\"") || sniffed == Sniffed::UnknownRecords);
@@ -87,16 +96,17 @@ fn infer(sniffed: Sniffed, source: &Source, options: &Options, start: &[u8]) -> 
 }
 
 pub fn stream_advice(options: &Options, source: &Source) -> String {
-    let clean = match options.settings.clean.map(|policy| policy.mode) {
+    let clean = match options.clean {
         None => "",
-        Some(Mode::Drop) => " --clean=drop",
-        Some(Mode::Move | Mode::Inline) => " --clean",
+        Some(CleanMode::Move) => " --clean",
+        Some(CleanMode::Drop) => " --clean=drop",
+        Some(CleanMode::Inline) => " --clean=inline",
     };
     let path = source.path.as_ref().map_or(String::new(), |_| format!(" {}", shell_word(&source.name)));
     format!("this is a recorded stream, not whole messages. Try: unthink --stream{clean}{path}")
 }
 
-fn shell_word(word: &str) -> String {
+pub fn shell_word(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=./,:".contains(c));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

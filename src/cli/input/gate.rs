@@ -51,7 +51,7 @@ pub fn admit_text(text: &[u8], complete: bool, options: &Options) -> io::Result<
 }
 
 fn admit_rows(text: &[u8], complete: bool, options: &Options) -> io::Result<()> {
-    TableFormat::of_text(text, complete, &options.settings.splitter).map(refuse_table).map_or(Ok(()), Err)
+    TableFormat::of_text(text, complete, &options.splitter).map(refuse_table).map_or(Ok(()), Err)
 }
 
 fn admit_name(path: &Path, from: InputFormat) -> io::Result<()> {

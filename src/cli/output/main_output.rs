@@ -25,7 +25,7 @@ pub struct MainOutput {
 
 impl MainOutput {
     pub fn open(options: &Options) -> Result<Self> {
-        let is_page = options.format == OutputFormat::Pretty && options.settings.clean.is_none();
+        let is_page = options.format == OutputFormat::Pretty && options.clean.is_none();
         let visible = (options.stdout.terminal && !is_page).then(Visible::default);
         let Some(path) = options.output_file() else {
             let writer = EncodingWriter::stdout();

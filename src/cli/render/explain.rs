@@ -2,7 +2,7 @@
 
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
-use unthink::internal::records::{Examined, Verdict};
+use unthink::formats::Message;
 use unthink::{Explanation, Note, Remedy, SpanKind, Unclosed};
 
 use super::{Look, line, line_and_column, visible};
@@ -14,9 +14,9 @@ const CONTEXT_WIDTH: usize = 68;
 const CONTEXT_LINES: usize = 3;
 const CUTS_SHOWN: usize = 3;
 
-pub fn page(examined: &Examined, verdict: Option<Verdict>, look: Look, out: &mut Vec<u8>) {
-    let Some(explanation) = &examined.explanation else { return };
-    let mut page = Page { text: examined.text(), look, out };
+pub fn page(message: &Message, look: Look, out: &mut Vec<u8>) {
+    let Some((text, spans, explanation)) = message.explanation() else { return };
+    let mut page = Page { text, look, out };
 
     page.title("Markers");
     if explanation.markers.is_empty() {
@@ -33,7 +33,6 @@ pub fn page(examined: &Examined, verdict: Option<Verdict>, look: Look, out: &mut
         page.notes("      ", &step.notes);
     }
 
-    let spans = examined.split.spans();
     for (index, block) in
         spans.iter().enumerate().filter(|(_, span)| span.kind.is_reasoning()).take(CUTS_SHOWN)
     {
@@ -43,16 +42,17 @@ pub fn page(examined: &Examined, verdict: Option<Verdict>, look: Look, out: &mut
     }
 
     page.title("To change it");
-    let objection = verdict.and_then(tally::objection).map(|why| format!("--clean leaves it alone: {why}"));
-    for advice in objection.iter().chain(&advice(examined, explanation)) {
+    let objection =
+        message.verdict().and_then(tally::objection).map(|why| format!("--clean leaves it alone: {why}"));
+    for advice in objection.iter().chain(&advice(message, explanation)) {
         page.item("  ", advice);
     }
     line("", page.out);
 }
 
-pub fn advice(examined: &Examined, explanation: &Explanation) -> Vec<String> {
+pub fn advice(message: &Message, explanation: &Explanation) -> Vec<String> {
     let native = "The record keeps its reasoning apart, so only markers were looked for in its text";
-    examined
+    message
         .is_native()
         .then(|| native.to_owned())
         .into_iter()

@@ -1,41 +1,52 @@
 //! One line of JSON for each message.
 
 use serde_json::{Value, json};
-use unthink::internal::json::{Kind, string};
-use unthink::internal::records::Examined;
-use unthink::{Explanation, Note};
+use unthink::formats::{Fault, Message, RecordId};
+use unthink::{Explanation, Note, Span};
 
-use super::{Place, line_and_column};
+use super::{Place, line_and_column, strategy};
 
-pub fn result(examined: &Examined, place: &Place, out: &mut Vec<u8>) {
-    out.extend_from_slice(b"{\"reasoning\":\"");
-    examined.write_reasoning(out);
-    out.extend_from_slice(b"\",\"content\":\"");
-    examined.write_content(out);
-    out.push(b'"');
-    text("strategy", Some(examined.strategy()), out);
-    number("confidence", Some(examined.confidence().into()), out);
-    text("boundary", examined.split.boundary().map(|boundary| boundary.name()), out);
-    text("dialect", examined.split.dialect(), out);
+/// An explanation lists no more spans, so that a million blocks cannot fill memory.
+const MAX_SPANS: usize = 10_000;
+
+pub fn result(message: &Message, place: &Place, out: &mut Vec<u8>) {
+    out.extend_from_slice(b"{\"reasoning\":");
+    message.write_reasoning_json(out);
+    out.extend_from_slice(b",\"content\":");
+    message.write_content_json(out);
+    name("strategy", Some(strategy(message)), out);
+    number("confidence", Some(message.confidence().into()), out);
+    name("boundary", message.boundary().map(|boundary| boundary.name()), out);
+    text("dialect", message.dialect(), out);
     text("file", place.file, out);
     number("line", place.line, out);
     text("path", Some(place.path).filter(|path| !path.is_empty()), out);
-    match examined.id() {
-        Some(id) if id.is(Kind::Number) => member("id", id.raw(), out),
-        id => text("id", id.map(|id| id.text()).as_deref(), out),
+    match message.id() {
+        Some(RecordId::Number(id)) => member("id", id.as_bytes(), out),
+        Some(RecordId::Text(id)) => text("id", Some(&id), out),
+        None => {}
     }
-    if let Some(explanation) = &examined.explanation {
-        member("explain", explain(examined, explanation).to_string().as_bytes(), out);
+    let faults: Vec<_> = message.faults().map(Fault::name).collect();
+    if !faults.is_empty() {
+        member("faults", json!(faults).to_string().as_bytes(), out);
+    }
+    text("error", message.error(), out);
+    if let Some((text, spans, explanation)) = message.explanation() {
+        member("explain", explain(message, text, spans, explanation).to_string().as_bytes(), out);
     }
     out.extend_from_slice(b"}\n");
 }
 
 pub fn due(choice: usize, reasoning: &str, content: &str, out: &mut Vec<u8>) {
     out.extend_from_slice(b"{\"reasoning\":");
-    string::quote_into(reasoning, out);
+    quote(reasoning, out);
     text("content", Some(content), out);
     number("choice", (choice > 0).then_some(choice as u64), out);
     out.extend_from_slice(b"}\n");
+}
+
+fn quote(text: &str, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, text).expect("a string is valid JSON, and a vector takes any bytes");
 }
 
 #[inline(always)]
@@ -45,11 +56,21 @@ fn member(key: &str, value: &[u8], out: &mut Vec<u8>) {
     }
 }
 
+/// A word of the library's own, which needs no escaping.
+#[inline(always)]
+fn name(key: &str, value: Option<&'static str>, out: &mut Vec<u8>) {
+    if let Some(value) = value {
+        member(key, b"\"", out);
+        out.extend_from_slice(value.as_bytes());
+        out.push(b'"');
+    }
+}
+
 #[inline(always)]
 fn text(key: &str, value: Option<&str>, out: &mut Vec<u8>) {
     if let Some(value) = value {
         member(key, b"", out);
-        string::quote_into(value, out);
+        quote(value, out);
     }
 }
 
@@ -59,8 +80,7 @@ fn number(key: &str, value: Option<u64>, out: &mut Vec<u8>) {
     }
 }
 
-fn explain(examined: &Examined, explanation: &Explanation) -> Value {
-    let text = examined.text();
+fn explain(message: &Message, text: &str, spans: &[Span], explanation: &Explanation) -> Value {
     let notes = |notes: &[Note]| -> Vec<Value> {
         let note = |note: &Note| match &note.span {
             Some(span) => {
@@ -75,15 +95,17 @@ fn explain(examined: &Examined, explanation: &Explanation) -> Value {
     let steps = explanation.steps.iter().map(|step| {
         json!({"strategy": step.strategy.name(), "passed": step.passed, "reason": step.reason, "notes": notes(&step.notes)})
     });
-    let spans = examined
-        .split
-        .spans()
-        .iter()
-        .map(|span| json!({"kind": span.kind.name(), "span": [span.range.start, span.range.end]}));
-    json!({
+    let listed = spans.iter().take(MAX_SPANS);
+    let listed =
+        listed.map(|span| json!({"kind": span.kind.name(), "span": [span.range.start, span.range.end]}));
+    let mut object = json!({
         "markers": notes(&explanation.markers),
         "steps": steps.collect::<Vec<_>>(),
-        "spans": spans.collect::<Vec<_>>(),
-        "advice": super::explain::advice(examined, explanation),
-    })
+        "spans": listed.collect::<Vec<_>>(),
+        "advice": super::explain::advice(message, explanation),
+    });
+    if spans.len() > MAX_SPANS {
+        object["more_spans"] = json!(spans.len() - MAX_SPANS);
+    }
+    object
 }

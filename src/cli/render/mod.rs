@@ -10,6 +10,8 @@ use std::fmt::Write;
 
 use colored::{ColoredString, Colorize};
 
+use unthink::formats::Message;
+
 use super::args::ColorChoice;
 
 /// Where a message is. Each part is given only when it tells something.
@@ -17,6 +19,11 @@ pub struct Place<'a> {
     pub file: Option<&'a str>,
     pub line: Option<u64>,
     pub path: &'a str,
+}
+
+/// A result's `strategy`.
+pub fn strategy(message: &Message) -> &'static str {
+    if message.is_native() { "native" } else { message.strategy().name() }
 }
 
 /// What one output stream can show.

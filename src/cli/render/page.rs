@@ -1,14 +1,14 @@
 //! The `pretty` page: a heading, the reasoning behind a gutter, then the content.
 
 use colored::Colorize;
-use unthink::internal::records::Examined;
+use unthink::formats::Message;
 
 use super::gutter::Gutter;
-use super::{Look, Place, explain, line, visible};
+use super::{Look, Place, explain, line, strategy, visible};
 
-pub fn message(examined: &Examined, place: &Place, look: Look, out: &mut Vec<u8>) {
-    heading(examined, place, look, out);
-    let (reasoning, content) = (examined.reasoning(), examined.split.content());
+pub fn message(message: &Message, place: &Place, look: Look, out: &mut Vec<u8>) {
+    heading(message, place, look, out);
+    let (reasoning, content) = (message.reasoning(), message.content());
     let mut gutter = Gutter::new(look);
     gutter.write(&reasoning, out);
     gutter.end_line(out);
@@ -16,31 +16,35 @@ pub fn message(examined: &Examined, place: &Place, look: Look, out: &mut Vec<u8>
         line("", out);
     }
     match content.trim_end() {
-        "" => line(&look.paint("(no answer)", Colorize::dimmed), out),
+        "" => line(
+            &look.paint(&visible(&format!("({})", message.error().unwrap_or("no answer"))), Colorize::dimmed),
+            out,
+        ),
         content => line(&visible(content), out),
     }
-    if examined.explanation.is_some() {
+    if message.explanation().is_some() {
         line("", out);
-        explain::page(examined, None, look, out);
+        explain::page(message, look, out);
     } else if place.line.is_some() || place.file.is_some() {
         line("", out);
     }
 }
 
-pub fn heading(examined: &Examined, place: &Place, look: Look, out: &mut Vec<u8>) {
-    let mut parts = vec![format!("confidence {}", examined.confidence())];
-    parts.extend(examined.split.dialect().map(|dialect| format!("dialect {dialect}")));
+pub fn heading(message: &Message, place: &Place, look: Look, out: &mut Vec<u8>) {
+    let mut parts = vec![format!("confidence {}", message.confidence())];
+    parts.extend(message.dialect().map(|dialect| format!("dialect {dialect}")));
+    parts.extend(message.faults().map(|fault| fault.name().to_owned()));
     parts.extend(match (place.file, place.line) {
         (Some(file), Some(line)) => Some(format!("{file}:{line}")),
         (file, line) => file.map(str::to_owned).or(line.map(|line| format!("line {line}"))),
     });
     parts.extend((!place.path.is_empty()).then(|| place.path.to_owned()));
 
-    let strategy = match examined.confidence() {
-        0 => look.paint(examined.strategy(), Colorize::bold),
-        1..80 => look.paint(examined.strategy(), |text| text.yellow().bold()),
-        _ => look.paint(examined.strategy(), |text| text.green().bold()),
+    let name = match message.confidence() {
+        0 => look.paint(strategy(message), Colorize::bold),
+        1..80 => look.paint(strategy(message), |text| text.yellow().bold()),
+        _ => look.paint(strategy(message), |text| text.green().bold()),
     };
     let details = look.paint(&visible(&format!("· {}", parts.join(" · "))), Colorize::cyan);
-    line(&format!("── {strategy} {details}"), out);
+    line(&format!("── {name} {details}"), out);
 }

@@ -1,47 +1,56 @@
-//! Training sets: ShareGPT, Alpaca and preference pairs.
+//! Training sets: preference pairs, completions, Alpaca, and several generations of one prompt.
 
-use super::{Emit, turns};
+use super::{plain, string_lists, turns};
 use crate::json::{Kind, Value};
-use crate::records::message::Message;
+use crate::providers::conversation::Found;
+use crate::providers::reply::{Home, Reply};
 
-pub(super) fn read_sharegpt<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
-    record
-        .array("conversations")
-        .is_some_and(|list| turns::read_bare_list(list, emit) || list.child_count() == 0)
+/// TRL's names for the two sides, and OpenAI's.
+const PAIRS: [[&str; 2]; 2] = [["chosen", "rejected"], ["preferred_output", "non_preferred_output"]];
+
+pub(super) fn read_preference<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    let Some(keys) = PAIRS.iter().find(|keys| keys.iter().all(|key| record.has_key(key))) else {
+        return false;
+    };
+    let read_side = |key: &&&str| match record.get(key) {
+        Some(text) if text.is(Kind::String) => {
+            let home = format!("{key}_reasoning");
+            let mut reply = Reply::of_text(record, text, Home::Nowhere);
+            reply.read_key(record, &home);
+            (reply.home, reply.facts.is_flat) = (Home::key(record, home), true);
+            found.add(reply)
+        }
+        side => side.is_some_and(|side| turns::read(side, found)),
+    };
+    keys.iter().filter(read_side).count() > 0
 }
 
-pub(super) fn read_sharegpt_turn<'d>(turn: Value<'d>, emit: Emit<'_, 'd>) -> bool {
-    let Some(speaker) = turn.string("from").filter(|_| turn.get("value").is_some()) else { return false };
-    if turns::is_model(speaker) {
-        emit(turns::message(turn, "value", "reasoning_content"));
+/// TRL's conversational prompt and completion.
+pub(super) fn read_completion<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    turns::read_list(record, "completion", found)
+}
+
+pub(super) fn read_alpaca<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    if !record.has_key("instruction") || record.string("output").is_none() {
+        return false;
     }
-    true
-}
-
-pub(super) fn read_alpaca<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
-    let is_alpaca = record.get("instruction").is_some() && record.string("output").is_some();
-    if is_alpaca {
-        emit(turns::message(record, "output", "reasoning"));
+    let pairs = || record.items("history").filter(|pair| pair.is(Kind::Array));
+    found.not_the_models.extend(pairs().filter_map(|pair| pair.children().next()));
+    for mut reply in
+        string_lists::replies(record, "history", pairs().filter_map(|pair| pair.children().nth(1)))
+    {
+        reply.facts.is_earlier = true;
+        found.add(reply);
     }
-    is_alpaca
+    found.add(plain::column(record, "output"))
 }
 
-pub(super) fn read_preference<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
-    let Some(chosen) = record.get("chosen") else { return false };
-    let Some(rejected) = record.get("rejected") else { return false };
-    let sides = [(chosen, "chosen_reasoning"), (rejected, "rejected_reasoning")];
-    sides.into_iter().fold(false, |known, (side, key)| {
-        let side_known = match side.kind() {
-            Kind::String => {
-                let mut message = Message::beside(record, key);
-                message.texts.push(side);
-                message.read_key(record, key);
-                emit(message);
-                true
-            }
-            Kind::Array => turns::read_bare_list(side, emit),
-            _ => turns::read_bare(side, emit),
-        };
-        side_known || known
-    })
+pub(super) fn read_generations<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    let Some(generations) = record.array("generations") else { return false };
+    let mut reasons = record.items("finish_reasons");
+    let replies = string_lists::replies(record, "generations", generations.children()).map(|mut reply| {
+        reply.read_stop(reasons.next());
+        found.add(reply)
+    });
+    replies.count() > 0
 }

@@ -1,21 +1,78 @@
 //! The shapes of records, told from their keys. Only the model's turns are ever returned.
 
+mod ai_studio;
 mod chatgpt;
-mod claude;
-mod completions;
+mod claude_ai;
+mod claude_code;
+mod codex;
 mod datasets;
+mod deepseek;
+mod evaluations;
+mod failures;
 mod fields;
-mod gemini;
+mod gemini_cli;
+mod inspect;
+mod langchain;
+mod librechat;
+mod lm_studio;
 mod open_webui;
-mod responses;
+mod plain;
+mod sharegpt;
 mod sillytavern;
+mod string_lists;
+mod text_generation_webui;
 mod turns;
 
-use super::message::{Home, Message};
-use crate::json::{Editor, FieldPath, Kind, Step, Value};
+pub(super) use claude_code::mend_links;
+pub(super) use failures::is_error_body;
+
+use crate::json::{FieldPath, Kind, Value};
+use crate::providers::conversation::{Conversation, Found, Turn};
+use crate::providers::reply::Home;
+use crate::providers::speaker::Speaker;
+use crate::providers::{bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, protocol, responses};
+
+/// Reads a record, and says whether it was of this shape.
+type Shape = for<'d> fn(Value<'d>, &mut Found<'d>) -> bool;
+
+/// An application's file is only ever that.
+const APPLICATIONS: [Shape; 10] = [
+    open_webui::read,
+    deepseek::read,
+    chatgpt::read,
+    claude_ai::read,
+    ai_studio::read,
+    librechat::read_tree,
+    text_generation_webui::read,
+    inspect::read,
+    evaluations::read_lm_eval,
+    evaluations::read_arena_hard,
+];
+/// The keys of lists of turns: a whole conversation, or one that the reply beside it answers.
+const CONVERSATIONS: [&str; 5] = ["messages", "conversation", "conversations", "prompt", "input"];
+/// A record may hold several of these.
+const ANSWERS: [Shape; 10] = [
+    chat::read_response,
+    responses::read_response,
+    gemini::read_response,
+    interactions::read_response,
+    bedrock::read_response,
+    datasets::read_preference,
+    datasets::read_completion,
+    datasets::read_generations,
+    evaluations::read_outputs,
+    evaluations::read_mt_bench,
+];
+/// Replies that have the record to themselves.
+const SINGLES: [Shape; 4] =
+    [ollama::read_response, cohere::read_response, llama_cpp::read_response, datasets::read_alpaca];
+/// Keys under which batch files, gateways and logs wrap a record.
+const ENVELOPES: [&str; 9] =
+    ["request", "params", "input", "body", "response", "result", "modelOutput", "message", "chat"];
+const MAX_ENVELOPES: usize = 3;
 
 /// Keys that show a broken record to be a record all the same.
-pub(super) const TELLING_KEYS: [&str; 13] = [
+pub(crate) const TELLING_KEYS: [&str; 13] = [
     "messages",
     "choices",
     "conversations",
@@ -31,115 +88,142 @@ pub(super) const TELLING_KEYS: [&str; 13] = [
     "role",
 ];
 
-/// Keys under which batch files, gateways and logs wrap a record.
-const ENVELOPES: [&str; 5] = ["response", "body", "result", "message", "chat"];
-const MAX_ENVELOPES: usize = 3;
-
-/// What the user said about where text and reasoning are.
-#[derive(Clone, Debug, Default)]
-pub struct Selector {
-    pub fields: Vec<FieldPath>,
-    pub reasoning_key: Option<String>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Recognised {
+pub(crate) enum Recognised {
     Known,
     Unknown,
     /// A fragment of a message. Splitting or cleaning it alone would be wrong.
     StreamEvent,
 }
 
-type Emit<'e, 'd> = &'e mut dyn FnMut(Message<'d>);
-
-/// Reads a record, and says whether it was of this shape.
-type Shape = for<'d> fn(Value<'d>, Emit<'_, 'd>) -> bool;
-
-/// An application's export is only ever that.
-const EXPORTS: [Shape; 4] = [sillytavern::read, open_webui::read, chatgpt::read, claude::read];
-/// One record may hold several of these, such as a request's messages and the reply's choices.
-const CONTAINERS: [Shape; 6] = [
-    turns::read_list,
-    completions::read,
-    responses::read,
-    gemini::read,
-    datasets::read_sharegpt,
-    datasets::read_preference,
-];
-const SINGLES: [Shape; 3] = [completions::read_ollama, datasets::read_alpaca, turns::read_typed];
-
-/// Calls `found` with each model message and the record that holds it.
+/// Finds the replies in a record, a top-level array or a run of records, and hands them to `drain`.
 ///
-/// `element` is the index of `value` in a top-level array.
-pub(super) fn find_messages<'d>(
-    value: Value<'d>,
+/// `element` is the index of `root` in a top-level array that is read an element at a time. The named
+/// `fields` of a stream's events may be read, but not if the caller `cleans`.
+pub(crate) fn find<'d>(
+    root: Value<'d>,
     element: Option<usize>,
-    selector: &Selector,
-    found: &mut dyn FnMut(Value<'d>, Message<'d>),
+    fields: &[FieldPath],
+    cleans: bool,
+    drain: &mut dyn FnMut(&mut Found<'d>),
 ) -> Recognised {
-    if value.is(Kind::Array) && element.is_none() {
-        let mut recognised = if value.child_count() == 0 { Recognised::Known } else { Recognised::Unknown };
-        for record in value.children() {
-            match find_messages(record, Some(record.position()), selector, found) {
-                Recognised::Unknown => {}
-                other => recognised = other,
-            }
+    let mut found = Found::default();
+    let mut conversation = Conversation::new(&found);
+    let is_list = root.is(Kind::Array) && element.is_none();
+    let mut recognised =
+        if is_list && root.child_count() == 0 { Recognised::Known } else { Recognised::Unknown };
+
+    let records = is_list.then(|| root.children()).into_iter().flatten();
+    for record in records.chain((!is_list).then_some(root)) {
+        let element = if is_list { Some(record.position()) } else { element };
+        if protocol::is_event(record) && (fields.is_empty() || cleans) {
+            recognised = Recognised::StreamEvent;
+            continue;
         }
-        return recognised;
+        let known = if !fields.is_empty() {
+            fields::read(record, element, fields, read_named, &mut found, drain)
+        } else if let Some(turn) = turns::read_turn(record) {
+            conversation.push(
+                record,
+                if element.is_none() { standing_alone(turn) } else { turn },
+                &mut found,
+            );
+            true
+        } else {
+            conversation.interrupt();
+            match record.kind() {
+                Kind::Array => turns::read(record, &mut found),
+                _ => {
+                    read_record(record, 0, &mut found)
+                        || failures::read(record, &mut found)
+                        || plain::read_null(record, &mut found)
+                }
+            }
+        };
+        if known && recognised == Recognised::Unknown {
+            recognised = Recognised::Known;
+        }
     }
-
-    let emit = &mut |mut message: Message<'d>| {
-        if let Some(key) = &selector.reasoning_key {
-            use_key(&mut message, key);
-        }
-        found(value, message);
-    };
-    let known = match value.kind() {
-        _ if !selector.fields.is_empty() => fields::read(value, element, &selector.fields, emit),
-        _ if crate::providers::protocol::is_event(value) => return Recognised::StreamEvent,
-        Kind::Array => turns::read_bare_list(value, emit),
-        _ => element.is_some() && turns::read_bare(value, emit) || read_record(value, 0, emit),
-    };
-    if known { Recognised::Known } else { Recognised::Unknown }
+    drain(&mut found);
+    recognised
 }
 
-fn read_record<'d>(record: Value<'d>, depth: usize, emit: Emit<'_, 'd>) -> bool {
-    let mut inner = ENVELOPES.iter().filter(|_| depth < MAX_ENVELOPES).filter_map(|key| record.object(key));
-    EXPORTS.iter().any(|read| read(record, emit))
-        || CONTAINERS.iter().filter(|read| read(record, emit)).count() > 0
-        || SINGLES.iter().any(|read| read(record, emit))
-        || fields::read_plain(record, emit)
-        || inner.any(|inner| read_record(inner, depth + 1, emit))
-        || record.array("messages").is_some_and(|turns| turns.child_count() == 0)
+/// Whether the reply that this record belongs to may go on in the next.
+///
+/// With `to_next_user`, so does any turn that the user has yet to answer.
+pub(crate) fn continues(record: Value, to_next_user: bool) -> bool {
+    // All but Harmony's messages have a type, and most records have neither.
+    (to_next_user || record.has_key("type") || record.has_key("channel"))
+        && turns::read_turn(record).is_some_and(|turn| match turn {
+            Turn::User => false,
+            Turn::Other => to_next_user,
+            Turn::Model(_) => {
+                to_next_user
+                    || responses::read_turn(record).is_some()
+                    || record.has_key("channel")
+                    || record.has_key("payload")
+            }
+            Turn::Thought(_) | Turn::Piece(..) | Turn::Copy(_) | Turn::ToolCall | Turn::Aside => true,
+        })
 }
 
-/// Makes `key` the place for reasoning, and reads what is there already.
-fn use_key(message: &mut Message, key: &str) {
-    let owner = message.owner;
-    let key = match &mut message.home {
-        Home::Nowhere => return,
-        // Swipes share one object, so each keeps its reasoning in its own `extra`.
-        Home::Extra { object, path } => {
-            let (object, mut path) = (*object, path.clone());
-            if let Ok(Some(extra)) = Editor::lookup(object, &path) {
-                message.read_key(extra, key);
-            }
-            path.push(Step::Key(key.to_owned().into()));
-            message.home = Home::Key { object, path: path.into() };
-            return;
+/// A turn that is a row by itself keeps its reasoning where other rows do.
+fn standing_alone(mut turn: Turn) -> Turn {
+    if let Turn::Model(reply) = &mut turn
+        && let Home::Key { object, key, taken } = &reply.home
+        && key == chat::REASONING_KEY
+        && taken.is_none_or(|taken| !taken.is(Kind::String) || taken.inner().is_empty())
+        && object.has_key("role")
+        && reply.place().parent() == Some(*object)
+    {
+        reply.home = Home::key(*object, "reasoning");
+    }
+    turn
+}
+
+fn read_named<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    read_record(record, 1, found)
+}
+
+fn read_record<'d>(record: Value<'d>, depth: usize, found: &mut Found<'d>) -> bool {
+    if APPLICATIONS.iter().any(|read| read(record, found)) {
+        return true;
+    }
+    let lists = CONVERSATIONS.iter().filter_map(|key| record.array(key));
+    let conversations = lists.clone().filter(|&list| turns::read(list, found));
+    let last_turn = conversations.last().and_then(|list| list.children().last());
+    let has_turns = gemini::read_request(record, found) || last_turn.is_some();
+    let is_answered =
+        last_turn.is_some_and(|turn| Speaker::of(turn).is_none_or(|speaker| speaker == Speaker::Model));
+
+    let has_answer = ANSWERS.iter().filter(|read| read(record, found)).count() > 0
+        || SINGLES.iter().any(|read| read(record, found))
+        || !is_answered && plain::read(record, found);
+    let mut envelopes =
+        ENVELOPES.iter().filter(|_| depth < MAX_ENVELOPES).filter_map(|key| record.object(key));
+    let mut read_inner = |inner: Value<'d>| match inner
+        .key()
+        .is_some_and(|key| key.is_one_of(&["request", "params", "input"]))
+    {
+        // Of a request only the earlier turns may be the model's.
+        true => {
+            CONVERSATIONS.iter().any(|key| turns::read_list(inner, key, found))
+                | gemini::read_request(inner, found)
         }
-        Home::Key { path, .. } => match path.last() {
-            Some(Step::Key(own)) if own.ends_with("_reasoning") => {
-                [own.trim_end_matches("reasoning"), key].concat()
+        false if has_answer => false,
+        false => match turns::read_turn(inner) {
+            Some(turn) => {
+                Conversation::new(found).push(inner, standing_alone(turn), found);
+                true
             }
-            _ => key.to_owned(),
+            None => read_record(inner, depth + 1, found),
         },
-        Home::Item { .. } | Home::Details => key.to_owned(),
     };
-    if owner.get(&key).is_some_and(|taken| message.texts.contains(&taken)) {
-        message.home = Home::Nowhere;
-        return;
-    }
-    message.read_key(owner, &key);
-    message.home = Home::Key { object: owner, path: [Step::Key(key.into())].into() };
+    let has_inner = envelopes.by_ref().filter(|&inner| read_inner(inner)).count() > 0;
+    has_turns
+        || has_answer
+        || has_inner
+        || lists.take(3).any(|list| {
+            list.child_count() == 0 && !list.key().is_some_and(|key| key.is_one_of(&["prompt", "input"]))
+        })
 }

@@ -2,39 +2,68 @@
 
 use std::collections::HashSet;
 
-use super::{Emit, responses, turns};
 use crate::json::{New, Value};
-use crate::records::message::Home;
+use crate::providers::conversation::{self, Found, Turn};
+use crate::providers::reply::{Home, Mirror, Reply};
+use crate::providers::speaker::Speaker;
+use crate::providers::{chat, responses};
 
-pub(super) fn read<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
+pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let chat = record.object("chat").unwrap_or(record);
     let Some(history) = chat.object("history").and_then(|history| history.object("messages")) else {
         return false;
     };
-    history.children().for_each(|turn| read_turn(turn, false, emit));
+    conversation::read(history, |turn| Some(Turn::by(Speaker::of_role(turn)?, || reply(turn))), found);
 
     // `messages[]` repeats the active branch.
     let ids: HashSet<_> = history.children().filter_map(Value::key).map(Value::inner).collect();
-    for turn in chat.items("messages") {
-        read_turn(turn, turn.string("id").is_none_or(|id| ids.contains(id.inner())), emit);
-    }
+    let read_repeat = |turn: Value<'d>| {
+        let is_copy = turn.string("id").is_none_or(|id| ids.contains(id.inner()));
+        Some(Turn::by(
+            Speaker::of_role(turn)?,
+            || if is_copy { reply(turn).into_copy() } else { reply(turn) },
+        ))
+    };
+    chat.array("messages").map(|messages| conversation::read(messages, read_repeat, found));
     true
 }
 
-fn read_turn<'d>(turn: Value<'d>, is_copy: bool, emit: Emit<'_, 'd>) {
-    if !turn.string("role").is_some_and(turns::is_model) {
-        return;
-    }
-    let mut has_output = false;
-    responses::read_output(turn, reasoning_item, &mut |mut message| {
-        (has_output, message.is_copy) = (true, is_copy);
-        emit(message);
+fn reply(turn: Value) -> Reply {
+    let in_details = |text| Reply::of_text(turn, text, Home::Details);
+    let mut reply = match read_output(turn) {
+        Some(mut reply) => {
+            match turn.string("content") {
+                Some(content) if reply.versions.is_empty() && reply.is_repeated_in(content) => {
+                    reply.mirrors.push(Mirror::Same(content));
+                }
+                content => reply.versions.extend(content.map(|text| in_details(text).into_copy())),
+            }
+            reply
+        }
+        None => Reply { home: Home::Details, ..chat::message(turn, "content") },
+    };
+    reply.read_copy(turn.filled_string("originalContent"), in_details);
+    reply
+}
+
+/// Newer versions keep a reply as the items of OpenAI's Responses.
+fn read_output(turn: Value) -> Option<Reply> {
+    // The results of its tools are part of the one reply.
+    let read_item = |item| match responses::read_item(item)? {
+        Turn::Other => Some(Turn::Aside),
+        turn => Some(turn),
+    };
+    let mut found = Found::default();
+    conversation::read(turn.array("output")?, read_item, &mut found);
+    let mut replies = found.replies.into_iter().map(|mut reply| {
+        if let Home::Item { build, .. } = &mut reply.home {
+            *build = reasoning_item;
+        }
+        reply
     });
-    if !has_output || turn.filled_string("content").is_some() {
-        let mut message = turns::message(turn, "content", "reasoning_content");
-        (message.home, message.is_copy) = (Home::Details, is_copy || has_output);
-        emit(message);
-    }
+    let mut first = replies.next()?;
+    first.versions.extend(replies);
+    Some(first)
 }
 
 fn reasoning_item(message: Value, text: New) -> New {
@@ -44,7 +73,7 @@ fn reasoning_item(message: Value, text: New) -> New {
         ("status", New::text("completed")),
         ("start_tag", New::text("<think>")),
         ("end_tag", New::text("</think>")),
-        ("content", New::array([responses::output_text(text)])),
+        ("content", New::array([New::object([("type", New::text("output_text")), ("text", text)])])),
         ("summary", New::literal("null")),
     ])
 }

@@ -1,61 +1,75 @@
 //! SillyTavern's chats: a header line, then a message a line, each perhaps with swipes.
 
-use super::Emit;
-use crate::json::{Editor, Kind, Step, Value};
-use crate::records::message::{Home, Message, Removal};
+use crate::json::{Editor, Kind, New, PathStep, Value};
+use crate::providers::conversation::Turn;
+use crate::providers::reply::{Home, Removal, Reply};
 
-pub(super) fn read<'d>(record: Value<'d>, emit: Emit<'_, 'd>) -> bool {
-    let Some(shown) = record.string("mes") else {
-        return record.get("chat_metadata").is_some()
-            || record.get("user_name").is_some()
-                && record.get("character_name").is_some()
-                && is_header(record);
-    };
+const TRANSLATED_REASONING: &str = "reasoning_display_text";
+
+pub(super) fn read_turn(record: Value) -> Option<Turn> {
+    let Some(shown) = record.string("mes") else { return is_header(record).then_some(Turn::Other) };
     // `is_system` also marks hidden replies of the model, so it excludes nothing.
-    let is_user = record.get("is_user").is_none_or(|flag| !flag.is(Kind::False) && !flag.is_word("false"));
-    if is_user || record.object("extra").is_some_and(|extra| extra.filled_string("type").is_some()) {
-        return true;
+    if record.get("is_user").is_none_or(|flag| !flag.is(Kind::False) && !flag.is_word("false")) {
+        return Some(Turn::User);
     }
-    emit(message(record, shown, record, vec![Step::key("extra")]));
+    if record.object("extra").is_some_and(|extra| extra.filled_string("type").is_some()) {
+        return Some(Turn::Other);
+    }
+    let mut reply = read_text(record, shown, record, vec![PathStep::key("extra")]);
 
     // Swiping replaces all of `extra` with the swipe's own.
     let active = record.get("swipe_id").and_then(Value::as_usize);
     let mut infos = record.items("swipe_info");
     for swipe in record.items("swipes") {
         let index = swipe.position();
-        let mut message = match infos.next() {
-            Some(info) => message(record, swipe, info, vec![Step::key("extra")]),
-            None => message(
-                record,
-                swipe,
-                record,
-                vec![Step::key("swipe_info"), Step::Index(index as isize), Step::key("extra")],
-            ),
+        let own = match infos.next() {
+            Some(info) => read_text(record, swipe, info, vec![PathStep::key("extra")]),
+            None => {
+                let path = vec![
+                    PathStep::key("swipe_info"),
+                    PathStep::Index(index as isize),
+                    PathStep::key("extra"),
+                ];
+                read_text(record, swipe, record, path)
+            }
         };
-        message.is_copy = active.is_none_or(|active| active == index) && swipe.text() == shown.text();
-        if swipe.is(Kind::String) {
-            emit(message);
-        }
+        let is_copy = active.is_none_or(|active| active == index) && swipe.text() == shown.text();
+        reply.versions.extend(swipe.is(Kind::String).then(|| if is_copy { own.into_copy() } else { own }));
     }
-    true
+    Some(Turn::Model(reply))
 }
 
 /// Data sets of role-play name the two speakers too, beside their text.
 fn is_header(record: Value) -> bool {
-    record.child_count() == 2 || record.get("create_date").is_some()
+    let names_both = record.has_key("user_name") && record.has_key("character_name");
+    record.has_key("chat_metadata")
+        || names_both && (record.child_count() == 2 || record.has_key("create_date"))
 }
 
-fn message<'d>(record: Value<'d>, text: Value<'d>, object: Value<'d>, path: Vec<Step>) -> Message<'d> {
+/// One text of a message, whose `extra` is at `path` below `object`.
+fn read_text<'d>(record: Value<'d>, text: Value<'d>, object: Value<'d>, path: Vec<PathStep>) -> Reply<'d> {
     let extra = Editor::lookup(object, &path).ok().flatten();
-    let mut message = Message::new(record, Home::Extra { object, path });
-    message.texts.push(text);
-    if let Some(extra) = extra
-        && let Some(reasoning) = extra.filled_string("reasoning")
-    {
-        message.add_native(reasoning, false);
-        message.removals.push(Removal::Empty(reasoning));
+    let path = [path, vec![PathStep::key("reasoning")]].concat();
+    let padding = || New::object([("extra", New::object([]))]);
+    let mut reply = Reply::of_text(
+        record,
+        text,
+        Home::Path { object, path, note: Some(("reasoning_type", "parsed")), padding },
+    );
+    let Some(extra) = extra else { return reply };
+
+    if let Some(reasoning) = extra.filled_string("reasoning") {
+        reply.add_native(reasoning, false);
+        reply.removals.push(Removal::Empty(reasoning));
         let notes = ["reasoning_type", "reasoning_duration"].into_iter().filter_map(|key| extra.get(key));
-        message.removals.extend(notes.map(Removal::Remove));
+        reply.removals.extend(notes.map(Removal::Remove));
     }
-    message
+    reply.removals.extend(extra.filled_string(TRANSLATED_REASONING).map(Removal::Remove));
+    reply.facts.has_attachment =
+        extra.filled_string("image").is_some() || extra.items("media").next().is_some();
+    // The application shows this translation in place of the text.
+    reply.read_copy(extra.filled_string("display_text"), |shown| {
+        Reply::of_text(extra, shown, Home::key(extra, TRANSLATED_REASONING))
+    });
+    reply
 }

@@ -1,0 +1,48 @@
+//! Gemini's `generateContent`.
+
+use super::chat;
+use super::conversation::{self, Found, Turn};
+use super::reply::{Home, Reply, untyped_text_part};
+use super::speaker::Speaker;
+use crate::json::{New, Value};
+
+pub(crate) fn read_request<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    // In a request a turn with no role is the user's.
+    let read = |turn: Value<'d>| read_turn(turn).or_else(|| turn.array("parts").map(|_| Turn::User));
+    record.array("contents").is_some_and(|contents| conversation::read(contents, read, found))
+}
+
+pub(crate) fn read_turn(turn: Value) -> Option<Turn> {
+    let parts = turn.array("parts").filter(|_| !turn.has_key("content"))?;
+    Some(match Speaker::of_role(turn)? {
+        Speaker::User if chat::is_tool_result(turn) => Turn::Other,
+        speaker => Turn::by(speaker, || reply(turn, parts)),
+    })
+}
+
+pub(crate) fn read_response<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    record.items("candidates").filter_map(candidate).map(|reply| found.add(reply)).count() > 0
+}
+
+fn candidate(candidate: Value) -> Option<Reply> {
+    let stop = candidate.get("finishReason").or(candidate.get("finish_reason"));
+    let parts = candidate.object("content").and_then(|turn| Some((turn, turn.array("parts")?)));
+    let mut reply = match parts {
+        Some((turn, parts)) => reply(turn, parts),
+        None => stop.map(|_| Reply::new(candidate, Home::Nowhere))?,
+    };
+    reply.read_stop(stop);
+    reply.read_logprobs(candidate.get("logprobsResult"));
+    Some(reply)
+}
+
+pub(crate) fn reply<'d>(turn: Value<'d>, parts: Value<'d>) -> Reply<'d> {
+    let thought = |_: Value, text| New::object([("text", text), ("thought", New::literal(true))]);
+    let mut reply = Reply::of_parts(turn, parts, untyped_text_part, thought);
+    // A part of text may carry the signature of the reasoning before it.
+    reply
+        .text_parts
+        .retain(|(_, part)| !part.has_key("thoughtSignature") && !part.has_key("thought_signature"));
+    reply.facts.is_summarised = true;
+    reply
+}

@@ -1,0 +1,66 @@
+//! Whose turn a turn is.
+
+use crate::json::{Kind, Value};
+
+const MODEL: [&str; 8] = ["assistant", "model", "gpt", "ai", "bot", "chatbot", "gemini", "chatgpt"];
+const USER: [&str; 6] = ["user", "human", "prompter", "customer", "user_input", "user_message"];
+const OTHER: [&str; 13] = [
+    "system",
+    "developer",
+    "tool",
+    "function",
+    "observation",
+    "ipython",
+    "environment",
+    "tool_result",
+    "tool-result",
+    "tool_response",
+    "function_response",
+    "function_call_output",
+    "toolResult",
+];
+/// The keys under which a turn names its speaker.
+const KEYS: [&str; 6] = ["role", "from", "sender", "speaker", "author", "type"];
+/// Keys that are `true` in the user's turns.
+const USER_FLAGS: [&str; 3] = ["is_user", "isUser", "isCreatedByUser"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Speaker {
+    Model,
+    User,
+    /// The system or a tool.
+    Other,
+}
+
+impl Speaker {
+    /// The speaker that a role names, if it is one that is known.
+    pub fn named(role: Value) -> Option<Self> {
+        if !role.is(Kind::String) || role.inner().len() > 64 {
+            return None;
+        }
+        let name = role.text();
+        let is = |names: &[&str]| names.iter().any(|known| name.trim().eq_ignore_ascii_case(known));
+        match () {
+            () if is(&MODEL) => Some(Self::Model),
+            () if is(&USER) => Some(Self::User),
+            () if is(&OTHER) => Some(Self::Other),
+            () => None,
+        }
+    }
+
+    pub fn of_role(turn: Value) -> Option<Self> {
+        Self::named(turn.get("role")?)
+    }
+
+    /// The speaker of an object of any design, if one of its keys tells.
+    pub fn of(object: Value) -> Option<Self> {
+        let named = |name: Value| Self::named(name).or_else(|| Self::of_role(name));
+        let by_name = KEYS.iter().find_map(|key| named(object.get(key)?));
+        by_name.or_else(|| USER_FLAGS.iter().any(|key| object.is_true(key)).then_some(Self::User))
+    }
+}
+
+/// Whether an object says that it is the turn of the user, the system or a tool.
+pub(crate) fn is_another_party(object: Value) -> bool {
+    Speaker::of(object).is_some_and(|speaker| speaker != Speaker::Model)
+}

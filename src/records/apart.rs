@@ -1,0 +1,49 @@
+//! The reasoning that a record already keeps apart from the text.
+
+use std::ops::Range;
+
+use super::text::{RawBytes, TextDecoder};
+use crate::providers::reply::Reply;
+
+/// Repeats follow what they repeat closely; comparing with every piece would take quadratic time.
+pub(super) const COMPARED: usize = 64;
+
+/// One piece of it, trimmed.
+#[derive(Clone)]
+pub(super) struct Apart<'a> {
+    pub text: String,
+    /// The same, as the record spells it.
+    pub raw: &'a [u8],
+    /// Where its whole string is.
+    pub string: Range<usize>,
+    pub sealed: bool,
+}
+
+/// The reply's pieces, none repeated.
+pub(super) fn pieces<'a>(reply: &Reply, source: RawBytes<'a>, decoder: &mut TextDecoder) -> Vec<Apart<'a>> {
+    let mut pieces: Vec<Apart> = Vec::new();
+    for (index, native) in reply.native.iter().enumerate() {
+        let string = native.text.inner_range();
+        let text = decoder.decode(source, std::iter::once(string.clone()));
+        let trimmed = text.decoded.trim();
+        let repeats = || pieces.iter().take(COMPARED).any(|piece| piece.text.contains(trimmed));
+        if trimmed.is_empty() || native.may_repeat && index < COMPARED * COMPARED && repeats() {
+            continue;
+        }
+        let start = text.decoded.len() - text.decoded.trim_start().len();
+        let raw = &source.bytes[text.cursor().raw_range(start..start + trimmed.len())];
+        pieces.push(Apart { text: trimmed.to_owned(), raw, string, sealed: native.sealed });
+    }
+    pieces
+}
+
+/// Whether `block` is in `stored` as whole lines. A short thought may be part of a longer one by chance.
+pub(super) fn holds_block(stored: &str, block: &str) -> bool {
+    let (stored, block) = (stored.trim(), block.trim());
+    let is_whole_lines = |(at, _): (usize, &str)| {
+        let (before, after) = (&stored[..at], &stored[at + block.len()..]);
+        (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with(['\n', '\r']))
+    };
+    block.len() <= stored.len() && stored.match_indices(block).any(is_whole_lines)
+        || stored.split_ascii_whitespace().eq(block.split_ascii_whitespace())
+}

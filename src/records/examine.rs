@@ -1,0 +1,263 @@
+//! Splits each reply with all that its record tells of it, and cleans it if that was asked for.
+
+use std::ops::Range;
+
+use super::apart::{self, Apart, COMPARED, holds_block};
+use super::clean::Cleaner;
+use super::message::{Message, Origin, Reading};
+use super::options::RecordOptions;
+use super::policy::{Action, Policy};
+use super::text::{DecodedText, RawBytes, TextDecoder};
+use super::verdict::Verdict;
+use super::{abridge, details, keys, turns};
+use crate::json::string;
+use crate::providers::repeats::repeated_prefix;
+use crate::providers::reply::{Facts, Home, Reply};
+use crate::split::BLOCK_SEPARATOR;
+use crate::splitter::{Scope, Situation};
+use crate::{Split, Strategy};
+
+pub(super) type Visit<'v> = &'v mut dyn FnMut(&Message);
+
+pub(super) struct Examiner {
+    pub options: RecordOptions,
+    pub action: Option<Action>,
+    pub cleaner: Cleaner,
+    decoder: TextDecoder,
+}
+
+/// One reply, or plain text, and where it is.
+#[derive(Clone, Copy)]
+struct Subject<'s, 'd> {
+    options: &'s RecordOptions,
+    policy: Option<Policy<'s>>,
+    source: RawBytes<'s>,
+    origin: Origin<'d>,
+    reply: Option<&'s Reply<'d>>,
+    facts: Facts,
+}
+
+impl Examiner {
+    pub fn new(options: RecordOptions, action: Option<Action>) -> Self {
+        Self { options, action, cleaner: Cleaner::default(), decoder: TextDecoder::default() }
+    }
+
+    pub fn text(&mut self, source: RawBytes, origin: Origin, visit: Visit) {
+        let options = &self.options;
+        let policy = self.action.as_ref().map(|action| Policy { action, options });
+        let facts = Facts { is_flat: true, ..Facts::default() };
+        let subject = Subject { options, policy, source, origin, reply: None, facts };
+        let whole = 0..source.bytes.len();
+        subject.read(std::iter::once(whole), Vec::new(), &mut self.decoder, &mut self.cleaner, visit);
+    }
+
+    pub fn reply<'d>(&mut self, source: RawBytes, reply: &mut Reply<'d>, origin: Origin<'d>, visit: Visit) {
+        let options = &self.options;
+        if reply.facts.is_flat && !reply.native.is_empty() {
+            keys::disown_bare_keys(reply, options.reasoning_key.as_deref(), &options.splitter);
+        }
+        if let Some(key) = &options.reasoning_key {
+            keys::use_key(reply, key);
+        }
+        if reply.facts.is_copy && self.action.is_none() {
+            return;
+        }
+        let policy = self.action.as_ref().map(|action| Policy { action, options });
+        let subject = Subject { options, policy, source, origin, reply: Some(reply), facts: reply.facts };
+        let apart = apart::pieces(reply, source, &mut self.decoder);
+        if !(apart.is_empty() && subject.read_abridged(&mut self.decoder, &mut self.cleaner, visit)) {
+            let strings = reply.texts.iter().map(|text| text.inner_range());
+            subject.read(strings, apart, &mut self.decoder, &mut self.cleaner, visit);
+        }
+        self.cleaner.finish(reply);
+    }
+}
+
+impl<'s, 'd: 's> Subject<'s, 'd> {
+    /// Reads a reply that is one leading block and an answer, without decoding most of either.
+    fn read_abridged(self, decoder: &mut TextDecoder, cleaner: &mut Cleaner, visit: Visit) -> bool {
+        let Some(Reply { texts, home, .. }) = self.reply else { return false };
+        let needs_text = self.options.explain
+            || matches!(home, Home::Details)
+            || self.policy.is_some_and(|policy| matches!(policy.action, Action::Inline { .. }));
+        let [string] = texts[..] else { return false };
+        let may_abridge = !needs_text && self.is_copyable();
+        let Some(gaps) =
+            may_abridge.then(|| abridge::skippable(&self.options.splitter.rules, string)).flatten()
+        else {
+            return false;
+        };
+        let skips_tail = !gaps[1].is_empty();
+        let text = decoder.decode_around(self.source, string.inner_range(), gaps);
+        let message = self.message(text, Vec::new(), Reading::Abridged);
+        let holds = abridge::holds(&message.split, text.first_piece_len(), skips_tail);
+        if holds {
+            self.finish(message, cleaner, visit);
+        }
+        holds
+    }
+
+    fn read(
+        self,
+        strings: impl ExactSizeIterator<Item = Range<usize>>,
+        apart: Vec<Apart<'s>>,
+        decoder: &mut TextDecoder,
+        cleaner: &mut Cleaner,
+        visit: Visit,
+    ) {
+        let may_hold_turns = self.facts.is_flat && strings.len() == 1;
+        let text = decoder.decode(self.source, strings);
+        match may_hold_turns.then(|| turns::find(text.decoded, &self.options.splitter.rules)).flatten() {
+            Some(turns) => self.read_turns(text, &turns, apart, cleaner, visit),
+            None => {
+                let message = self.message(text, apart, Reading::Whole);
+                if message.has_answer() || !self.read_trapped(&message, cleaner, visit) {
+                    self.finish(message, cleaner, visit);
+                }
+            }
+        }
+    }
+
+    /// Each of the model's turns in a template or a transcript is one message.
+    fn read_turns(
+        self,
+        text: DecodedText,
+        turns: &[turns::ModelTurn],
+        mut apart: Vec<Apart<'s>>,
+        cleaner: &mut Cleaner,
+        visit: Visit,
+    ) {
+        if turns.is_empty() {
+            let mut whole = self.assemble(text, apart, Reading::Turn, Split::none(text.decoded));
+            whole.facts.answers_elsewhere = true;
+            return self.finish(whole, cleaner, visit);
+        }
+        if self.options.joins_turns && self.policy.is_none() && turns.len() > 1 {
+            let split = turns::split_each(text.decoded, turns, &self.options.splitter);
+            let explanation = self.options.explain.then(|| self.options.splitter.explain(text.decoded).1);
+            return visit(&Message { explanation, ..self.assemble(text, apart, Reading::Whole, split) });
+        }
+        // The row's one key for reasoning cannot say which turn each part of it belongs to.
+        let is_homeless = turns.len() > 1
+            && !apart.is_empty()
+            && self.policy.is_some_and(|policy| matches!(policy.action, Action::Inline { .. }));
+        let (mut cursor, mut decoder) = (text.cursor(), TextDecoder::default());
+        for (index, turn) in turns.iter().enumerate() {
+            let is_last = index + 1 == turns.len();
+            let facts = Facts {
+                is_earlier: turn.is_earlier || self.facts.is_earlier,
+                hit_token_limit: is_last && self.facts.hit_token_limit,
+                ..self.facts
+            };
+            let subject = Subject { facts, ..self };
+            let text = decoder.decode(self.source, std::iter::once(cursor.raw_range(turn.range.clone())));
+            let own = if is_last { std::mem::take(&mut apart) } else { Vec::new() };
+            let mut message = subject.message(text, own, Reading::Turn);
+            // A prompt ends with the model's turn open, and perhaps its block.
+            let is_open = is_last && !message.has_answer() && message.reasoning().is_empty();
+            if is_open || is_homeless {
+                message.verdict =
+                    self.policy.map(|_| if is_open { Verdict::Unchanged } else { Verdict::NoPlace });
+                visit(&message);
+            } else {
+                subject.finish(message, cleaner, visit);
+            }
+        }
+    }
+
+    /// Looks for the answer of a reply that was stored whole as reasoning, and says whether it was there.
+    fn read_trapped(self, stored: &Message, cleaner: &mut Cleaner, visit: Visit) -> bool {
+        if self.facts.hit_token_limit || self.facts.is_summarised || !stored.is_native() {
+            return false;
+        }
+        let mut unquoted = Vec::new();
+        let (source, string, earlier) = match stored.apart.split_last() {
+            Some((last, earlier)) if !stored.at_home && !last.sealed => {
+                (self.source, last.string.clone(), earlier)
+            }
+            None => {
+                string::encode_into(&stored.split.reasoning(), &mut unquoted);
+                (RawBytes { bytes: &unquoted, escaped: true, valid_utf8: true }, 0..unquoted.len(), &[][..])
+            }
+            Some(_) => return false,
+        };
+        let mut decoder = TextDecoder::default();
+        let message =
+            self.message(decoder.decode(source, std::iter::once(string)), earlier.to_vec(), Reading::Trapped);
+        let is_overruled =
+            self.policy.is_some_and(|policy| policy.takes_all() && policy.objection(&message).is_some());
+        let is_found = message.has_answer() && message.reasoning_spans().next().is_some() && !is_overruled;
+        if is_found {
+            self.finish(message, cleaner, visit);
+        }
+        is_found
+    }
+
+    fn finish(self, mut message: Message, cleaner: &mut Cleaner, visit: Visit) {
+        message.verdict = self.policy.map(|policy| cleaner.clean(&message, self.reply, policy));
+        visit(&message);
+    }
+
+    #[inline]
+    fn message<'a>(self, text: DecodedText<'a>, mut apart: Vec<Apart<'a>>, reading: Reading) -> Message<'a>
+    where
+        's: 'a,
+    {
+        let splitter = &self.options.splitter;
+        let cut_off = self.facts.hit_token_limit || self.facts.calls_tool;
+        let scope = match () {
+            () if reading == Reading::Trapped => Scope::Trapped,
+            () if apart.is_empty() => Scope::Message,
+            () => {
+                let all = apart.iter().map(|piece| &*piece.text).collect::<Vec<_>>().join(BLOCK_SEPARATOR);
+                repeated_prefix(text.decoded, &all, &splitter.rules, cut_off)
+                    .map_or(Scope::Answer, Scope::Repeating)
+            }
+        };
+        let (split, explanation) =
+            splitter.split_in(text.decoded, Situation { scope, cut_off }, self.options.explain);
+        if !apart.is_empty() && apart.len() <= COMPARED && split.strategy() != Strategy::None {
+            // What is both apart and part of a longer block counts once.
+            let leaked = split.reasoning();
+            apart.retain(|piece| holds_block(&piece.text, &leaked) || !holds_block(&leaked, &piece.text));
+        }
+        let at_home = self.reply.is_some_and(|reply| matches!(reply.home, Home::Details))
+            && details::is_all_details(&split, splitter);
+        Message { explanation, at_home, ..self.assemble(text, apart, reading, split) }
+    }
+
+    #[inline]
+    fn assemble<'a>(
+        self,
+        text: DecodedText<'a>,
+        apart: Vec<Apart<'a>>,
+        reading: Reading,
+        split: Split<'a>,
+    ) -> Message<'a>
+    where
+        's: 'a,
+    {
+        Message {
+            split,
+            explanation: None,
+            text,
+            record: self.source,
+            apart,
+            origin: self.origin,
+            place: self.reply.map(Reply::place),
+            facts: self.facts,
+            reading,
+            at_home: false,
+            copyable: self.is_copyable(),
+            error: self.reply.and_then(|reply| reply.error.as_deref()),
+            verdict: None,
+        }
+    }
+
+    fn is_copyable(self) -> bool {
+        self.reply.is_some_and(|reply| {
+            let mut strings = reply.texts.iter().chain(reply.native.iter().map(|native| &native.text));
+            self.source.valid_utf8 && !strings.any(|string| string.escapes().lone_surrogate)
+        })
+    }
+}

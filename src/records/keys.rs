@@ -1,0 +1,86 @@
+//! Which of a row's keys hold the model's reasoning.
+
+use super::apart::holds_block;
+use crate::json::{Editor, Kind, PathStep, Value};
+use crate::providers::reply::{Home, Removal, Reply};
+use crate::splitter::Scope;
+use crate::{Splitter, Strategy};
+
+/// What data sets write under `reasoning` or `thinking` to say how the model was run.
+const SETTINGS: [&str; 17] = [
+    "on", "off", "high", "medium", "low", "minimal", "xhigh", "max", "none", "auto", "default", "true",
+    "false", "yes", "no", "enabled", "disabled",
+];
+/// Columns that show a row to have been graded.
+const GRADES: [&str; 8] =
+    ["score", "grade", "rating", "verdict", "judge", "judgment", "correct", "is_correct"];
+
+/// In a flat row, forgets a bare key that holds a setting or someone else's note.
+pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, splitter: &Splitter) {
+    let row = reply.owner;
+    let is_foreign = |value: Value| {
+        let Some(key) = value.key().filter(|key| key.is_one_of(&["reasoning", "thinking"])) else {
+            return false;
+        };
+        // The caller named another key because this one is taken.
+        let is_taken = |named: &str| {
+            !key.is_word(named) && (row.has_key(named) || GRADES.iter().any(|grade| row.has_key(grade)))
+        };
+        value.is_one_of(&SETTINGS)
+            || key.is_word("reasoning")
+                && (named_key.is_some_and(is_taken) || says_otherwise(reply, value, splitter))
+    };
+    let foreign: Vec<_> =
+        reply.native.iter().map(|native| native.text).filter(|&text| is_foreign(text)).collect();
+    reply.native.retain(|native| !foreign.contains(&native.text));
+    reply.removals.retain(|removal| !matches!(removal, Removal::Remove(value) if foreign.contains(value)));
+    if let Home::Key { object, key, taken: Some(taken) } = &reply.home
+        && foreign.contains(taken)
+    {
+        let is_free = key != "reasoning" && !object.has_key("reasoning");
+        reply.home = if is_free { Home::key(*object, "reasoning") } else { Home::Taken };
+    }
+}
+
+/// Whether the text has a block of its own that is not `note`.
+fn says_otherwise(reply: &Reply, note: Value, splitter: &Splitter) -> bool {
+    let text: String = reply.texts.iter().map(|text| text.text()).collect();
+    let (split, _) = splitter.split_in(&text, Scope::Markers.into(), false);
+    let (block, note) = (split.reasoning(), note.text());
+    let is_stray_closer = split.strategy() == Strategy::MissingPrefix && split.content().trim().is_empty();
+    !block.is_empty() && !is_stray_closer && !holds_block(&note, &block) && !holds_block(&block, &note)
+}
+
+/// Makes `key` the place for reasoning, and reads what is there already.
+pub(super) fn use_key(reply: &mut Reply, key: &str) {
+    let (object, key) = match &mut reply.home {
+        Home::Nowhere => return,
+        // Swipes and strings in a list share one object, so each keeps its reasoning at a path of its own.
+        Home::Path { object, path, note, .. } if note.is_some() || !reply.owner.is(Kind::Object) => {
+            *note = None;
+            if let Some(PathStep::Key(own)) = path.iter_mut().rfind(|step| matches!(step, PathStep::Key(_))) {
+                *own = renamed(own, key).into();
+            }
+            if let Ok(Some(text)) = Editor::lookup(*object, path)
+                && !reply.native.iter().any(|native| native.text == text)
+                && reply.add_native(text, true)
+            {
+                reply.removals.push(Removal::Remove(text));
+            }
+            return;
+        }
+        Home::Key { object, key: own, .. } => (*object, renamed(own, key)),
+        _ => (reply.owner, key.to_owned()),
+    };
+    if object.get(&key).is_some_and(|taken| reply.texts.contains(&taken)) {
+        reply.home = Home::Taken;
+        return;
+    }
+    reply.read_key(object, &key);
+    reply.home = Home::key(object, key);
+}
+
+/// `chosen_reasoning` keeps its first word.
+fn renamed(own: &str, key: &str) -> String {
+    own.strip_suffix("_reasoning").map_or_else(|| key.to_owned(), |column| format!("{column}_{key}"))
+}

@@ -1,0 +1,89 @@
+//! What is to be done with each record.
+
+use crate::Splitter;
+use crate::json::FieldPath;
+use crate::providers::Destination;
+
+/// How records are read, and whether they are cleaned.
+#[derive(Clone, Debug)]
+pub struct RecordOptions {
+    pub(crate) splitter: Splitter,
+    pub(crate) fields: Vec<FieldPath>,
+    pub(crate) reasoning_key: Option<String>,
+    pub(crate) destination: Option<Destination>,
+    pub(crate) min_confidence: Option<u8>,
+    pub(crate) keep_last: bool,
+    pub(crate) joins_turns: bool,
+    pub(crate) explain: bool,
+    pub(crate) max_record: usize,
+}
+
+impl RecordOptions {
+    /// Reads every known shape with this splitter, and changes nothing.
+    pub fn new(splitter: &Splitter) -> Self {
+        Self {
+            splitter: splitter.clone(),
+            fields: Vec::new(),
+            reasoning_key: None,
+            destination: None,
+            min_confidence: None,
+            keep_last: false,
+            joins_turns: false,
+            explain: false,
+            max_record: 256 << 20,
+        }
+    }
+
+    /// Takes reasoning out of the visible text, and puts it here.
+    #[must_use]
+    pub fn clean(self, destination: Destination) -> Self {
+        let key = if let Destination::Key(key) = &destination { Some(key.clone()) } else { None };
+        Self { reasoning_key: key.or(self.reasoning_key), destination: Some(destination), ..self }
+    }
+
+    /// Names a string, a message or a list of messages, in place of the known shapes. Each call adds one.
+    #[must_use]
+    pub fn field(mut self, path: FieldPath) -> Self {
+        self.fields.push(path);
+        self
+    }
+
+    /// Also reads reasoning that is kept under this key, beside the text.
+    #[must_use]
+    pub fn reasoning_key(self, key: impl Into<String>) -> Self {
+        Self { reasoning_key: Some(key.into()), ..self }
+    }
+
+    /// Cleaning leaves alone what is found with less confidence. The default is 80.
+    ///
+    /// Giving a value also lets reasoning be dropped when no marker shows where it ends.
+    #[must_use]
+    pub fn min_confidence(self, min_confidence: u8) -> Self {
+        Self { min_confidence: Some(min_confidence), ..self }
+    }
+
+    /// Cleans only the turns before the user's last message.
+    #[must_use]
+    pub fn keep_last(self, keep_last: bool) -> Self {
+        Self { keep_last, ..self }
+    }
+
+    /// Reports a text that holds several of the model's turns as one message, whose answer is the whole
+    /// conversation less the reasoning. Cleaning still goes turn by turn.
+    #[must_use]
+    pub fn join_turns(self, joins_turns: bool) -> Self {
+        Self { joins_turns, ..self }
+    }
+
+    /// Records how each message's split was decided.
+    #[must_use]
+    pub fn explain(self, explain: bool) -> Self {
+        Self { explain, ..self }
+    }
+
+    /// A larger record is refused. The default is 256 MiB.
+    #[must_use]
+    pub fn max_record(self, bytes: usize) -> Self {
+        Self { max_record: bytes, ..self }
+    }
+}

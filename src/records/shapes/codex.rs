@@ -1,0 +1,60 @@
+//! Codex's logs: the items of OpenAI's Responses, one a record, and events that repeat them for the screen.
+
+use crate::json::Value;
+use crate::providers::conversation::Turn;
+use crate::providers::reply::{Home, Removal, Reply};
+use crate::providers::responses;
+
+const REASONING_EVENTS: [&str; 2] = ["agent_reasoning", "agent_reasoning_raw_content"];
+
+pub(super) fn read_turn(record: Value) -> Option<Turn> {
+    let kind = record.string("type")?;
+    if kind.is_word("item.completed") {
+        return Some(read_event(record, record.object("item")?, false));
+    }
+    let payload = record.object("payload")?;
+    match () {
+        () if kind.is_word("response_item") => Some(read_item(record, payload)),
+        () if kind.is_word("event_msg") => Some(read_event(record, payload, true)),
+        () => kind.is_one_of(&["session_meta", "turn_context", "compacted"]).then_some(Turn::Aside),
+    }
+}
+
+fn read_item<'d>(record: Value<'d>, item: Value<'d>) -> Turn<'d> {
+    match responses::read_item(item) {
+        Some(Turn::Thought(mut thought)) => {
+            for removal in &mut thought.removals {
+                let (Removal::Remove(holder) | Removal::RemoveSealed(holder) | Removal::Empty(holder)) =
+                    removal;
+                *holder = record;
+            }
+            Turn::Thought(thought)
+        }
+        turn => turn.unwrap_or(Turn::Aside),
+    }
+}
+
+/// `repeats` says that an item holds the same text.
+fn read_event<'d>(record: Value<'d>, event: Value<'d>, repeats: bool) -> Turn<'d> {
+    if event.has_one_of("type", &REASONING_EVENTS) || event.has("type", "reasoning") {
+        let mut thought = Reply::new(event, Home::Nowhere);
+        event.get("text").map(|text| thought.add_native(text, true));
+        thought.removals.push(Removal::Remove(record));
+        thought.facts.is_summarised = true;
+        return Turn::Thought(thought);
+    }
+    let key = match () {
+        () if event.has("type", "agent_message") => {
+            if repeats {
+                "message"
+            } else {
+                "text"
+            }
+        }
+        () if event.has("type", "task_complete") => "last_agent_message",
+        () if event.has("type", "user_message") || event.has_key("command") => return Turn::Other,
+        () => return Turn::Aside,
+    };
+    let reply = Reply::keyed(event, key, "reasoning");
+    if repeats { Turn::Copy(reply) } else { Turn::Model(reply) }
+}

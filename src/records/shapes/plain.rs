@@ -1,0 +1,59 @@
+//! Rows with no shape but a column of a usual name.
+
+use crate::json::{Kind, Value};
+use crate::providers::conversation::Found;
+use crate::providers::reply::{Home, Reply};
+use crate::providers::speaker::{Speaker, is_another_party};
+
+const TEXT_KEYS: [&str; 6] = ["text", "content", "response", "output", "completion", "message"];
+/// Beside one of these, `answer` is the model's. By itself it may be any JSON that a model was asked for.
+const QUESTION_KEYS: [&str; 6] = ["question", "prompt", "problem", "query", "instruction", "messages"];
+
+pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    if record.is(Kind::String) {
+        return found.add(without_siblings(record));
+    }
+    if is_another_party(record) {
+        found.not_the_models.push(record);
+        return true;
+    }
+    let asks = || QUESTION_KEYS.iter().any(|key| record.has_key(key));
+    let key = TEXT_KEYS.into_iter().find(|key| record.string(key).is_some());
+    let Some(key) = key.or_else(|| (record.string("answer").is_some() && asks()).then_some("answer")) else {
+        return false;
+    };
+    // A role that is not known may be anyone's. If its text holds a block, that is reported as unread.
+    record.string("role").is_some_and(|role| Speaker::named(role).is_none()) || found.add(column(record, key))
+}
+
+/// A row whose text is `null`, as a failed generation leaves it.
+pub(super) fn read_null<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    let key = TEXT_KEYS.into_iter().find(|key| record.get(key).is_some_and(|text| text.is(Kind::Null)));
+    key.is_some_and(|key| {
+        let reply = column(record, key);
+        found.add(if reply.native.is_empty() {
+            Reply::failed(record, format!("`{key}` is null"))
+        } else {
+            reply
+        })
+    })
+}
+
+#[inline]
+pub(super) fn column<'d>(row: Value<'d>, key: &'static str) -> Reply<'d> {
+    let mut reply = Reply::keyed(row, key, "reasoning");
+    read_row(&mut reply, row);
+    reply
+}
+
+/// Reads what a row says beside its text.
+pub(super) fn read_row(reply: &mut Reply, row: Value) {
+    reply.facts.is_flat = !row.has_key("role") && !row.key().is_some_and(|key| key.is_word("message"));
+    reply.read_stop(["finish_reason", "stop_reason", "done_reason"].iter().find_map(|key| row.string(key)));
+}
+
+pub(super) fn without_siblings(text: Value) -> Reply {
+    let mut reply = Reply::of_text(text, text, Home::Nowhere);
+    reply.facts.is_flat = true;
+    reply
+}

@@ -1,0 +1,13 @@
+//! ShareGPT's turns, with `from` and `value`.
+
+use crate::json::Value;
+use crate::providers::chat;
+use crate::providers::conversation::Turn;
+use crate::providers::speaker::Speaker;
+
+pub(super) fn read_turn(turn: Value) -> Option<Turn> {
+    let from = turn.string("from").filter(|_| turn.has_key("value"))?;
+    // LLaMA-Factory writes a call as text, with the model's reasoning before it.
+    let speaker = if from.is_word("function_call") { Speaker::Model } else { Speaker::named(from)? };
+    Some(Turn::by(speaker, || chat::message(turn, "value")))
+}

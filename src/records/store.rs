@@ -1,0 +1,68 @@
+//! Puts reasoning in the place that a reply has for it.
+
+use super::apart::holds_block;
+use crate::json::{Editor, Kind, New, PathStep, Value, string};
+use crate::providers::parts::is_reasoning_key;
+use crate::providers::reply::{Home, Reply};
+
+/// Whether [`store`] has a place to write.
+pub(super) fn has_room(reply: &Reply) -> bool {
+    let is_free = |old: Option<Value>| old.is_none_or(|old| old.is(Kind::String) || old.is(Kind::Null));
+    match &reply.home {
+        Home::Key { taken, .. } => is_free(*taken),
+        Home::Path { object, path, .. } => Editor::lookup(*object, path).is_ok_and(is_free),
+        Home::Item { .. } | Home::Details => true,
+        Home::Taken | Home::Nowhere => false,
+    }
+}
+
+/// The strings that are under another provider's key than the reply's own.
+pub(super) fn misplaced<'d>(reply: &Reply<'d>) -> Vec<Value<'d>> {
+    let Home::Key { object, taken, .. } = &reply.home else { return Vec::new() };
+    let texts = reply.native.iter().map(|native| native.text);
+    texts
+        .filter(|&text| {
+            text.parent() == Some(*object) && Some(text) != *taken && text.key().is_some_and(is_reasoning_key)
+        })
+        .collect()
+}
+
+/// `first` and then `second`, both escaped, unless one holds the other.
+pub(super) fn joined(first: &[u8], second: &[u8]) -> Vec<u8> {
+    if first.is_empty() || second.is_empty() {
+        return [first, second].concat();
+    }
+    let (old, new) = (string::decode(first), string::decode(second));
+    match () {
+        () if holds_block(&old, &new) => first.to_vec(),
+        () if holds_block(&new, &old) => second.to_vec(),
+        () => [first, br"\n\n", second].concat(),
+    }
+}
+
+/// Adds `reasoning`, which is escaped, after what is in the reply's place already.
+pub(super) fn store(reply: &Reply, reasoning: &[u8], editor: &mut Editor) {
+    let after = |old: Option<Value>| {
+        New::escaped(&[&joined(old.filter(|old| old.is(Kind::String)).map_or(b"", Value::inner), reasoning)])
+    };
+    match &reply.home {
+        Home::Key { object, key, taken: None } => editor.add_key(*object, key, reasoning),
+        Home::Key { taken: Some(old), .. } => editor.replace(*old, after(Some(*old))),
+        Home::Path { object, path, note, padding } => {
+            editor.set(*object, path, after(Editor::lookup(*object, path).ok().flatten()), *padding);
+            if let (Some((key, word)), Some((_, above))) = (note, path.split_last()) {
+                let beside = [above, &[PathStep::key(key)]].concat();
+                if Editor::lookup(*object, &beside)
+                    .is_ok_and(|old| old.is_none_or(|old| old.is(Kind::String)))
+                {
+                    editor.set(*object, &beside, New::text(word), *padding);
+                }
+            }
+        }
+        Home::Item { before, build } => match reply.native.last().filter(|native| !native.sealed) {
+            Some(native) => editor.replace(native.text, after(Some(native.text))),
+            None => editor.insert_before(*before, build(*before, after(None))),
+        },
+        Home::Details | Home::Taken | Home::Nowhere => {}
+    }
+}

@@ -1,0 +1,41 @@
+//! Texts that are a whole conversation: rendered chat templates, and transcripts.
+
+mod boundaries;
+mod template;
+mod transcript;
+
+pub(super) use boundaries::ModelTurn;
+
+use crate::rules::Rules;
+use crate::{Span, SpanKind, Split, Splitter, Strategy};
+
+/// The model's turns in `text`, unless it is one reply. With none, the text is to be left whole.
+pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
+    template::find(text, rules).or_else(|| transcript::find(text, rules))
+}
+
+/// One split of the whole text, in which only the model's turns are cut. It bears the weakest one's strategy.
+pub(super) fn split_each<'a>(text: &'a str, turns: &[ModelTurn], splitter: &'a Splitter) -> Split<'a> {
+    let (mut whole, mut end) = (Split::none(text), 0);
+    whole.spans.clear();
+    let content = |range: std::ops::Range<usize>| {
+        (!range.is_empty()).then_some(Span { kind: SpanKind::Content, range, frames_answer: false })
+    };
+    for ModelTurn { range, .. } in turns {
+        let mut split = splitter.split(&text[range.clone()]);
+        let mut spans = std::mem::take(&mut whole.spans);
+        spans.extend(content(end..range.start));
+        let shifted =
+            |span: Span| Span { range: range.start + span.range.start..range.start + span.range.end, ..span };
+        spans.extend(split.spans.drain(..).map(shifted));
+        let is_weakest = whole.strategy == Strategy::None || split.confidence < whole.confidence;
+        whole = Split {
+            text,
+            spans,
+            ..if split.strategy != Strategy::None && is_weakest { split } else { whole }
+        };
+        end = range.end;
+    }
+    whole.spans.extend(content(end..text.len()));
+    whole
+}

@@ -1,0 +1,223 @@
+//! Finds what a record holds that was not read, and may be the model's.
+
+use super::turns;
+use crate::json::{Indexes, Kind, Value};
+use crate::providers::conversation::Found;
+use crate::providers::parts::Part;
+use crate::providers::reply::{Removal, Reply};
+use crate::providers::speaker::Speaker;
+use crate::splitter::Scope;
+use crate::{Splitter, Strategy};
+
+/// Columns that are the user's or the system's turn. They often spell out the tags that the model is to use.
+const PROMPT_KEYS: [&str; 14] = [
+    "prompt",
+    "system",
+    "system_prompt",
+    "systemInstruction",
+    "instruction",
+    "instructions",
+    "input",
+    "question",
+    "problem",
+    "query",
+    "user",
+    "human",
+    "user_prompt",
+    "user_message",
+];
+/// Members in which tags are only text.
+const VERBATIM_KEYS: [&str; 9] = [
+    "tools",
+    "functions",
+    "tool_calls",
+    "toolCalls",
+    "function_call",
+    "arguments",
+    "chat_template",
+    "template",
+    "grammar",
+];
+const CONVERSATION_KEYS: [&str; 4] = ["messages", "conversation", "conversations", "chat_messages"];
+const TEXT_KEYS: [&str; 5] = ["content", "text", "value", "parts", "message"];
+
+/// Something in a record that was not read, so that the record cannot be called clean.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unread {
+    /// The line on which its record starts, from 1.
+    pub line: u64,
+    /// What it is.
+    pub kind: UnreadKind,
+    /// Where it is in the record.
+    pub path: String,
+    /// The [`FieldPath`](crate::formats::FieldPath) that names it and its like in every record.
+    pub field: String,
+}
+
+/// What was [`Unread`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UnreadKind {
+    /// A string that holds a block of reasoning, or a closer.
+    Block,
+    /// A list of turns, in a place or with roles that are not known.
+    Conversation,
+    /// A part of a reply, of a type that is not known.
+    Part,
+}
+
+impl Unread {
+    pub(super) fn new(value: Value, kind: UnreadKind, line: u64, element: Option<usize>) -> Self {
+        let [path, field] = [Indexes::Exact, Indexes::Each].map(|indexes| {
+            let mut path = String::new();
+            value.write_path(element, indexes, &mut path);
+            path
+        });
+        Self { line, kind, path, field }
+    }
+}
+
+/// The values of one document that are accounted for, each by the offset at which it starts.
+#[derive(Default)]
+pub(super) struct Accounts {
+    /// Read, or known not to be the model's, with all that they hold.
+    settled: Vec<u32>,
+    /// The objects that replies belong to.
+    owners: Vec<u32>,
+}
+
+fn start(value: Value) -> u32 {
+    value.range().start as u32
+}
+
+impl Accounts {
+    pub fn clear(&mut self) {
+        self.settled.clear();
+        self.owners.clear();
+    }
+
+    pub fn add_others(&mut self, found: &mut Found) {
+        self.settled.extend(found.not_the_models.drain(..).map(start));
+    }
+
+    pub fn add(&mut self, reply: &Reply) {
+        self.owners.push(start(reply.owner));
+        let settled = &mut self.settled;
+        settled
+            .extend(reply.texts.iter().chain(&reply.bodies).chain(&reply.unknown_parts).copied().map(start));
+        settled.extend(reply.native.iter().map(|native| start(native.text)));
+        settled.extend(reply.mirrors.iter().map(|mirror| start(mirror.value())));
+        settled.extend(reply.removals.iter().map(|removal| {
+            let (Removal::Remove(value) | Removal::RemoveSealed(value) | Removal::Empty(value)) = *removal;
+            start(value)
+        }));
+    }
+
+    /// Calls `found` with all that is not accounted for. With `has_fields`, the caller chose what to read,
+    /// so only blocks count.
+    pub fn search<'d>(
+        &mut self,
+        root: Value<'d>,
+        splitter: &Splitter,
+        has_fields: bool,
+        found: &mut dyn FnMut(Value<'d>, UnreadKind),
+    ) {
+        self.settled.sort_unstable();
+        self.owners.sort_unstable();
+        let mut search = Search { accounts: self, splitter, has_fields, found };
+        match root.is_run() {
+            true => root.children().for_each(|record| search.value(record, false)),
+            false => search.value(root, false),
+        }
+    }
+
+    fn is_settled(&self, value: Value) -> bool {
+        self.settled.binary_search(&start(value)).is_ok()
+    }
+
+    fn holds_reply(&self, value: Value) -> bool {
+        let next = self.owners.get(self.owners.partition_point(|&owner| owner < start(value)));
+        next.is_some_and(|&owner| (owner as usize) < value.range().end)
+    }
+}
+
+struct Search<'s, 'd> {
+    accounts: &'s Accounts,
+    splitter: &'s Splitter,
+    has_fields: bool,
+    found: &'s mut dyn FnMut(Value<'d>, UnreadKind),
+}
+
+impl<'d> Search<'_, 'd> {
+    /// The parser bounds the depth.
+    fn value(&mut self, value: Value<'d>, mut in_prompt: bool) {
+        let kind = value.kind();
+        if !matches!(kind, Kind::String | Kind::Array | Kind::Object) || self.accounts.is_settled(value) {
+            return;
+        }
+        if kind == Kind::String && !self.may_hold_block(value) {
+            return;
+        }
+        if let Some(key) = value.key() {
+            if key.is_one_of(&VERBATIM_KEYS) {
+                return;
+            }
+            in_prompt |= key.is_one_of(&PROMPT_KEYS);
+        }
+        match kind {
+            Kind::String if self.holds_block(&value.text(), in_prompt) => {
+                (self.found)(value, UnreadKind::Block)
+            }
+            Kind::Array if self.is_unread_conversation(value) => {
+                (self.found)(value, UnreadKind::Conversation)
+            }
+            Kind::Object if !self.accounts.holds_reply(value) => match Speaker::of(value) {
+                Some(Speaker::User | Speaker::Other) => {}
+                None if value.has_key("type") && matches!(Part::of(value), Part::ToolCall) => {}
+                speaker => {
+                    value.children().for_each(|child| self.value(child, in_prompt && speaker.is_none()))
+                }
+            },
+            _ => value.children().for_each(|child| self.value(child, in_prompt)),
+        }
+    }
+
+    fn is_unread_conversation(&self, list: Value) -> bool {
+        let is_named = || list.key().is_some_and(|key| key.is_one_of(&CONVERSATION_KEYS));
+        let is_unread = |turn: Value| {
+            turn.is(Kind::Object)
+                && !self.accounts.is_settled(turn)
+                && match Speaker::of(turn) {
+                    Some(Speaker::Model) => TEXT_KEYS.iter().any(|key| turn.has_key(key)),
+                    Some(_) => false,
+                    None => is_named(),
+                }
+        };
+        !self.has_fields && !self.accounts.holds_reply(list) && list.children().any(is_unread)
+    }
+
+    fn may_hold_block(&self, string: Value) -> bool {
+        let (rules, raw) = (&self.splitter.rules, string.inner());
+        let opens_in_words =
+            || rules.longest_at(rules.opening_words.iter().copied(), raw, 0, true) != Ok(None);
+        raw.len() > 3
+            && (string.escapes().unicode
+                || string.escapes().hidden_ascii
+                || rules.may_have_marker(raw)
+                || opens_in_words())
+    }
+
+    /// A prompt counts only if it is a conversation in which the model has had a turn.
+    fn holds_block(&self, text: &str, in_prompt: bool) -> bool {
+        let is_real = |text: &str| {
+            let (split, _) = self.splitter.split_in(text, Scope::Markers.into(), false);
+            split.strategy() != Strategy::None
+                && !(split.reasoning().is_empty() && split.content().trim().is_empty())
+        };
+        match turns::find(text, &self.splitter.rules) {
+            Some(turns) => turns.iter().any(|turn| is_real(&text[turn.range.clone()])),
+            None => !in_prompt && is_real(text),
+        }
+    }
+}

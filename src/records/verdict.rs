@@ -1,0 +1,34 @@
+//! What cleaning did with a message.
+
+/// What cleaning did with a message, or why it left it alone. A number is the confidence of the split.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// There was nothing to do.
+    Unchanged,
+    /// It was cleaned.
+    Changed,
+    /// It has no markers, and the guess that it holds reasoning is below the threshold.
+    Guessed(u8),
+    /// It has a block, but the split is below the threshold.
+    Weak(u8),
+    /// Its answer seems to be stored as reasoning, but that split is below the threshold.
+    Trapped(u8),
+    /// Its reasoning was to be dropped, but no marker shows where that ends.
+    InferredEnd(u8),
+    /// Its reasoning never ends.
+    Unclosed,
+    /// It has reasoning, but neither text nor a tool call.
+    NoAnswer,
+    /// Another cut is as likely, or cleaning would expose more markers.
+    Ambiguous,
+    /// The record has no place to put the text.
+    NoPlace,
+}
+
+impl Verdict {
+    /// Whether the message as it was read could be called clean.
+    pub fn was_clean(self) -> bool {
+        matches!(self, Self::Unchanged | Self::Guessed(_))
+    }
+}

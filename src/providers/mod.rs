@@ -20,7 +20,7 @@ pub(crate) mod repeats;
 pub(crate) mod reply;
 pub(crate) mod responses;
 pub(crate) mod speaker;
-mod streams;
+
 pub(crate) mod vercel;
 
 pub use destination::Destination;

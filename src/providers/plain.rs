@@ -1,6 +1,8 @@
 //! Events of no provider: a JSON string, or an object with the text under a usual key or a named one.
 
-use super::events::{DeltaSyntax, EventSyntax, Item, Items, Writing, read_finish_reason, read_stored};
+use super::events::{
+    DeltaSyntax, EventItem, EventItems, EventSyntax, Writing, read_finish_reason, read_stored,
+};
 use super::parts::{REASONING_KEYS, is_reasoning_key};
 use crate::json::{FieldPath, Kind, Value};
 
@@ -25,18 +27,18 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
     }),
 };
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     if event.is(Kind::String) {
-        return items.push((0, Item::Text(event)));
+        return items.push((0, EventItem::Text(event)));
     }
     let text = TEXT_KEYS.iter().find_map(|key| event.string(key));
     let has_more = event.child_count() > usize::from(text.is_some());
     if has_more {
         read_stored(event, 0, items);
     }
-    items.extend(text.map(|text| (0, Item::Text(text))));
+    items.extend(text.map(|text| (0, EventItem::Text(text))));
     if !items.is_empty() {
-        items.push((0, Item::Delta(event)));
+        items.push((0, EventItem::Delta(event)));
     }
     if has_more {
         read_end(event, items);
@@ -44,14 +46,14 @@ fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
 }
 
 /// Reads an event whose text is at `fields`.
-pub(crate) fn read_fields<'d>(event: Value<'d>, fields: &[FieldPath], items: &mut Items<'d>) {
+pub(crate) fn read_fields<'d>(event: Value<'d>, fields: &[FieldPath], items: &mut EventItems<'d>) {
     if event.is(Kind::String) {
         return read(event, items);
     }
-    let mut texts = Items::new();
+    let mut texts = EventItems::new();
     for field in fields {
         field.select(event, None, &mut |value| {
-            texts.extend(value.is(Kind::String).then_some((0, Item::Text(value))));
+            texts.extend(value.is(Kind::String).then_some((0, EventItem::Text(value))));
         });
     }
     let first = texts.first().and_then(|(_, item)| item.text());
@@ -61,12 +63,12 @@ pub(crate) fn read_fields<'d>(event: Value<'d>, fields: &[FieldPath], items: &mu
     }
     items.append(&mut texts);
     if !items.is_empty() && delta.is(Kind::Object) {
-        items.push((0, Item::Delta(delta)));
+        items.push((0, EventItem::Delta(delta)));
     }
     read_end(event, items);
 }
 
-fn read_end<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read_end<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     // Text Generation Inference keeps the reason under `details`.
     if let Some(reason) = event.object("details").unwrap_or(event).filled_string("finish_reason") {
         read_finish_reason(reason, 0, items);

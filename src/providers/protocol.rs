@@ -6,25 +6,24 @@ use std::str::FromStr;
 use smallvec::SmallVec;
 
 use super::events::EventSyntax;
-use super::plain;
-use super::streams::{
-    anthropic, bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, responses, vercel,
+use super::{
+    anthropic, bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, plain, responses, vercel,
 };
 use crate::json::Value;
 
 /// An event belongs to the first that recognises it.
 static PROTOCOLS: &[&EventSyntax] = &[
-    &chat::CHAT,
-    &chat::COMPLETIONS,
-    &responses::EVENTS,
-    &anthropic::EVENTS,
-    &gemini::EVENTS,
-    &interactions::EVENTS,
-    &bedrock::EVENTS,
-    &cohere::EVENTS,
-    &vercel::EVENTS,
-    &ollama::EVENTS,
-    &llama_cpp::EVENTS,
+    &chat::stream::CHAT,
+    &chat::stream::COMPLETIONS,
+    &responses::stream::EVENTS,
+    &anthropic::stream::EVENTS,
+    &gemini::stream::EVENTS,
+    &interactions::stream::EVENTS,
+    &bedrock::stream::EVENTS,
+    &cohere::stream::EVENTS,
+    &vercel::stream::EVENTS,
+    &ollama::stream::EVENTS,
+    &llama_cpp::stream::EVENTS,
     &plain::EVENTS,
 ];
 

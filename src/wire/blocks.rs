@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use crate::json::{Kind, New, Value};
 use crate::providers::events::{
-    BlockStep, BlockSyntax, Cleaning, EventCopy, Item, Located, Plan, Side, Turn, Writer,
+    BlockStep, BlockSyntax, Cleaning, EventCopy, EventItem, EventPlan, Located, Side, StreamTurn, Writer,
 };
 
 /// What becomes of a block of the input.
@@ -55,7 +55,7 @@ impl BlockWriter {
     }
 
     /// Takes note of a block that starts with this event.
-    fn start(&mut self, at: Located, turn: &Turn, cleaning: Cleaning, plan: &mut Plan) -> Fate {
+    fn start(&mut self, at: Located, turn: &StreamTurn, cleaning: Cleaning, plan: &mut EventPlan) -> Fate {
         let is_named = at.id.is(Kind::String);
         if !cleaning.changed {
             self.next_number = at.id.as_usize().map_or(self.next_number, |number| number as u64);
@@ -105,10 +105,10 @@ impl BlockWriter {
         &mut self,
         event: Value,
         at: Located,
-        items: &[(usize, Item)],
-        turn: &Turn,
+        items: &[(usize, EventItem)],
+        turn: &StreamTurn,
         cleaning: Cleaning,
-        plan: &mut Plan,
+        plan: &mut EventPlan,
     ) {
         let mut texts = items.iter().filter_map(|(_, item)| item.text());
         match (at.step, texts.clone().next()) {
@@ -146,7 +146,7 @@ impl BlockWriter {
     }
 
     /// A block that was empty to begin with passes, as long as everything else does.
-    fn end_source(&mut self, cleaning: Cleaning, plan: &mut Plan) {
+    fn end_source(&mut self, cleaning: Cleaning, plan: &mut EventPlan) {
         if self.is_holding() && !cleaning.changed {
             self.switch(Side::Text, plan);
         }
@@ -154,12 +154,12 @@ impl BlockWriter {
         self.source = None;
     }
 
-    fn send(&mut self, turn: &Turn, plan: &mut Plan) {
+    fn send(&mut self, turn: &StreamTurn, plan: &mut EventPlan) {
         self.send_side(Side::Reasoning, &turn.reasoning, plan);
         self.send_side(Side::Text, &turn.text, plan);
     }
 
-    fn send_side(&mut self, side: Side, text: &str, plan: &mut Plan) {
+    fn send_side(&mut self, side: Side, text: &str, plan: &mut EventPlan) {
         let starts_reasoning = side == Side::Reasoning && !self.is_open(side);
         let text = if starts_reasoning { text.trim_start() } else { text };
         if !text.is_empty() {
@@ -174,7 +174,7 @@ impl BlockWriter {
         self.open.as_ref().is_some_and(|&(open, _)| open == side)
     }
 
-    fn switch(&mut self, side: Side, plan: &mut Plan) {
+    fn switch(&mut self, side: Side, plan: &mut EventPlan) {
         self.source.iter_mut().for_each(|source| source.is_answered = true);
         if self.is_open(side) {
             return;
@@ -189,7 +189,7 @@ impl BlockWriter {
         self.open = Some((side, id));
     }
 
-    fn close(&mut self, plan: &mut Plan) {
+    fn close(&mut self, plan: &mut EventPlan) {
         plan.before.extend(self.open.take().map(|(side, id)| (self.syntax.stop)(side, New::Raw(id))));
     }
 }
@@ -198,19 +198,19 @@ impl Writer for BlockWriter {
     fn plan(
         &mut self,
         event: Value,
-        items: &[(usize, Item)],
-        turn: &Turn,
+        items: &[(usize, EventItem)],
+        turn: &StreamTurn,
         cleaning: Cleaning,
-        plan: &mut Plan,
+        plan: &mut EventPlan,
     ) {
-        let has = |wanted: fn(&Item) -> bool| items.iter().any(|(_, item)| wanted(item));
+        let has = |wanted: fn(&EventItem) -> bool| items.iter().any(|(_, item)| wanted(item));
         let Some(at) = self.locate(event) else {
             self.send(turn, plan);
-            if has(|item| matches!(item, Item::Stops(_))) {
+            if has(|item| matches!(item, EventItem::Stops(_))) {
                 self.end_source(cleaning, plan);
-            } else if has(|item| matches!(item, Item::ToolCall)) && self.source.is_none() {
+            } else if has(|item| matches!(item, EventItem::ToolCall)) && self.source.is_none() {
                 self.close(plan);
-            } else if has(|item| matches!(item, Item::Unfinished)) && self.open.is_none() {
+            } else if has(|item| matches!(item, EventItem::Unfinished)) && self.open.is_none() {
                 *self = Self::new(self.syntaxes);
             }
             return;
@@ -250,7 +250,7 @@ impl Writer for BlockWriter {
         }
     }
 
-    fn release(&mut self, turn: &Turn, plan: &mut Plan) {
+    fn release(&mut self, turn: &StreamTurn, plan: &mut EventPlan) {
         self.send(turn, plan);
     }
 
@@ -260,15 +260,15 @@ impl Writer for BlockWriter {
 }
 
 /// What a block holds whose first event is a delta.
-fn side_of(items: &[(usize, Item)]) -> Option<Side> {
+fn side_of(items: &[(usize, EventItem)]) -> Option<Side> {
     items.iter().find_map(|(_, item)| match item {
-        Item::Text(_) => Some(Side::Text),
-        Item::Reasoning { .. } | Item::Store { .. } | Item::Sealed => Some(Side::Reasoning),
+        EventItem::Text(_) => Some(Side::Text),
+        EventItem::Reasoning { .. } | EventItem::Store { .. } | EventItem::Sealed => Some(Side::Reasoning),
         _ => None,
     })
 }
 
-fn put_id(old: Value, new: &[u8], plan: &mut Plan) {
+fn put_id(old: Value, new: &[u8], plan: &mut EventPlan) {
     if old.raw() != new {
         plan.editor.replace(old, New::Raw(new.to_vec()));
     }

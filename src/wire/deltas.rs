@@ -7,17 +7,17 @@ use smallvec::SmallVec;
 use super::carrier::Carrier;
 use crate::json::{Kind, New, Value};
 use crate::providers::Destination;
-use crate::providers::events::{Cleaning, DeltaSyntax, Item, Plan, Turn, Writer};
+use crate::providers::events::{Cleaning, DeltaSyntax, EventItem, EventPlan, StreamTurn, Writer};
 use crate::providers::parts::{is_reasoning_key, reasoning_members};
 
 #[derive(Default)]
 pub(super) struct DeltaWriter {
     pub syntax: Option<&'static DeltaSyntax>,
-    choices: BTreeMap<usize, Choice>,
+    choices: BTreeMap<usize, ChoiceWriter>,
 }
 
 #[derive(Default)]
-struct Choice {
+struct ChoiceWriter {
     carrier: Option<Carrier>,
     /// The carrier was made from an event that had text.
     carrier_is_sure: bool,
@@ -42,15 +42,15 @@ struct Delta<'d> {
 }
 
 impl<'d> Delta<'d> {
-    fn of(items: &[(usize, Item<'d>)]) -> Self {
+    fn of(items: &[(usize, EventItem<'d>)]) -> Self {
         let mut delta = Self::default();
         for &(_, item) in items {
             match item {
-                Item::Delta(object) => delta.object = Some(object),
-                Item::Text(text) => delta.texts.push(text),
-                Item::Store { holder, sealed } => delta.stores.push((holder, sealed)),
-                Item::Mirror(mirror) => delta.mirror = Some(mirror),
-                Item::ToolCall => delta.calls_tool = true,
+                EventItem::Delta(object) => delta.object = Some(object),
+                EventItem::Text(text) => delta.texts.push(text),
+                EventItem::Store { holder, sealed } => delta.stores.push((holder, sealed)),
+                EventItem::Mirror(mirror) => delta.mirror = Some(mirror),
+                EventItem::ToolCall => delta.calls_tool = true,
                 _ => {}
             }
         }
@@ -68,7 +68,14 @@ fn is_keyed(holder: Value) -> bool {
 }
 
 impl Writer for DeltaWriter {
-    fn plan(&mut self, _: Value, items: &[(usize, Item)], turn: &Turn, cleaning: Cleaning, plan: &mut Plan) {
+    fn plan(
+        &mut self,
+        _: Value,
+        items: &[(usize, EventItem)],
+        turn: &StreamTurn,
+        cleaning: Cleaning,
+        plan: &mut EventPlan,
+    ) {
         let Some(syntax) = self.syntax.filter(|_| !items.is_empty()) else { return };
         let (choice, delta) = (self.choices.entry(turn.choice).or_default(), Delta::of(items));
         choice.learn(&delta, syntax, cleaning.destination);
@@ -163,7 +170,7 @@ impl Writer for DeltaWriter {
             && delta.texts[0].parent().is_none();
     }
 
-    fn release(&mut self, turn: &Turn, plan: &mut Plan) {
+    fn release(&mut self, turn: &StreamTurn, plan: &mut EventPlan) {
         let Some(choice) = self.choices.get_mut(&turn.choice) else { return };
         choice.carry_reasoning(&turn.reasoning, &mut None, plan);
         let text = std::mem::take(&mut choice.early_text) + &turn.text;
@@ -171,7 +178,7 @@ impl Writer for DeltaWriter {
     }
 }
 
-impl Choice {
+impl ChoiceWriter {
     /// Notes how this stream spells its events, and where it keeps reasoning.
     fn learn(&mut self, delta: &Delta, syntax: &DeltaSyntax, destination: &Destination) {
         let (has_role, mirrored) = (!syntax.role_comes_once, delta.mirror.is_some());
@@ -203,14 +210,14 @@ impl Choice {
 
     /// Whether this event's own reasoning is taken out and written anew: under another key, in a delta of its
     /// own, or not at all because it is a repeat.
-    fn lifts(&self, delta: &Delta, turn: &Turn, cleaning: Cleaning) -> bool {
+    fn lifts(&self, delta: &Delta, turn: &StreamTurn, cleaning: Cleaning) -> bool {
         delta.keyed_stores().filter_map(Value::key).any(|key| {
             let is_renamed = matches!(cleaning.destination, Destination::Key(name) if !key.is_word(name));
             is_renamed || turn.repeats || cleaning.changed && (!turn.text.is_empty() || turn.released)
         })
     }
 
-    fn carry_reasoning(&self, reasoning: &str, role: &mut Option<Value>, plan: &mut Plan) {
+    fn carry_reasoning(&self, reasoning: &str, role: &mut Option<Value>, plan: &mut EventPlan) {
         if !reasoning.is_empty() {
             self.carry(
                 "",
@@ -221,14 +228,20 @@ impl Choice {
         }
     }
 
-    fn carry_text(&self, text: &str, role: &mut Option<Value>, plan: &mut Plan) {
+    fn carry_text(&self, text: &str, role: &mut Option<Value>, plan: &mut EventPlan) {
         if !text.is_empty() {
             self.carry(text, Vec::new(), role, plan);
         }
     }
 
     /// The `role` of the event that is being planned moves to the first one that is sent.
-    fn carry(&self, text: &str, mut beside: Vec<(String, New)>, role: &mut Option<Value>, plan: &mut Plan) {
+    fn carry(
+        &self,
+        text: &str,
+        mut beside: Vec<(String, New)>,
+        role: &mut Option<Value>,
+        plan: &mut EventPlan,
+    ) {
         if let Some(role) = role.take() {
             beside.insert(0, ("role".to_owned(), New::Raw(role.raw().to_vec())));
             plan.editor.remove(role);

@@ -4,7 +4,7 @@ use super::events::{Event, EventForm};
 use super::framing::Framing;
 use super::sse;
 use crate::json::{self, Splice, Value};
-use crate::providers::events::{NewEvent, Plan};
+use crate::providers::events::{EventPlan, NewEvent};
 
 /// Events in the framing of the input.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(super) struct Framed {
 }
 
 impl Framed {
-    pub fn write(&mut self, event: Event, root: Option<Value>, plan: &mut Plan) {
+    pub fn write(&mut self, event: Event, root: Option<Value>, plan: &mut EventPlan) {
         let (mut lead, raw) = event.raw.split_at(event.form.lead);
         if let Some(bracket) = lead.iter().position(|&byte| byte == b'[') {
             self.bytes.extend_from_slice(lead.split_off(..=bracket).unwrap_or_default());

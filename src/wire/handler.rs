@@ -3,14 +3,14 @@
 use super::events::Event;
 use super::framing::Framing;
 use super::lanes::{Lanes, MAX_CHOICES};
-use super::lookahead::{Lookahead, Question};
+use super::lookahead::{Question, WaitingEvents};
 use super::options::StreamOptions;
 use super::output::{StreamError, StreamErrorKind, StreamOutput};
 use super::rewrite::Rewriter;
 use super::sse::is_ping;
 use crate::json::{FieldPath, Tape, Value};
 use crate::providers::errors::error_in;
-use crate::providers::events::{Item, Items, Plan};
+use crate::providers::events::{EventItem, EventItems, EventPlan};
 use crate::providers::{Destination, Protocol, plain};
 
 pub(super) struct Handler {
@@ -23,7 +23,7 @@ pub(super) struct Handler {
     protocol: Option<Protocol>,
     protocol_is_named: bool,
     protocol_is_proven: bool,
-    lookahead: Option<Lookahead>,
+    lookahead: Option<WaitingEvents>,
     /// The line and keys of the first event, until some event has been understood.
     unread: Option<(u64, String)>,
     understood: bool,
@@ -75,7 +75,7 @@ impl Handler {
             self.text(b"", line, out);
         } else {
             self.stop_waiting(None, out);
-            let mut plan = Plan::default();
+            let mut plan = EventPlan::default();
             self.cut_short |= self.release(line, &mut plan, out);
             self.write(nothing, None, plan, out);
         }
@@ -110,7 +110,7 @@ impl Handler {
                 Some(lookahead) => lookahead.push(event),
                 None => {
                     self.stop_waiting(None, out);
-                    self.write(event, None, Plan::default(), out);
+                    self.write(event, None, EventPlan::default(), out);
                 }
             };
         }
@@ -134,7 +134,7 @@ impl Handler {
             _ => Some(StreamErrorKind::NotJson(cause)),
         };
         self.stop_waiting(None, out);
-        let mut plan = Plan::default();
+        let mut plan = EventPlan::default();
         if !matches!(error, Some(StreamErrorKind::NotJson(_))) {
             self.cut_short |= self.release(line, &mut plan, out) && event.closes_array();
         }
@@ -144,13 +144,13 @@ impl Handler {
 
     fn value(&mut self, event: Event, root: Value, may_wait: bool, out: &mut StreamOutput) {
         let line = event.form.line;
-        let mut items = Items::new();
+        let mut items = EventItems::new();
         let protocol = self.read(root, line, &mut items, out);
         // An error that comes with text has the usual key, or a finish reason.
         let is_ordinary = brings_text(&items)
             && event.name != b"error"
             && root.get("error").is_none()
-            && !items.iter().any(|(_, item)| matches!(item, Item::Stops(_)));
+            && !items.iter().any(|(_, item)| matches!(item, EventItem::Stops(_)));
         let error = if is_ordinary { None } else { error_in(root, event.name) };
         if error.is_some() {
             let answer = self.lookahead.as_ref().and_then(|lookahead| lookahead.question.answer(&items));
@@ -163,7 +163,7 @@ impl Handler {
             out.error(line, StreamErrorKind::TooManyChoices(MAX_CHOICES - 1));
             items.retain(|&mut (choice, _)| choice < MAX_CHOICES);
         }
-        let mut plan = Plan::default();
+        let mut plan = EventPlan::default();
         if let Some(protocol) = protocol {
             self.lanes.apply(protocol, &items, line, out);
             if let Some(rewriter) = &mut self.rewriter {
@@ -189,7 +189,7 @@ impl Handler {
         &mut self,
         root: Value<'d>,
         line: u64,
-        items: &mut Items<'d>,
+        items: &mut EventItems<'d>,
         out: &mut StreamOutput,
     ) -> Option<Protocol> {
         // Most events only bring more text, in the protocol that has brought some before.
@@ -233,7 +233,7 @@ impl Handler {
         &mut self,
         event: Event,
         protocol: Option<Protocol>,
-        items: &Items,
+        items: &EventItems,
         out: &mut StreamOutput,
     ) -> bool {
         if let Some(lookahead) = &mut self.lookahead {
@@ -247,10 +247,10 @@ impl Handler {
         }
         let may_be_signed = self.inlines && protocol.is_some_and(|protocol| protocol.0.signs_late);
         let question = items.iter().find_map(|&(choice, item)| match item {
-            Item::RunEnds | Item::WholeText(_) if self.lanes.may_be_cut_off(choice, item) => {
+            EventItem::RunEnds | EventItem::WholeText(_) if self.lanes.may_be_cut_off(choice, item) => {
                 Some(Question::CutOff)
             }
-            Item::Reasoning { .. } | Item::ReasoningBegins | Item::Sealed
+            EventItem::Reasoning { .. } | EventItem::ReasoningBegins | EventItem::Sealed
                 if may_be_signed && self.lanes.sealed.is_none() =>
             {
                 Some(Question::Sealed)
@@ -258,7 +258,7 @@ impl Handler {
             _ => None,
         });
         let Some(question) = question else { return false };
-        self.lookahead = Some(Lookahead::new(question));
+        self.lookahead = Some(WaitingEvents::new(question));
         match question.answer(items) {
             None => self.lookahead.iter_mut().for_each(|lookahead| lookahead.push(event)),
             answer => self.stop_waiting(answer, out),
@@ -278,7 +278,7 @@ impl Handler {
     }
 
     /// Gives out all held text. Says whether a promised finishing event never came.
-    fn release(&mut self, line: u64, plan: &mut Plan, out: &mut StreamOutput) -> bool {
+    fn release(&mut self, line: u64, plan: &mut EventPlan, out: &mut StreamOutput) -> bool {
         let cut_short = self.lanes.end_all(line, out);
         if let Some(rewriter) = &mut self.rewriter {
             rewriter.plan_release(&mut self.lanes, plan);
@@ -286,7 +286,7 @@ impl Handler {
         cut_short
     }
 
-    fn write(&mut self, event: Event, root: Option<Value>, plan: Plan, out: &mut StreamOutput) {
+    fn write(&mut self, event: Event, root: Option<Value>, plan: EventPlan, out: &mut StreamOutput) {
         if let Some(rewriter) = &mut self.rewriter {
             rewriter.write(event, root, plan, &self.lanes, out);
         }
@@ -301,6 +301,6 @@ impl Handler {
     }
 }
 
-fn brings_text(items: &Items) -> bool {
-    items.iter().any(|(_, item)| matches!(item, Item::Text(text) | Item::Reasoning { text, .. } if !text.inner().is_empty()))
+fn brings_text(items: &EventItems) -> bool {
+    items.iter().any(|(_, item)| matches!(item, EventItem::Text(text) | EventItem::Reasoning { text, .. } if !text.inner().is_empty()))
 }

@@ -20,11 +20,11 @@ pub(super) struct Said {
     /// The reasoning that came apart repeated what had come out of the text.
     pub repeats: bool,
     pub sealed: bool,
-    pub ending: Option<Ending>,
+    pub ending: Option<TextEnd>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Ending {
+pub(super) enum TextEnd {
     /// More text may follow.
     Run,
     /// A tool is called, or the reply is over.
@@ -33,7 +33,7 @@ pub(super) enum Ending {
 
 /// Where a piece of reasoning came from. Pieces from different places are parted by a blank line.
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+enum ReasoningOrigin {
     Apart(u64),
     Text,
     /// Something that has ended.
@@ -70,7 +70,7 @@ pub(super) struct Lane {
 pub(super) struct Voice {
     choice: usize,
     echoes: Echoes,
-    origin: Option<Origin>,
+    origin: Option<ReasoningOrigin>,
     /// How many more bytes of text have come in than have gone out as content.
     withheld: usize,
     /// Kept only when the stream is written back.
@@ -80,7 +80,7 @@ pub(super) struct Voice {
 }
 
 impl Voice {
-    fn give(&mut self, reasoning: &str, origin: Origin, content: &str, out: &mut StreamOutput) {
+    fn give(&mut self, reasoning: &str, origin: ReasoningOrigin, content: &str, out: &mut StreamOutput) {
         if reasoning.is_empty() && content.is_empty() {
             return;
         }
@@ -93,7 +93,7 @@ impl Voice {
                 reasoning
             };
         if let Some(said) = &mut self.said {
-            let is_leaked = origin == Origin::Text || said.repeats;
+            let is_leaked = origin == ReasoningOrigin::Text || said.repeats;
             said.leaked.push_str(if is_leaked { reasoning } else { "" });
             said.all_reasoning.push_str(if is_leaked || !said.sealed { reasoning } else { "" });
             said.content.push_str(content);
@@ -111,9 +111,9 @@ impl Voice {
         let was_ahead = self.echoes.block_is_ahead;
         let reasoning = self.echoes.leaked(due.reasoning, in_block);
         if self.echoes.block_is_ahead && !was_ahead {
-            self.origin = Some(Origin::Text);
+            self.origin = Some(ReasoningOrigin::Text);
         }
-        self.give(&reasoning, Origin::Text, content, occasion.out);
+        self.give(&reasoning, ReasoningOrigin::Text, content, occasion.out);
         due.notice.into_iter().for_each(|notice| occasion.out.notice(StreamNotice::Split(notice)));
     }
 
@@ -121,19 +121,19 @@ impl Voice {
     fn give_late(&mut self, text: &str, in_block: bool, ends: bool, out: &mut StreamOutput) -> bool {
         let Some(due) = self.echoes.late(text, in_block, ends) else { return false };
         self.said.iter_mut().for_each(|said| said.repeats = true);
-        self.give(&due, Origin::Apart(0), "", out);
+        self.give(&due, ReasoningOrigin::Apart(0), "", out);
         true
     }
 
     pub fn begin_part(&mut self) {
-        self.origin = self.origin.map(|_| Origin::Earlier);
+        self.origin = self.origin.map(|_| ReasoningOrigin::Earlier);
     }
 
     pub fn has_reasoned(&self) -> bool {
         self.origin.is_some()
     }
 
-    pub fn mark(&mut self, ending: Ending) {
+    pub fn mark(&mut self, ending: TextEnd) {
         if let Some(said) = self.said.as_mut().filter(|said| said.ending < Some(ending)) {
             said.ending = Some(ending);
         }
@@ -142,7 +142,7 @@ impl Voice {
     /// Another reply may follow on this choice.
     pub fn end_reply(&mut self) {
         (self.echoes, self.has_answered) = (Echoes::default(), true);
-        self.mark(Ending::Reply);
+        self.mark(TextEnd::Reply);
     }
 }
 
@@ -179,7 +179,7 @@ impl Lane {
         if !(is_removable && self.voice.give_late(&text, self.classifier.is_in_block(), false, out)) {
             self.classifier.reasoning_is_apart();
             self.voice.echoes.note_apart(&text);
-            self.voice.give(&text, Origin::Apart(part), "", out);
+            self.voice.give(&text, ReasoningOrigin::Apart(part), "", out);
         }
     }
 
@@ -204,7 +204,7 @@ impl Lane {
         let said_len = |voice: &Voice| voice.said.as_ref().map(|said| said.leaked.len() + said.content.len());
         let said_before = said_len(&self.voice);
         let (apart, apart_lossy) = self.apart.decode(b"", true, true);
-        self.voice.give(&apart, self.voice.origin.unwrap_or(Origin::Apart(0)), "", occasion.out);
+        self.voice.give(&apart, self.voice.origin.unwrap_or(ReasoningOrigin::Apart(0)), "", occasion.out);
         let (text, lossy) = self.text.decode(b"", false, true);
         self.voice.withheld += text.len();
         let flow = if cut_off { Flow::IsCutOff } else { Flow::Ends };

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::lane::{Ending, Lane, Occasion, Said};
+use super::lane::{Lane, Occasion, Said, TextEnd};
 use super::lookahead::is_cut_off;
 use super::options::StreamOptions;
 use super::output::{StreamNotice, StreamOutput};
 use crate::StreamClassifier;
 use crate::providers::errors::is_withheld;
-use crate::providers::events::{Item, Items, Writing};
+use crate::providers::events::{EventItem, EventItems, Writing};
 use crate::providers::parts::Stop;
 use crate::providers::{Destination, Protocol};
 
@@ -62,7 +62,7 @@ impl Lanes {
         self.with_lane(0, line, out, |lane, _, occasion| lane.feed(bytes, false, false, occasion));
     }
 
-    pub fn apply(&mut self, protocol: Protocol, items: &Items, line: u64, out: &mut StreamOutput) {
+    pub fn apply(&mut self, protocol: Protocol, items: &EventItems, line: u64, out: &mut StreamOutput) {
         let is_removable = matches!(protocol.0.writing, Writing::Deltas(_));
         for items in items.chunk_by(|(a, _), (b, _)| a == b) {
             let (cut_off, mut sealed) = (self.cut_off, self.sealed);
@@ -73,26 +73,26 @@ impl Lanes {
                 let mut with_reasoning = false;
                 for &(choice, item) in items {
                     match item {
-                        Item::WholeText(_) if lane.has_text => {}
-                        Item::Text(text) | Item::WholeText(text) if !text.inner().is_empty() => {
+                        EventItem::WholeText(_) if lane.has_text => {}
+                        EventItem::Text(text) | EventItem::WholeText(text) if !text.inner().is_empty() => {
                             lane.feed(text.inner(), true, with_reasoning, occasion);
                         }
-                        Item::Reasoning { text, part } if !text.inner().is_empty() => {
+                        EventItem::Reasoning { text, part } if !text.inner().is_empty() => {
                             lane.reason(text.inner(), part, is_removable, occasion);
                             with_reasoning = true;
                         }
-                        Item::ReasoningBegins => lane.voice.begin_part(),
-                        Item::Refusal(words) => {
+                        EventItem::ReasoningBegins => lane.voice.begin_part(),
+                        EventItem::Refusal(words) => {
                             occasion.out.due(choice, "", &words.text());
                             lane.voice.has_answered = true;
                         }
-                        Item::ToolCall => call_tool(lane, is_removable, options, occasion),
-                        Item::RunEnds => {
+                        EventItem::ToolCall => call_tool(lane, is_removable, options, occasion),
+                        EventItem::RunEnds => {
                             lane.end_run(cut_off, occasion);
-                            lane.voice.mark(Ending::Run);
+                            lane.voice.mark(TextEnd::Run);
                             (lane.has_called, sealed) = (false, None);
                         }
-                        Item::Stops(reason) => {
+                        EventItem::Stops(reason) => {
                             let drops = options.destination == Some(Destination::Nowhere);
                             end_reply(lane, is_cut_off(reason.map(Stop::of)), drops, occasion);
                             let withheld = reason.filter(|&reason| is_withheld(reason));
@@ -100,8 +100,8 @@ impl Lanes {
                                 occasion.out.notice(StreamNotice::Withheld(why.text().into()))
                             });
                         }
-                        Item::Unfinished => lane.unfinished = !lane.finished,
-                        Item::Finished => (lane.unfinished, lane.finished) = (false, true),
+                        EventItem::Unfinished => lane.unfinished = !lane.finished,
+                        EventItem::Finished => (lane.unfinished, lane.finished) = (false, true),
                         _ => {}
                     }
                 }
@@ -127,10 +127,10 @@ impl Lanes {
     }
 
     /// Whether what becomes of a run that `item` ends depends on why it ended.
-    pub fn may_be_cut_off(&self, choice: usize, item: Item) -> bool {
+    pub fn may_be_cut_off(&self, choice: usize, item: EventItem) -> bool {
         let lane = self.lanes.get(&choice);
         match item {
-            Item::WholeText(_) => lane.is_none_or(|lane| !lane.has_text),
+            EventItem::WholeText(_) => lane.is_none_or(|lane| !lane.has_text),
             _ => lane.is_some_and(Lane::is_open),
         }
     }
@@ -151,11 +151,11 @@ impl Lanes {
 }
 
 /// Whether an event has its reasoning only where it may not be edited.
-fn is_sealed(items: &[(usize, Item)]) -> bool {
-    let has = |wanted: fn(&Item) -> bool| items.iter().any(|(_, item)| wanted(item));
-    has(|item| matches!(item, Item::Sealed))
-        || has(|item| matches!(item, Item::Store { sealed: true, .. }))
-            && !has(|item| matches!(item, Item::Store { sealed: false, .. }))
+fn is_sealed(items: &[(usize, EventItem)]) -> bool {
+    let has = |wanted: fn(&EventItem) -> bool| items.iter().any(|(_, item)| wanted(item));
+    has(|item| matches!(item, EventItem::Sealed))
+        || has(|item| matches!(item, EventItem::Store { sealed: true, .. }))
+            && !has(|item| matches!(item, EventItem::Store { sealed: false, .. }))
 }
 
 /// What is held must not come after the call. `text_goes_on` says that the protocol has one text for a reply.
@@ -171,7 +171,7 @@ fn call_tool(lane: &mut Lane, text_goes_on: bool, options: &StreamOptions, occas
         lane.classifier = options.classifier(true);
     }
     (lane.has_called, lane.voice.has_answered) = (text_goes_on, true);
-    lane.voice.mark(Ending::Reply);
+    lane.voice.mark(TextEnd::Reply);
 }
 
 fn end_reply(lane: &mut Lane, cut_off: bool, drops: bool, occasion: &mut Occasion) {

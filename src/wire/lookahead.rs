@@ -1,7 +1,7 @@
 //! Some events can be handled only when a later one has been seen, so they wait for it.
 
 use super::events::{Event, EventForm};
-use crate::providers::events::{Item, Items};
+use crate::providers::events::{EventItem, EventItems};
 use crate::providers::parts::Stop;
 
 /// How many bytes of events may wait. Past it, the answer that changes least is taken.
@@ -16,13 +16,15 @@ pub(super) enum Question {
 }
 
 impl Question {
-    pub fn answer(self, items: &Items) -> Option<bool> {
+    pub fn answer(self, items: &EventItems) -> Option<bool> {
         items.iter().find_map(|&(_, item)| match (self, item) {
-            (Self::CutOff, Item::ToolCall) | (Self::Sealed, Item::Sealed) => Some(true),
-            (Self::CutOff, Item::Stops(reason)) => Some(is_cut_off(reason.map(Stop::of))),
-            (Self::CutOff, Item::Reasoning { .. } | Item::ReasoningBegins | Item::Sealed) => Some(false),
-            (Self::Sealed, Item::RunEnds | Item::ToolCall | Item::Stops(_)) => Some(false),
-            (_, Item::Text(_) | Item::Refusal(_)) => Some(false),
+            (Self::CutOff, EventItem::ToolCall) | (Self::Sealed, EventItem::Sealed) => Some(true),
+            (Self::CutOff, EventItem::Stops(reason)) => Some(is_cut_off(reason.map(Stop::of))),
+            (Self::CutOff, EventItem::Reasoning { .. } | EventItem::ReasoningBegins | EventItem::Sealed) => {
+                Some(false)
+            }
+            (Self::Sealed, EventItem::RunEnds | EventItem::ToolCall | EventItem::Stops(_)) => Some(false),
+            (_, EventItem::Text(_) | EventItem::Refusal(_)) => Some(false),
             _ => None,
         })
     }
@@ -37,14 +39,14 @@ pub(super) fn is_cut_off(stop: Option<Stop>) -> bool {
     matches!(stop, Some(Stop::TokenLimit | Stop::ToolCall))
 }
 
-pub(super) struct Lookahead {
+pub(super) struct WaitingEvents {
     pub question: Question,
     bytes: Vec<u8>,
     /// The lengths of each event's raw bytes, data and name.
     waiting: Vec<([usize; 3], EventForm)>,
 }
 
-impl Lookahead {
+impl WaitingEvents {
     pub fn new(question: Question) -> Self {
         Self { question, bytes: Vec::new(), waiting: Vec::new() }
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::lane::{Ending, Said};
+use super::lane::{Said, TextEnd};
 use crate::providers::Destination;
-use crate::providers::events::Turn;
+use crate::providers::events::StreamTurn;
 use crate::rules::{Rules, Spelling};
 
 #[derive(Clone)]
@@ -43,18 +43,21 @@ impl Placing {
         }
     }
 
-    pub fn turn(&mut self, choice: usize, said: Said) -> Turn {
+    pub fn turn(&mut self, choice: usize, said: Said) -> StreamTurn {
         let Said { released, repeats, sealed, .. } = said;
-        let turn = Turn { choice, released, repeats, sealed, ..Turn::default() };
+        let turn = StreamTurn { choice, released, repeats, sealed, ..StreamTurn::default() };
         match self {
-            Self::Apart => {
-                Turn { reasoning: said.leaked, all_reasoning: said.all_reasoning, text: said.content, ..turn }
-            }
-            Self::Nowhere => Turn { text: said.content, ..turn },
+            Self::Apart => StreamTurn {
+                reasoning: said.leaked,
+                all_reasoning: said.all_reasoning,
+                text: said.content,
+                ..turn
+            },
+            Self::Nowhere => StreamTurn { text: said.content, ..turn },
             Self::Inline(spelling, blocks) => {
                 let text = blocks.entry(choice).or_default().write(&said, spelling);
                 let released = released || said.ending.is_some() && text != said.content;
-                Turn { text, released, ..turn }
+                StreamTurn { text, released, ..turn }
             }
         }
     }
@@ -75,7 +78,7 @@ impl InlineBlock {
             space.push_str(&reasoning[solid.len()..]);
             // The closer brings its own blank line.
             content = content.trim_start_matches(['\r', '\n']);
-            if !content.is_empty() || said.ending == Some(Ending::Reply) {
+            if !content.is_empty() || said.ending == Some(TextEnd::Reply) {
                 text.push_str(&spelling.close);
                 *self = Self::Closed;
             }

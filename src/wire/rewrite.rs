@@ -4,12 +4,14 @@ use super::blocks::BlockWriter;
 use super::deltas::DeltaWriter;
 use super::events::Event;
 use super::framed::Framed;
-use super::lane::{Ending, Said};
+use super::lane::{Said, TextEnd};
 use super::lanes::Lanes;
 use super::output::{StreamError, StreamErrorKind, StreamOutput};
 use super::placing::Placing;
 use crate::json::Value;
-use crate::providers::events::{Cleaning, Item, Items, Plan, Turn, Writer, Writing, logprobs};
+use crate::providers::events::{
+    Cleaning, EventItem, EventItems, EventPlan, StreamTurn, Writer, Writing, logprobs,
+};
 use crate::providers::{Destination, Protocol};
 use crate::rules::Rules;
 
@@ -67,9 +69,9 @@ impl Rewriter {
         protocol: Protocol,
         event: Event,
         root: Value,
-        items: &Items,
+        items: &EventItems,
         lanes: &mut Lanes,
-        plan: &mut Plan,
+        plan: &mut EventPlan,
     ) {
         self.choose_writer(protocol);
         self.rewritten.is_named |= !event.name.is_empty();
@@ -90,28 +92,34 @@ impl Rewriter {
     }
 
     /// Edits the members that say the text again.
-    fn plan_copies(&self, items: &[(usize, Item)], turn: &Turn, lanes: &Lanes, plan: &mut Plan) {
+    fn plan_copies(
+        &self,
+        items: &[(usize, EventItem)],
+        turn: &StreamTurn,
+        lanes: &Lanes,
+        plan: &mut EventPlan,
+    ) {
         let changed = self.changed || lanes.marked || plan.changed;
-        let has = |wanted: fn(&Item) -> bool| items.iter().any(|(_, item)| wanted(item));
+        let has = |wanted: fn(&EventItem) -> bool| items.iter().any(|(_, item)| wanted(item));
         for &(_, item) in items {
             match item {
-                Item::Cumulative(so_far) if lanes.marked => {
+                EventItem::Cumulative(so_far) if lanes.marked => {
                     plan.put(
                         so_far,
                         &self.cleaned(
                             &so_far.text(),
-                            has(|item| matches!(item, Item::Stops(_))),
+                            has(|item| matches!(item, EventItem::Stops(_))),
                             turn,
                             lanes,
                         ),
                     );
                 }
-                Item::Recap(recap) if changed && recap.child_count() > 0 => plan.editor.remove(recap),
-                Item::Logprobs(list) if self.destination == Destination::Nowhere => {
+                EventItem::Recap(recap) if changed && recap.child_count() > 0 => plan.editor.remove(recap),
+                EventItem::Logprobs(list) if self.destination == Destination::Nowhere => {
                     let text: String =
                         items.iter().filter_map(|(_, item)| item.text()).map(Value::text).collect();
                     if text != turn.text && !text.is_empty()
-                        || has(|item| matches!(item, Item::Reasoning { .. }))
+                        || has(|item| matches!(item, EventItem::Reasoning { .. }))
                     {
                         let kept = if turn.text.ends_with(&text) { &text } else { &turn.text };
                         logprobs::trim(list, &text, kept, &mut plan.editor);
@@ -123,7 +131,7 @@ impl Rewriter {
     }
 
     /// What has been written of a text that has come `so_far`.
-    fn cleaned(&self, so_far: &str, ends: bool, turn: &Turn, lanes: &Lanes) -> String {
+    fn cleaned(&self, so_far: &str, ends: bool, turn: &StreamTurn, lanes: &Lanes) -> String {
         let (mut classifier, mut said) = (lanes.classifier(), Said::default());
         let due = classifier.feed(so_far);
         (said.all_reasoning, said.content) = (due.reasoning.to_owned(), due.content.to_owned());
@@ -132,13 +140,13 @@ impl Rewriter {
             let due = if turn.text.is_empty() { classifier.finish_cut_off() } else { classifier.finish() };
             said.all_reasoning.push_str(due.reasoning);
             said.content.push_str(due.content);
-            said.ending = Some(Ending::Reply);
+            said.ending = Some(TextEnd::Reply);
         }
         self.placing.afresh().turn(0, said).text
     }
 
     /// Adds events for the text that the lanes gave up when all of them were ended.
-    pub fn plan_release(&mut self, lanes: &mut Lanes, plan: &mut Plan) {
+    pub fn plan_release(&mut self, lanes: &mut Lanes, plan: &mut EventPlan) {
         for choice in lanes.choices() {
             let turn = self.placing.turn(choice, lanes.take_said(choice));
             self.writer().release(&turn, plan);
@@ -150,7 +158,7 @@ impl Rewriter {
         &mut self,
         event: Event,
         root: Option<Value>,
-        mut plan: Plan,
+        mut plan: EventPlan,
         lanes: &Lanes,
         out: &mut StreamOutput,
     ) {

@@ -4,11 +4,16 @@ mod client;
 mod invariants;
 mod replies;
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::json;
-use unthink::formats::{Destination, Protocol, Stream, StreamOptions};
+use serde_json::{Value, json};
+use unthink::formats::{
+    self, Destination, Format, Protocol, RecordOptions, RecordReader, Report, Stream, StreamOptions,
+};
+use unthink::{Splitter, Unclosed};
 
 use client::assemble;
 use invariants::{destinations, listen};
@@ -111,6 +116,36 @@ fn cleaned(stream: &str, options: StreamOptions, destination: Destination) -> St
     String::from_utf8(heard.written).unwrap()
 }
 
+/// The reasoning and the answer of a whole response.
+fn split_whole(record: &str) -> (String, String) {
+    let mut sides = (String::new(), String::new());
+    let mut reader = RecordReader::new(&RecordOptions::new(&Splitter::default())).unwrap();
+    reader.read(record.as_bytes(), Format::Json, |report| match report {
+        Report::Message(message) => {
+            sides.0 += &message.reasoning();
+            sides.1 += &message.content();
+        }
+        _ => panic!("{record} is not read in full"),
+    });
+    sides
+}
+
+/// Each string of the model's in a record, with the way to it. The providers' keys for reasoning count as one.
+fn texts_in(value: &Value) -> BTreeSet<(String, &str)> {
+    let below = |step: &str, inner| {
+        let step = if ["reasoning_content", "thinking"].contains(&step) { "reasoning" } else { step };
+        texts_in(inner).into_iter().map(|(path, text)| (format!("/{step}{path}"), text)).collect::<Vec<_>>()
+    };
+    match value {
+        Value::String(text) if text.contains(' ') => [(String::new(), &**text)].into(),
+        Value::Array(list) => {
+            list.iter().enumerate().flat_map(|(at, inner)| below(&at.to_string(), inner)).collect()
+        }
+        Value::Object(members) => members.iter().flat_map(|(key, inner)| below(key, inner)).collect(),
+        _ => BTreeSet::new(),
+    }
+}
+
 fn without_space(text: &str) -> String {
     text.split_whitespace().collect()
 }
@@ -135,6 +170,29 @@ proptest! {
                 let message = assemble(&written);
                 let calls = usize::from(reply.end == End::ToolCall);
                 prop_assert_eq!((&*message.reasoning, message.text, message.calls), (apart, text, calls), "{}", written);
+            }
+        }
+    }
+
+    #[test]
+    fn a_streamed_reply_and_the_same_reply_whole_agree((reply, ..) in real_reply()) {
+        for (provider, stream) in providers(&reply) {
+            let whole = (provider.whole)(&reply).to_string();
+            let heard = listen(stream.as_bytes(), usize::MAX, &StreamOptions::default());
+            prop_assert_eq!(split_whole(&whole), (heard.reasoning, heard.content), "{}", whole);
+
+            // An event of the other protocols has no room for a key of the user's.
+            let has_keys = ["chat", "completions", "llama.cpp", "ollama"].contains(&provider.name);
+            for destination in destinations().into_iter().filter(|to| has_keys || !matches!(to, Destination::Key(_))) {
+                // What a client puts together from the cleaned stream, had the server sent it whole.
+                let message = assemble(&cleaned(&stream, StreamOptions::default(), destination.clone()));
+                let piece = |text: String| Vec::from_iter(Some(text).filter(|text| !text.is_empty()));
+                let sent = (provider.whole)(&Reply { apart: piece(message.reasoning), text: piece(message.text), end: reply.end });
+
+                // Otherwise a record with no answer is left alone, which a stream cannot be.
+                let options = RecordOptions::new(&Splitter::default().unclosed(Unclosed::Reasoning)).clean(destination.clone());
+                let record = serde_json::from_slice(&formats::clean(whole.as_bytes(), &options).unwrap()).unwrap();
+                prop_assert_eq!(texts_in(&record), texts_in(&sent), "{:?}: {} from {}", destination, record, whole);
             }
         }
     }

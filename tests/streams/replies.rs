@@ -433,5 +433,5 @@ fn whole_vercel(reply: &Reply) -> Value {
         Run::Text => json!({"type": "text", "text": text}),
         Run::Call => json!({"type": "tool-f", "toolCallId": "t", "state": "input-available", "input": {}}),
     });
-    json!({"id": "m", "role": "assistant", "parts": parts, "finishReason": reply.reason(VERCEL_REASONS)})
+    json!({"id": "m", "role": "assistant", "parts": parts, "metadata": {"finishReason": reply.reason(VERCEL_REASONS)}})
 }

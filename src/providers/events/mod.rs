@@ -4,10 +4,10 @@ pub(crate) mod logprobs;
 mod reading;
 mod writing;
 
-pub(crate) use reading::{Item, Items, index, kind, read_finish_reason, read_part, read_stored};
+pub(crate) use reading::{EventItem, EventItems, index, kind, read_finish_reason, read_part, read_stored};
 pub(crate) use writing::{
-    BlockStep, BlockSyntax, Cleaning, DeltaSyntax, EventCopy, Located, NewEvent, Plan, Side, Turn, Writer,
-    Writing,
+    BlockStep, BlockSyntax, Cleaning, DeltaSyntax, EventCopy, EventPlan, Located, NewEvent, Side, StreamTurn,
+    Writer, Writing,
 };
 
 use crate::json::Value;
@@ -22,7 +22,7 @@ pub(crate) struct EventSyntax {
     /// Whether an event that it recognises could not be a whole record as well.
     pub is_fragment: fn(Value) -> bool,
     /// Lists reasoning before text, and both before the end of either.
-    pub read: for<'d> fn(Value<'d>, &mut Items<'d>),
+    pub read: for<'d> fn(Value<'d>, &mut EventItems<'d>),
     /// A run of reasoning may be signed after its text has come.
     pub signs_late: bool,
     pub writing: Writing,

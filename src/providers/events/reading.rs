@@ -7,7 +7,7 @@ use crate::providers::parts::{Part, Stored, reasoning_members};
 
 /// One thing that an event says about one choice.
 #[derive(Clone, Copy)]
-pub(crate) enum Item<'d> {
+pub(crate) enum EventItem<'d> {
     /// The object that has this event's text and reasoning as members.
     Delta(Value<'d>),
     Text(Value<'d>),
@@ -48,17 +48,17 @@ pub(crate) enum Item<'d> {
     Finished,
 }
 
-impl<'d> Item<'d> {
+impl<'d> EventItem<'d> {
     pub fn text(self) -> Option<Value<'d>> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 }
 
 /// What an event says, each item with the index of its choice.
-pub(crate) type Items<'d> = SmallVec<[(usize, Item<'d>); 6]>;
+pub(crate) type EventItems<'d> = SmallVec<[(usize, EventItem<'d>); 6]>;
 
 /// Reads the reasoning that `object` has under any of the usual keys, which may repeat each other.
-pub(crate) fn read_stored<'d>(object: Value<'d>, choice: usize, items: &mut Items<'d>) {
+pub(crate) fn read_stored<'d>(object: Value<'d>, choice: usize, items: &mut EventItems<'d>) {
     let mut has_text = false;
     for holder in reasoning_members(object) {
         let (is_repeat, mut sealed) = (has_text, None);
@@ -66,9 +66,9 @@ pub(crate) fn read_stored<'d>(object: Value<'d>, choice: usize, items: &mut Item
             has_text |= !stored.texts.is_empty();
             *sealed.get_or_insert(false) |= stored.sealed || awaits_signature(holder, stored.holder);
             let texts = stored.texts.into_iter().filter(|_| !is_repeat);
-            items.extend(texts.map(|text| (choice, Item::Reasoning { text, part: 0 })));
+            items.extend(texts.map(|text| (choice, EventItem::Reasoning { text, part: 0 })));
         }
-        items.extend(sealed.map(|sealed| (choice, Item::Store { holder, sealed })));
+        items.extend(sealed.map(|sealed| (choice, EventItem::Store { holder, sealed })));
     }
 }
 
@@ -79,25 +79,25 @@ fn awaits_signature(list: Value, part: Value) -> bool {
 }
 
 /// Reads an element of a list of parts.
-pub(crate) fn read_part<'d>(part: Value<'d>, choice: usize, items: &mut Items<'d>) {
+pub(crate) fn read_part<'d>(part: Value<'d>, choice: usize, items: &mut EventItems<'d>) {
     match Part::of(part) {
-        Part::Text(text) => items.push((choice, Item::Text(text))),
+        Part::Text(text) => items.push((choice, EventItem::Text(text))),
         Part::Reasoning(Stored { holder, texts, sealed }) => {
-            items.extend(sealed.then_some((choice, Item::Sealed)));
-            items.extend(texts.into_iter().map(|text| (choice, Item::Reasoning { text, part: 0 })));
-            items.push((choice, Item::Store { holder, sealed }));
+            items.extend(sealed.then_some((choice, EventItem::Sealed)));
+            items.extend(texts.into_iter().map(|text| (choice, EventItem::Reasoning { text, part: 0 })));
+            items.push((choice, EventItem::Store { holder, sealed }));
         }
-        Part::ToolCall => items.push((choice, Item::ToolCall)),
+        Part::ToolCall => items.push((choice, EventItem::ToolCall)),
         Part::Attachment | Part::Unknown => {}
     }
 }
 
 /// Reads a member that is null until the choice ends.
-pub(crate) fn read_finish_reason<'d>(reason: Value<'d>, choice: usize, items: &mut Items<'d>) {
+pub(crate) fn read_finish_reason<'d>(reason: Value<'d>, choice: usize, items: &mut EventItems<'d>) {
     if reason.is(Kind::String) && !reason.inner().is_empty() {
-        items.extend([(choice, Item::Stops(Some(reason))), (choice, Item::Finished)]);
+        items.extend([(choice, EventItem::Stops(Some(reason))), (choice, EventItem::Finished)]);
     } else {
-        items.push((choice, Item::Unfinished));
+        items.push((choice, EventItem::Unfinished));
     }
 }
 

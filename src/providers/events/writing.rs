@@ -1,6 +1,6 @@
 //! How a protocol is written back.
 
-use super::reading::Item;
+use super::reading::EventItem;
 use crate::json::{Editor, New, Value};
 use crate::providers::Destination;
 use crate::providers::parts::Part;
@@ -67,7 +67,7 @@ impl Side {
 
 /// What is to be written for one choice, in answer to one event.
 #[derive(Default)]
-pub(crate) struct Turn {
+pub(crate) struct StreamTurn {
     pub choice: usize,
     /// Reasoning that came out of the text, and goes to the protocol's own place.
     pub reasoning: String,
@@ -102,7 +102,7 @@ impl Cleaning<'_> {
 
 /// What becomes of one event.
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct EventPlan {
     /// New events to send first.
     pub before: Vec<NewEvent>,
     pub editor: Editor,
@@ -111,7 +111,7 @@ pub(crate) struct Plan {
     pub changed: bool,
 }
 
-impl Plan {
+impl EventPlan {
     /// Makes the string `old` say `new`. One that already does keeps its spelling.
     pub fn put(&mut self, old: Value, new: &str) {
         if !says(old, new) {
@@ -181,14 +181,14 @@ pub(crate) trait Writer: Send + Sync {
     fn plan(
         &mut self,
         event: Value,
-        items: &[(usize, Item)],
-        turn: &Turn,
+        items: &[(usize, EventItem)],
+        turn: &StreamTurn,
         cleaning: Cleaning,
-        plan: &mut Plan,
+        plan: &mut EventPlan,
     );
 
     /// Adds events for text that is due although no event ended it. It does not feign a clean end.
-    fn release(&mut self, turn: &Turn, plan: &mut Plan);
+    fn release(&mut self, turn: &StreamTurn, plan: &mut EventPlan);
 
     /// Whether an event is waiting to be sent.
     fn is_holding(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Gemini's Interactions, in which a reply is a run of steps.
 
+pub(super) mod stream;
+
 use super::conversation::{self, Found, Turn};
 use super::parts::Part;
 use super::reply::{Home, Reply, text_part};

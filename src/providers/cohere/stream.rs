@@ -2,7 +2,8 @@
 
 use crate::json::{New, Value};
 use crate::providers::events::{
-    BlockStep, BlockSyntax, EventSyntax, Item, Items, Located, NewEvent, Side, Writing, kind, read_part,
+    BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, kind,
+    read_part,
 };
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
@@ -23,22 +24,23 @@ fn in_message<'d>(event: Value<'d>, key: &str) -> Option<Value<'d>> {
     event.object("delta")?.object("message")?.get(key)
 }
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     match (kind(event), in_message(event, "content")) {
-        (b"message-start", _) => items.push((0, Item::Unfinished)),
+        (b"message-start", _) => items.push((0, EventItem::Unfinished)),
         (b"content-start", Some(part)) => {
-            items.extend((Side::of(part) == Some(Side::Reasoning)).then_some((0, Item::ReasoningBegins)));
+            items
+                .extend((Side::of(part) == Some(Side::Reasoning)).then_some((0, EventItem::ReasoningBegins)));
             read_part(part, 0, items);
         }
         (b"content-delta", Some(part)) => {
             read_part(part, 0, items);
-            items.extend(event.object("logprobs").map(|logprobs| (0, Item::Logprobs(logprobs))));
+            items.extend(event.object("logprobs").map(|logprobs| (0, EventItem::Logprobs(logprobs))));
         }
-        (b"content-end", _) => items.push((0, Item::RunEnds)),
-        (b"tool-call-start", _) => items.push((0, Item::ToolCall)),
+        (b"content-end", _) => items.push((0, EventItem::RunEnds)),
+        (b"tool-call-start", _) => items.push((0, EventItem::ToolCall)),
         (b"message-end", _) => {
             let reason = event.object("delta").and_then(|delta| delta.string("finish_reason"));
-            items.extend([(0, Item::Stops(reason)), (0, Item::Finished)]);
+            items.extend([(0, EventItem::Stops(reason)), (0, EventItem::Finished)]);
         }
         _ => {}
     }

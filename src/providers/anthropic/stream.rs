@@ -2,7 +2,8 @@
 
 use crate::json::{New, Value};
 use crate::providers::events::{
-    BlockStep, BlockSyntax, EventSyntax, Item, Items, Located, NewEvent, Side, Writing, kind, read_part,
+    BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, kind,
+    read_part,
 };
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
@@ -18,22 +19,24 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
     writing: Writing::Blocks(&[BlockSyntax { locate, start, delta, stop }]),
 };
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     match (kind(event), event.object("delta").or_else(|| event.object("content_block"))) {
-        (b"message_start", _) => items.push((0, Item::Unfinished)),
-        (b"content_block_stop", _) => items.push((0, Item::RunEnds)),
+        (b"message_start", _) => items.push((0, EventItem::Unfinished)),
+        (b"content_block_stop", _) => items.push((0, EventItem::RunEnds)),
         (b"message_delta", delta) => {
-            items.push((0, Item::Stops(delta.and_then(|delta| delta.string("stop_reason")))));
+            items.push((0, EventItem::Stops(delta.and_then(|delta| delta.string("stop_reason")))));
         }
-        (b"message_stop", _) => items.extend([(0, Item::Stops(None)), (0, Item::Finished)]),
+        (b"message_stop", _) => items.extend([(0, EventItem::Stops(None)), (0, EventItem::Finished)]),
         (b"content_block_start", Some(block)) => {
-            items.extend((Side::of(block) == Some(Side::Reasoning)).then_some((0, Item::ReasoningBegins)));
+            items.extend(
+                (Side::of(block) == Some(Side::Reasoning)).then_some((0, EventItem::ReasoningBegins)),
+            );
             read_part(block, 0, items);
         }
         (_, Some(delta)) if kind(delta) == b"text_delta" => {
-            items.extend(delta.string("text").map(|text| (0, Item::Text(text))))
+            items.extend(delta.string("text").map(|text| (0, EventItem::Text(text))))
         }
-        (_, Some(delta)) if delta.filled_string("signature").is_some() => items.push((0, Item::Sealed)),
+        (_, Some(delta)) if delta.filled_string("signature").is_some() => items.push((0, EventItem::Sealed)),
         (_, Some(delta)) => read_part(delta, 0, items),
         (_, None) => {}
     }

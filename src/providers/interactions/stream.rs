@@ -2,7 +2,7 @@
 
 use crate::json::{New, Value};
 use crate::providers::events::{
-    BlockStep, BlockSyntax, EventSyntax, Item, Items, Located, NewEvent, Side, Writing, read_part,
+    BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, read_part,
 };
 
 const TYPE: &str = "event_type";
@@ -48,27 +48,27 @@ fn side(body: Value) -> Option<Side> {
     }
 }
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     let interaction = event.object("interaction");
     match (kind(event), body(event)) {
-        (Some((b"interaction", b"created" | b"start")), _) => items.push((0, Item::Unfinished)),
+        (Some((b"interaction", b"created" | b"start")), _) => items.push((0, EventItem::Unfinished)),
         (Some((b"interaction", b"completed" | b"complete")), _) => {
             let get = |key| interaction?.get(key);
-            items.extend(get("steps").or(get("outputs")).map(|steps| (0, Item::Recap(steps))));
-            items.extend([(0, Item::Stops(get("status"))), (0, Item::Finished)]);
+            items.extend(get("steps").or(get("outputs")).map(|steps| (0, EventItem::Recap(steps))));
+            items.extend([(0, EventItem::Stops(get("status"))), (0, EventItem::Finished)]);
         }
-        (Some((_, b"stop")), _) => items.push((0, Item::RunEnds)),
+        (Some((_, b"stop")), _) => items.push((0, EventItem::RunEnds)),
         (_, Some(step)) if step.has("type", "model_output") => {
             step.items("content").for_each(|part| read_part(part, 0, items));
         }
-        (_, Some(delta)) if delta.has("type", "thought_signature") => items.push((0, Item::Sealed)),
+        (_, Some(delta)) if delta.has("type", "thought_signature") => items.push((0, EventItem::Sealed)),
         (_, Some(delta)) if delta.has("type", "thought_summary") => {
             let text = delta.object("content").and_then(|content| content.string("text"));
-            items.extend(text.map(|text| (0, Item::Reasoning { text, part: 0 })));
+            items.extend(text.map(|text| (0, EventItem::Reasoning { text, part: 0 })));
         }
         (Some((_, step)), Some(part)) => {
             let begins = step == b"start" && side(part) == Some(Side::Reasoning);
-            items.extend(begins.then_some((0, Item::ReasoningBegins)));
+            items.extend(begins.then_some((0, EventItem::ReasoningBegins)));
             read_part(part, 0, items);
         }
         _ => {}

@@ -1,5 +1,7 @@
 //! Cohere's v2 chat. The turns of a request are read as those of chat completions.
 
+pub(super) mod stream;
+
 use super::chat;
 use super::conversation::Found;
 use super::speaker::Speaker;

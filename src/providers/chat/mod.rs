@@ -1,5 +1,7 @@
 //! Chat completions and text completions: OpenAI's, and those of every server that follows it.
 
+pub(super) mod stream;
+
 use super::conversation::{Found, Turn};
 use super::parts::{Part, REASONING_KEYS};
 use super::reply::{Home, Reply};

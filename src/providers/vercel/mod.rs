@@ -1,5 +1,7 @@
 //! The UI messages of Vercel's AI SDK.
 
+pub(super) mod stream;
+
 use super::conversation::Turn;
 use super::reply::{Mirror, Reply, text_part};
 use super::speaker::Speaker;
@@ -10,6 +12,8 @@ pub(crate) fn read_turn(turn: Value) -> Option<Turn> {
     Some(Turn::by(Speaker::of_role(turn)?, || {
         let mut reply = Reply::of_parts(turn, parts, text_part, reasoning_part);
         reply.mirrors.extend(turn.filled_string("content").map(Mirror::RunTogether));
+        // A message has no place of its own for this, so applications keep it among their metadata.
+        reply.read_stop(turn.object("metadata").unwrap_or(turn).get("finishReason"));
         reply
     }))
 }

@@ -1,5 +1,7 @@
 //! Anthropic's Messages. The turns of a request are read as those of chat completions.
 
+pub(super) mod stream;
+
 use super::chat;
 use super::conversation::Turn;
 use super::speaker::Speaker;

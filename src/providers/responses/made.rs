@@ -59,13 +59,13 @@ impl MadeItem {
 }
 
 /// An item's id and index, and the index of a part in it.
-type Place<'p> = (&'p str, usize, usize);
+type PartPlace<'p> = (&'p str, usize, usize);
 
 fn part_type(side: Side) -> &'static str {
     if side == Side::Text { "output_text" } else { "reasoning_text" }
 }
 
-fn part_event(kind: &str, (id, item, part): Place, body: (&str, New)) -> NewEvent {
+fn part_event(kind: &str, (id, item, part): PartPlace, body: (&str, New)) -> NewEvent {
     let members = [
         ("item_id", New::text(id)),
         ("output_index", New::literal(item)),
@@ -75,7 +75,7 @@ fn part_event(kind: &str, (id, item, part): Place, body: (&str, New)) -> NewEven
     NewEvent::typed("type", &format!("response.{kind}"), members)
 }
 
-fn text_event(side: Side, step: &str, place: Place, body: (&str, New)) -> NewEvent {
+fn text_event(side: Side, step: &str, place: PartPlace, body: (&str, New)) -> NewEvent {
     let mut event = part_event(&format!("{}.{step}", part_type(side)), place, body);
     if side == Side::Text {
         event.set("logprobs", New::array([]));
@@ -83,6 +83,6 @@ fn text_event(side: Side, step: &str, place: Place, body: (&str, New)) -> NewEve
     event
 }
 
-pub(super) fn delta_event(side: Side, place: Place, text: &str) -> NewEvent {
+pub(super) fn delta_event(side: Side, place: PartPlace, text: &str) -> NewEvent {
     text_event(side, "delta", place, ("delta", New::text(text)))
 }

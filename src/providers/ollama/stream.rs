@@ -1,7 +1,8 @@
 //! The lines of Ollama's `/api/chat` and `/api/generate`.
 
+use super::REASONING_KEY;
 use crate::json::Value;
-use crate::providers::events::{DeltaSyntax, EventSyntax, Item, Items, Writing, read_stored};
+use crate::providers::events::{DeltaSyntax, EventItem, EventItems, EventSyntax, Writing, read_stored};
 use crate::providers::parts::has_tool_call;
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
@@ -15,7 +16,7 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
     read,
     signs_late: false,
     writing: Writing::Deltas(&DeltaSyntax {
-        reasoning_key: "thinking",
+        reasoning_key: REASONING_KEY,
         second_key: None,
         text_key: |delta| Some(text_key(delta)),
         role_comes_once: false,
@@ -26,16 +27,16 @@ fn text_key(delta: Value) -> &'static str {
     if delta.parent().is_some() { "content" } else { "response" }
 }
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     let delta = event.object("message").unwrap_or(event);
-    items.push((0, Item::Delta(delta)));
+    items.push((0, EventItem::Delta(delta)));
     read_stored(delta, 0, items);
-    items.extend(delta.string(text_key(delta)).map(|text| (0, Item::Text(text))));
-    items.extend(has_tool_call(delta).then_some((0, Item::ToolCall)));
-    items.extend(event.array("logprobs").map(|logprobs| (0, Item::Logprobs(logprobs))));
+    items.extend(delta.string(text_key(delta)).map(|text| (0, EventItem::Text(text))));
+    items.extend(has_tool_call(delta).then_some((0, EventItem::ToolCall)));
+    items.extend(event.array("logprobs").map(|logprobs| (0, EventItem::Logprobs(logprobs))));
     if event.is_true("done") {
-        items.extend([(0, Item::Stops(event.string("done_reason"))), (0, Item::Finished)]);
+        items.extend([(0, EventItem::Stops(event.string("done_reason"))), (0, EventItem::Finished)]);
     } else {
-        items.push((0, Item::Unfinished));
+        items.push((0, EventItem::Unfinished));
     }
 }

@@ -1,5 +1,7 @@
 //! llama.cpp's own `/completion`.
 
+pub(super) mod stream;
+
 use super::conversation::Found;
 use super::reply::Reply;
 use crate::json::Value;

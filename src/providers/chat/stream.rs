@@ -1,8 +1,10 @@
 //! The chunks of chat completions, and of the older text completions.
 
+use super::REASONING_KEY;
 use crate::json::{Kind, Value};
 use crate::providers::events::{
-    DeltaSyntax, EventSyntax, Item, Items, Writing, index, read_finish_reason, read_part, read_stored,
+    DeltaSyntax, EventItem, EventItems, EventSyntax, Writing, index, read_finish_reason, read_part,
+    read_stored,
 };
 use crate::providers::parts::has_tool_call;
 
@@ -16,7 +18,7 @@ pub(crate) static CHAT: EventSyntax = EventSyntax {
     read,
     signs_late: false,
     writing: Writing::Deltas(&DeltaSyntax {
-        reasoning_key: "reasoning_content",
+        reasoning_key: REASONING_KEY,
         second_key: None,
         text_key: |_| Some("content"),
         role_comes_once: true,
@@ -35,7 +37,7 @@ pub(crate) static COMPLETIONS: EventSyntax = EventSyntax {
     read,
     signs_late: false,
     writing: Writing::Deltas(&DeltaSyntax {
-        reasoning_key: "reasoning_content",
+        reasoning_key: REASONING_KEY,
         // SillyTavern reads only this one.
         second_key: Some("reasoning"),
         text_key: |_| Some("text"),
@@ -48,7 +50,7 @@ fn is_completion(event: Value) -> bool {
     first.is_some_and(|choice| choice.object("delta").is_none() && choice.object("message").is_none())
 }
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     for choice in event.items("choices") {
         let lane = index(choice, "index").unwrap_or(choice.position());
         let (delta, message) = (choice.object("delta"), choice.object("message"));
@@ -56,38 +58,38 @@ fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
             Some(delta) => {
                 read_delta(delta, lane, items);
                 // Together
-                items.extend(choice.string("text").map(|mirror| (lane, Item::Mirror(mirror))));
+                items.extend(choice.string("text").map(|mirror| (lane, EventItem::Mirror(mirror))));
             }
             None => {
-                items.push((lane, Item::Delta(choice)));
+                items.push((lane, EventItem::Delta(choice)));
                 read_stored(choice, lane, items);
-                items.extend(choice.string("text").map(|text| (lane, Item::Text(text))));
+                items.extend(choice.string("text").map(|text| (lane, EventItem::Text(text))));
             }
         }
         // Perplexity
         let so_far = delta.and(message).and_then(|message| message.string("content"));
-        items.extend(so_far.map(|so_far| (lane, Item::Cumulative(so_far))));
-        items.extend(choice.object("logprobs").map(|logprobs| (lane, Item::Logprobs(logprobs))));
+        items.extend(so_far.map(|so_far| (lane, EventItem::Cumulative(so_far))));
+        items.extend(choice.object("logprobs").map(|logprobs| (lane, EventItem::Logprobs(logprobs))));
         if let Some(reason) = choice.get("finish_reason") {
             read_finish_reason(reason, lane, items);
         }
     }
 }
 
-fn read_delta<'d>(delta: Value<'d>, lane: usize, items: &mut Items<'d>) {
-    items.push((lane, Item::Delta(delta)));
+fn read_delta<'d>(delta: Value<'d>, lane: usize, items: &mut EventItems<'d>) {
+    items.push((lane, EventItem::Delta(delta)));
     let content = delta.get("content");
     let has_more = delta.child_count() > usize::from(content.is_some());
     if has_more {
         read_stored(delta, lane, items);
     }
     match content {
-        Some(text) if text.is(Kind::String) => items.push((lane, Item::Text(text))),
+        Some(text) if text.is(Kind::String) => items.push((lane, EventItem::Text(text))),
         Some(parts) => parts.children().for_each(|part| read_part(part, lane, items)),
         None => {}
     }
     if has_more {
-        items.extend(delta.filled_string("refusal").map(|words| (lane, Item::Refusal(words))));
-        items.extend(has_tool_call(delta).then_some((lane, Item::ToolCall)));
+        items.extend(delta.filled_string("refusal").map(|words| (lane, EventItem::Refusal(words))));
+        items.extend(has_tool_call(delta).then_some((lane, EventItem::ToolCall)));
     }
 }

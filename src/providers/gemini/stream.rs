@@ -2,8 +2,8 @@
 
 use crate::json::{New, Value};
 use crate::providers::events::{
-    Cleaning, EventSyntax, Item, Items, NewEvent, Plan, Turn, Writer, Writing, index, read_finish_reason,
-    read_part,
+    Cleaning, EventItem, EventItems, EventPlan, EventSyntax, NewEvent, StreamTurn, Writer, Writing, index,
+    read_finish_reason, read_part,
 };
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
@@ -19,17 +19,18 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
     writing: Writing::Own(|| Box::new(PartWriter::default())),
 };
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     for candidate in event.items("candidates") {
         let lane = index(candidate, "index").unwrap_or(candidate.position());
         if let Some(content) = candidate.object("content") {
-            items.push((lane, Item::Delta(content)));
+            items.push((lane, EventItem::Delta(content)));
             content.items("parts").for_each(|part| read_part(part, lane, items));
         }
-        items.extend(candidate.object("logprobsResult").map(|logprobs| (lane, Item::Logprobs(logprobs))));
+        items
+            .extend(candidate.object("logprobsResult").map(|logprobs| (lane, EventItem::Logprobs(logprobs))));
         match candidate.filled_string("finishReason") {
             Some(reason) => read_finish_reason(reason, lane, items),
-            None => items.extend(event.get("modelVersion").map(|_| (lane, Item::Unfinished))),
+            None => items.extend(event.get("modelVersion").map(|_| (lane, EventItem::Unfinished))),
         }
     }
 }
@@ -41,7 +42,7 @@ struct PartWriter {
 }
 
 impl PartWriter {
-    fn send(&self, choice: usize, text: &str, is_thought: bool, plan: &mut Plan) {
+    fn send(&self, choice: usize, text: &str, is_thought: bool, plan: &mut EventPlan) {
         if text.is_empty() {
             return;
         }
@@ -59,10 +60,10 @@ impl Writer for PartWriter {
     fn plan(
         &mut self,
         event: Value,
-        items: &[(usize, Item)],
-        turn: &Turn,
+        items: &[(usize, EventItem)],
+        turn: &StreamTurn,
         cleaning: Cleaning,
-        plan: &mut Plan,
+        plan: &mut EventPlan,
     ) {
         self.identity.get_or_insert_with(|| {
             let member = |key| Some((key, New::Raw(event.string(key)?.raw().to_vec())));
@@ -73,18 +74,18 @@ impl Writer for PartWriter {
         let (mut unplaced, mut content, mut removed) = (&*turn.text, None, 0);
         for &(_, item) in items {
             let gone = match item {
-                Item::Delta(object) => {
+                EventItem::Delta(object) => {
                     content = Some(object);
                     None
                 }
-                Item::Text(text) => {
+                EventItem::Text(text) => {
                     let new = std::mem::take(&mut unplaced);
                     plan.put(text, new);
                     // A part with a signature stays, with or without text.
                     text.parent()
                         .filter(|part| new.is_empty() && !text.inner().is_empty() && part.child_count() == 1)
                 }
-                Item::Store { holder, .. } if cleaning.takes(turn.sealed) => {
+                EventItem::Store { holder, .. } if cleaning.takes(turn.sealed) => {
                     plan.changed = true;
                     Some(holder)
                 }
@@ -109,7 +110,7 @@ impl Writer for PartWriter {
         }
     }
 
-    fn release(&mut self, turn: &Turn, plan: &mut Plan) {
+    fn release(&mut self, turn: &StreamTurn, plan: &mut EventPlan) {
         self.send(turn.choice, &turn.reasoning, true, plan);
         self.send(turn.choice, &turn.text, false, plan);
     }

@@ -1,5 +1,7 @@
 //! Ollama's `/api/chat` and `/api/generate`.
 
+pub(super) mod stream;
+
 use super::conversation::Found;
 use super::reply::Reply;
 use super::speaker::is_another_party;

@@ -2,7 +2,7 @@
 
 use crate::json::{New, Value};
 use crate::providers::events::{
-    BlockStep, BlockSyntax, EventSyntax, Item, Items, Located, NewEvent, Side, Writing, kind,
+    BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, kind,
 };
 
 /// What the providers' metadata calls a signature or encrypted reasoning.
@@ -30,19 +30,20 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
     }]),
 };
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     if kind(event).starts_with(b"reasoning-") && is_sealed(event) {
-        items.push((0, Item::Sealed));
+        items.push((0, EventItem::Sealed));
     }
     let item = match kind(event) {
-        b"start" => Some(Item::Unfinished),
-        b"text-delta" => event.string("delta").map(Item::Text),
-        b"reasoning-start" => Some(Item::ReasoningBegins),
-        b"reasoning-delta" => event.string("delta").map(|text| Item::Reasoning { text, part: 0 }),
-        b"text-end" | b"reasoning-end" => Some(Item::RunEnds),
-        b"tool-input-start" | b"tool-input-available" => Some(Item::ToolCall),
+        b"start" => Some(EventItem::Unfinished),
+        b"text-delta" => event.string("delta").map(EventItem::Text),
+        b"reasoning-start" => Some(EventItem::ReasoningBegins),
+        b"reasoning-delta" => event.string("delta").map(|text| EventItem::Reasoning { text, part: 0 }),
+        b"text-end" | b"reasoning-end" => Some(EventItem::RunEnds),
+        b"tool-input-start" | b"tool-input-available" => Some(EventItem::ToolCall),
         b"finish" => {
-            return items.extend([(0, Item::Stops(event.string("finishReason"))), (0, Item::Finished)]);
+            return items
+                .extend([(0, EventItem::Stops(event.string("finishReason"))), (0, EventItem::Finished)]);
         }
         _ => None,
     };

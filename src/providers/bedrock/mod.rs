@@ -1,5 +1,7 @@
 //! Amazon Bedrock's Converse. Its clients refuse a key that they do not know.
 
+pub(super) mod stream;
+
 use super::conversation::{Found, Turn};
 use super::reply::{Reply, untyped_text_part};
 use super::speaker::Speaker;

@@ -3,16 +3,18 @@
 
 use std::collections::HashMap;
 
-use super::responses_made::{MadeItem, delta_event};
+use super::made::{MadeItem, delta_event};
 use crate::json::{New, Value};
-use crate::providers::events::{Cleaning, EventCopy, Item, Plan, Side, Turn, Writer, index, kind, logprobs};
+use crate::providers::events::{
+    Cleaning, EventCopy, EventItem, EventPlan, Side, StreamTurn, Writer, index, kind, logprobs,
+};
 
 /// The API refuses an id of more than 64 characters, and a prefix and a number are added.
 const MAX_ID_STEM: usize = 54;
 
 /// An item of the input.
 #[derive(Default)]
-struct Source {
+struct SourceItem {
     id: String,
     /// Its index in the output, once it is there.
     index: Option<usize>,
@@ -35,7 +37,7 @@ struct MessageItem {
 
 #[derive(Default)]
 pub(super) struct ItemWriter {
-    sources: Vec<Source>,
+    sources: Vec<SourceItem>,
     /// Places in `sources`, by index and by id as they are spelled.
     known: HashMap<Vec<u8>, usize>,
     last_message: Option<usize>,
@@ -51,7 +53,14 @@ pub(super) struct ItemWriter {
 }
 
 impl Writer for ItemWriter {
-    fn plan(&mut self, event: Value, _: &[(usize, Item)], turn: &Turn, cleaning: Cleaning, plan: &mut Plan) {
+    fn plan(
+        &mut self,
+        event: Value,
+        _: &[(usize, EventItem)],
+        turn: &StreamTurn,
+        cleaning: Cleaning,
+        plan: &mut EventPlan,
+    ) {
         let kind = kind(event).strip_prefix(b"response.").unwrap_or_default();
         if kind == b"created" {
             *self = Self::default();
@@ -73,7 +82,7 @@ impl Writer for ItemWriter {
         self.renumber(event.get("sequence_number"), plan);
     }
 
-    fn release(&mut self, turn: &Turn, plan: &mut Plan) {
+    fn release(&mut self, turn: &StreamTurn, plan: &mut EventPlan) {
         let sent = std::mem::take(&mut plan.before);
         self.send(turn, plan);
         self.send_early_text(plan);
@@ -97,9 +106,9 @@ impl ItemWriter {
         &mut self,
         event: Value,
         kind: &[u8],
-        turn: &Turn,
+        turn: &StreamTurn,
         cleaning: Cleaning,
-        plan: &mut Plan,
+        plan: &mut EventPlan,
     ) -> Option<usize> {
         let item = event.object("item");
         let id = event.string("item_id").or(item.and_then(|item| item.string("id")));
@@ -125,8 +134,10 @@ impl ItemWriter {
         if !cleaning.changed {
             self.next_index = index(event, "output_index").unwrap_or(self.next_index);
         }
-        let mut source =
-            Source { id: id.map(|id| id.text().into_owned()).unwrap_or_default(), ..Source::default() };
+        let mut source = SourceItem {
+            id: id.map(|id| id.text().into_owned()).unwrap_or_default(),
+            ..SourceItem::default()
+        };
         if side == Some(Side::Text) {
             source.message = Some(MessageItem::default());
             self.last_message = Some(self.sources.len());
@@ -151,9 +162,9 @@ impl ItemWriter {
         at: usize,
         event: Value,
         kind: &[u8],
-        turn: &Turn,
+        turn: &StreamTurn,
         cleaning: Cleaning,
-        plan: &mut Plan,
+        plan: &mut EventPlan,
     ) {
         let Some(message) = &mut self.sources[at].message else { return };
         let part = event.object("part");
@@ -214,7 +225,7 @@ impl ItemWriter {
     }
 
     /// Gives an event the indexes that its item and part have in the output.
-    fn place(&self, at: usize, event: Value, kind: &[u8], plan: &mut Plan) {
+    fn place(&self, at: usize, event: Value, kind: &[u8], plan: &mut EventPlan) {
         let source = &self.sources[at];
         plan.omit |= source.is_removed;
         let part = source.message.as_ref().filter(|_| !kind.starts_with(b"output_item"));
@@ -227,27 +238,27 @@ impl ItemWriter {
     }
 
     /// Sends a turn in events of its own.
-    fn send(&mut self, turn: &Turn, plan: &mut Plan) {
+    fn send(&mut self, turn: &StreamTurn, plan: &mut EventPlan) {
         self.send_reasoning(&turn.reasoning, plan);
         self.early_text.push_str(&turn.text);
         let is_live = |&at: &usize| self.sources[at].message.as_ref().is_some_and(|message| message.in_text);
         if let Some(at) = self.last_message.filter(is_live).filter(|_| !self.early_text.is_empty()) {
             let text = std::mem::take(&mut self.early_text);
             let part = self.add_text(at, &text, plan);
-            let Source { id, index, .. } = &self.sources[at];
+            let SourceItem { id, index, .. } = &self.sources[at];
             plan.before.push(delta_event(Side::Text, (id, index.unwrap_or(0), part), &text));
         }
     }
 
     /// Notes text that is about to be sent, and returns the index of its part.
-    fn add_text(&mut self, at: usize, text: &str, plan: &mut Plan) -> usize {
+    fn add_text(&mut self, at: usize, text: &str, plan: &mut EventPlan) -> usize {
         self.open_part(at, plan);
         let Some(message) = &mut self.sources[at].message else { return 0 };
         message.texts.last_mut().into_iter().for_each(|sent| sent.push_str(text));
         message.parts_sent.saturating_sub(1)
     }
 
-    fn open_message(&mut self, at: usize, plan: &mut Plan) {
+    fn open_message(&mut self, at: usize, plan: &mut EventPlan) {
         self.end_reasoning(plan);
         if self.sources[at].index.is_none() {
             let index = self.take_index();
@@ -257,9 +268,11 @@ impl ItemWriter {
         }
     }
 
-    fn open_part(&mut self, at: usize, plan: &mut Plan) {
+    fn open_part(&mut self, at: usize, plan: &mut EventPlan) {
         self.open_message(at, plan);
-        let Source { index: Some(index), message: Some(message), .. } = &mut self.sources[at] else { return };
+        let SourceItem { index: Some(index), message: Some(message), .. } = &mut self.sources[at] else {
+            return;
+        };
         if !std::mem::replace(&mut message.part_is_sent, true) {
             let place = [("output_index", *index), ("content_index", message.parts_sent)];
             let place = place.map(|(key, number)| (key, New::literal(number)));
@@ -268,17 +281,17 @@ impl ItemWriter {
         }
     }
 
-    fn send_reasoning(&mut self, text: &str, plan: &mut Plan) {
+    fn send_reasoning(&mut self, text: &str, plan: &mut EventPlan) {
         self.grow_made_item(Side::Reasoning, if self.is_making { text } else { text.trim_start() }, plan);
     }
 
     /// Inline reasoning that no message followed gets one of its own.
-    fn send_early_text(&mut self, plan: &mut Plan) {
+    fn send_early_text(&mut self, plan: &mut EventPlan) {
         let text = std::mem::take(&mut self.early_text);
         self.grow_made_item(Side::Text, &text, plan);
     }
 
-    fn grow_made_item(&mut self, side: Side, text: &str, plan: &mut Plan) {
+    fn grow_made_item(&mut self, side: Side, text: &str, plan: &mut EventPlan) {
         if text.is_empty() {
             return;
         }
@@ -298,18 +311,18 @@ impl ItemWriter {
         plan.before.push(delta_event(side, (&made.id, made.index, 0), text));
     }
 
-    fn end_reasoning(&mut self, plan: &mut Plan) {
+    fn end_reasoning(&mut self, plan: &mut EventPlan) {
         if std::mem::take(&mut self.is_making) {
             plan.before.extend(self.made.last().into_iter().flat_map(MadeItem::closing_events));
         }
     }
 
-    fn end_made_items(&mut self, plan: &mut Plan) {
+    fn end_made_items(&mut self, plan: &mut EventPlan) {
         self.send_early_text(plan);
         self.end_reasoning(plan);
     }
 
-    fn edit_response(&mut self, response: Value, cleaning: Cleaning, plan: &mut Plan) {
+    fn edit_response(&mut self, response: Value, cleaning: Cleaning, plan: &mut EventPlan) {
         if let Some(at) = self.last_message.filter(|_| !cleaning.changed && self.is_holding()) {
             self.open_part(at, plan);
         }
@@ -320,7 +333,7 @@ impl ItemWriter {
             let by_place = (output.child_count() == self.sources.len()).then_some(item.position());
             let at = item.string("id").and_then(|id| self.known.get(id.raw()).copied()).or(by_place);
             let source = at.map(|at| &self.sources[at]);
-            let is_emptied = |source: &Source| source.index.is_none() && cleaning.changed;
+            let is_emptied = |source: &SourceItem| source.index.is_none() && cleaning.changed;
             if source.is_some_and(|source| source.is_removed || is_emptied(source))
                 || cleaning.drops() && item.has("type", "reasoning")
             {
@@ -342,7 +355,7 @@ impl ItemWriter {
     }
 
     /// Keeps the sequence numbers counting by one. `own` is the number of the event that is planned.
-    fn renumber(&mut self, own: Option<Value>, plan: &mut Plan) {
+    fn renumber(&mut self, own: Option<Value>, plan: &mut EventPlan) {
         let found = own.and_then(|own| Some((own, i64::from(u32::try_from(own.as_usize()?).ok()?))));
         let Some(number) = found.map(|(_, number)| number).or(self.sequence) else { return };
         for event in &mut plan.before {
@@ -361,7 +374,7 @@ impl ItemWriter {
 
 impl MessageItem {
     /// Makes a finished copy of this message say what was sent.
-    fn edit(&self, item: Value, cleaning: Cleaning, plan: &mut Plan) {
+    fn edit(&self, item: Value, cleaning: Cleaning, plan: &mut EventPlan) {
         let parts = item.items("content").filter(|part| part.has("type", "output_text"));
         for (part, text) in parts.zip(&self.texts) {
             if text.is_empty() && cleaning.changed {
@@ -373,7 +386,7 @@ impl MessageItem {
     }
 }
 
-fn edit_text(object: Value, text: &str, cleaning: Cleaning, plan: &mut Plan) {
+fn edit_text(object: Value, text: &str, cleaning: Cleaning, plan: &mut EventPlan) {
     let Some(old) = object.string("text") else { return };
     plan.put(old, text);
     if let Some(list) = object.array("logprobs").filter(|_| cleaning.drops() && old.text() != text) {

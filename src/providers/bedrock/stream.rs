@@ -2,7 +2,7 @@
 
 use crate::json::{New, Value};
 use crate::providers::events::{
-    BlockStep, BlockSyntax, EventSyntax, Item, Items, Located, NewEvent, Side, Writing, read_part,
+    BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, read_part,
 };
 
 const INDEX: &str = "contentBlockIndex";
@@ -29,17 +29,19 @@ fn block_event(event: Value) -> Option<(Value, BlockStep)> {
     BLOCK_EVENTS.iter().find_map(|&(key, step)| Some((event.object(key)?, step)))
 }
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     match (block_event(event), event.object("messageStop")) {
-        (Some((_, BlockStep::Stop)), _) => items.push((0, Item::RunEnds)),
+        (Some((_, BlockStep::Stop)), _) => items.push((0, EventItem::RunEnds)),
         (Some((body, _)), _) => {
             body.object("delta")
                 .or(body.object("start"))
                 .into_iter()
                 .for_each(|part| read_part(part, 0, items));
         }
-        (None, Some(end)) => items.extend([(0, Item::Stops(end.string("stopReason"))), (0, Item::Finished)]),
-        (None, None) => items.extend(event.get("messageStart").map(|_| (0, Item::Unfinished))),
+        (None, Some(end)) => {
+            items.extend([(0, EventItem::Stops(end.string("stopReason"))), (0, EventItem::Finished)])
+        }
+        (None, None) => items.extend(event.get("messageStart").map(|_| (0, EventItem::Unfinished))),
     }
 }
 

@@ -1,7 +1,10 @@
 //! The events of llama.cpp's own `/completion`.
 
+use super::REASONING_KEY;
 use crate::json::{Kind, Value};
-use crate::providers::events::{DeltaSyntax, EventSyntax, Item, Items, Writing, index, read_stored};
+use crate::providers::events::{
+    DeltaSyntax, EventItem, EventItems, EventSyntax, Writing, index, read_stored,
+};
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "llama.cpp",
@@ -11,26 +14,29 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
     read,
     signs_late: false,
     writing: Writing::Deltas(&DeltaSyntax {
-        reasoning_key: "reasoning",
+        reasoning_key: REASONING_KEY,
         second_key: None,
         text_key: |_| Some("content"),
         role_comes_once: false,
     }),
 };
 
-fn read<'d>(event: Value<'d>, items: &mut Items<'d>) {
+fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
     let Some(text) = event.string("content") else { return };
     let lane = index(event, "index").unwrap_or(0);
-    items.push((lane, Item::Delta(event)));
+    items.push((lane, EventItem::Delta(event)));
     read_stored(event, lane, items);
-    items.push((lane, Item::Text(text)));
+    items.push((lane, EventItem::Text(text)));
     let per_token = ["tokens", "completion_probabilities"].into_iter().filter_map(|key| event.array(key));
-    items.extend(per_token.map(|list| (lane, Item::Logprobs(list))));
+    items.extend(per_token.map(|list| (lane, EventItem::Logprobs(list))));
     if event.is_true("stop") {
         // Older servers have a flag for each reason.
         let flag = event.get("stopped_limit").filter(|flag| flag.is(Kind::True)).and_then(Value::key);
-        items.extend([(lane, Item::Stops(event.string("stop_type").or(flag))), (lane, Item::Finished)]);
+        items.extend([
+            (lane, EventItem::Stops(event.string("stop_type").or(flag))),
+            (lane, EventItem::Finished),
+        ]);
     } else if event.get("id_slot").is_some() {
-        items.push((lane, Item::Unfinished));
+        items.push((lane, EventItem::Unfinished));
     }
 }

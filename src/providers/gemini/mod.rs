@@ -1,5 +1,7 @@
 //! Gemini's `generateContent`.
 
+pub(super) mod stream;
+
 use super::chat;
 use super::conversation::{self, Found, Turn};
 use super::reply::{Home, Reply, untyped_text_part};

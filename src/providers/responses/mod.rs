@@ -1,5 +1,9 @@
 //! OpenAI's Responses, in which reasoning is an item of its own before the message.
 
+mod made;
+pub(super) mod stream;
+mod writer;
+
 use super::conversation::{self, Found, Turn};
 use super::parts::Part;
 use super::reply::{Blank, Home, Reply};

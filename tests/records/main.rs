@@ -1,11 +1,14 @@
 //! The invariants, on inputs put together from the fragments that matter. Seeded, so every run is the same.
 
+mod generators;
+#[path = "../invariants/mod.rs"]
 mod invariants;
+mod safety;
 
+use generators::shapes;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::{Value, json};
 use unthink::formats::{Destination, Format, RecordOptions};
 use unthink::{Splitter, StreamClassifier};
 
@@ -97,18 +100,12 @@ fn prose() -> impl Strategy<Value = String> {
     joined(WORDS, 30).prop_map(|words| format!("So {words} done"))
 }
 
-/// One record of each shape, with `TEXT` where the model's text goes and `PROMPT` where it must not be touched.
-fn shapes() -> impl Strategy<Value = String> {
-    let shapes: Vec<_> = include_str!("../fixtures/shapes.jsonl").lines().collect();
-    (select(shapes), any::<bool>()).prop_map(|(shape, indented)| match indented {
-        true => format!("{:#}", serde_json::from_str::<Value>(shape).unwrap()),
-        false => shape.to_owned(),
-    })
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 fn fill(shape: &str, text: &str) -> Vec<u8> {
-    let prompt = r#""Use <think>caf\u00e9 \ud83d</think> tags""#;
-    shape.replace("\"PROMPT\"", prompt).replace("\"TEXT\"", &json!(text).to_string()).into_bytes()
+    generators::fill(shape, r#""Use <think>caf\u00e9 \ud83d</think> tags""#, text)
 }
 
 fn messages(records: &[u8]) -> Vec<(String, String)> {
@@ -121,7 +118,7 @@ fn clean(records: &[u8], destination: Destination) -> Vec<u8> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn spans_account_for_every_byte(text in joined(FRAGMENTS, 16)) {

@@ -15,7 +15,7 @@ pub const EXAMPLES: [(&str, &str); 5] = [
 
 pub const STATUSES: [(&str, &str); 3] = [
     ("0", "Done, whether or not reasoning was found; also when the reader closes the pipe"),
-    ("1", "--check found something to clean"),
+    ("1", "--check found something to clean, or something that it did not read"),
     ("2", "Wrong usage, or some input could not be read or some output written"),
 ];
 
@@ -69,7 +69,7 @@ pub struct Args {
 
     /// Where the model's text is in a record, as in jq; repeatable
     ///
-    /// For example .text, .turns[].reply or .a[0].b. The first dot is optional. Known shapes of chat
+    /// It names a string, a message or a list of messages. For example .text, .turns[].reply or .a[0].b. The first dot is optional. Known shapes of chat
     /// exports, API responses and data sets need no --field.
     #[arg(long, value_name = "PATH", help_heading = "Input")]
     pub field: Vec<FieldPath>,
@@ -210,7 +210,7 @@ pub struct Args {
 
     /// List what --clean would change, and exit with 1 if there is any
     ///
-    /// Messages that it would leave alone as unclosed or ambiguous are listed too. Nothing is written.
+    /// Messages that it would leave alone, and what it did not read, are listed too. Nothing is written.
     #[arg(long, conflicts_with_all = ["output", "reasoning_file"], help_heading = "Cleaning")]
     pub check: bool,
 

@@ -151,7 +151,7 @@ impl<'o> Collector<'o> {
         }
         if self.unread_paths.len() < MAX_UNREAD_PATHS && self.unread_paths.insert(field) {
             let remark = match kind {
-                UnreadKind::Part => "is a part of a kind that is not known, and was not read".to_owned(),
+                UnreadKind::Part => "was not read: it is a part whose kind or place is not known".to_owned(),
                 UnreadKind::Conversation => {
                     format!("looks like a conversation, but was not read; try {flag}")
                 }

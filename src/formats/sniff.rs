@@ -48,7 +48,7 @@ impl Sniffer {
     /// A sniffer for one input.
     pub fn new(options: &RecordOptions) -> Self {
         Self {
-            fields: options.fields.clone(),
+            fields: options.fields.to_vec(),
             cutter: Cutter::new(Format::Json, options.max_record),
             framed: 0,
             seen: Vec::new(),

@@ -75,6 +75,15 @@ impl Editor {
         self.changes.get(&member.index).is_some_and(|change| change.removed)
     }
 
+    /// Whether an array loses all of its elements and gains none.
+    pub fn is_emptied(&self, array: Value) -> bool {
+        let goes = |member: Value| {
+            self.changes.get(&member.index).is_some_and(|change| change.removed && change.before.is_empty())
+        };
+        self.changes.get(&array.index).is_some_and(|change| change.added.is_empty())
+            && array.children().all(goes)
+    }
+
     /// Replaces bytes inside a string, or in a text that is no JSON.
     pub fn splice(&mut self, range: Range<usize>, bytes: Vec<u8>) {
         self.splices.push(Splice { range, bytes });

@@ -28,7 +28,17 @@ pub struct Extent {
 impl Extent {
     /// Reads on. `bytes` starts with the value, and holds at least what it did last time.
     pub fn advance(&mut self, bytes: &[u8]) -> Progress {
-        while self.at < bytes.len() {
+        self.advance_while(bytes, |_| true)
+    }
+
+    /// As [`advance`](Self::advance), but it stops as soon as the value is `too_deep`.
+    pub fn advance_to_depth_limit(&mut self, bytes: &[u8]) -> Progress {
+        self.advance_while(bytes, |extent| !extent.too_deep)
+    }
+
+    #[inline]
+    fn advance_while(&mut self, bytes: &[u8], goes_on: impl Fn(&Self) -> bool) -> Progress {
+        while self.at < bytes.len() && goes_on(self) {
             let done = if self.in_string { self.string_step(bytes) } else { self.step(bytes[self.at]) };
             if let Some(progress) = done {
                 return progress;

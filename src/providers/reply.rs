@@ -281,7 +281,12 @@ impl<'d> Reply<'d> {
                     self.facts.calls_tool = true;
                     before = before.or(Some(part));
                 }
-                Part::Attachment => self.facts.has_attachment |= part.child_count() > 1,
+                // A part with only a type or a signature marks a place, and shows nothing.
+                Part::Attachment => {
+                    let is_mark =
+                        part.child_count() == 1 && part.children().all(|only| only.is(Kind::String));
+                    self.facts.has_attachment |= !is_mark && part.child_count() > 0;
+                }
                 Part::Unknown => self.unknown_parts.push(part),
             }
         }

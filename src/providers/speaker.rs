@@ -23,6 +23,8 @@ const OTHER: [&str; 13] = [
 const KEYS: [&str; 6] = ["role", "from", "sender", "speaker", "author", "type"];
 /// Keys that are `true` in the user's turns.
 const USER_FLAGS: [&str; 3] = ["is_user", "isUser", "isCreatedByUser"];
+/// Keys that are `false` in them.
+const MODEL_FLAGS: [&str; 4] = ["is_bot", "isBot", "is_assistant", "is_model"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Speaker {
@@ -56,7 +58,11 @@ impl Speaker {
     pub fn of(object: Value) -> Option<Self> {
         let named = |name: Value| Self::named(name).or_else(|| Self::of_role(name));
         let by_name = KEYS.iter().find_map(|key| named(object.get(key)?));
-        by_name.or_else(|| USER_FLAGS.iter().any(|key| object.is_true(key)).then_some(Self::User))
+        let is_flagged = || {
+            USER_FLAGS.iter().any(|key| object.is_true(key))
+                || MODEL_FLAGS.iter().any(|key| object.get(key).is_some_and(|flag| flag.is(Kind::False)))
+        };
+        by_name.or_else(|| is_flagged().then_some(Self::User))
     }
 }
 

@@ -132,6 +132,13 @@ impl Cleaner {
             _ => self.replace_texts(message, reply, lead, strings, stores),
         }
         removals().for_each(|removal| self.remove(removal));
+        // APIs refuse an empty list of parts, but take an empty string beside a tool call.
+        let is_content = |list: &&Value| list.key().is_some_and(|key| key.is_word("content"));
+        for &list in reply.bodies.iter().filter(is_content) {
+            if self.editor.is_emptied(list) && !(stores && matches!(reply.home, Home::Item { .. })) {
+                self.editor.replace(list, New::text(""));
+            }
+        }
         Ok(())
     }
 

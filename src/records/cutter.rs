@@ -46,6 +46,8 @@ pub(crate) struct Cutter {
     last_was_one_line: bool,
     /// A value that ran over these many more bytes proved broken; none may try that stretch again.
     single_lines_for: usize,
+    /// The same for the elements of an array, after lines that were each cut open.
+    cut_open_for: usize,
 }
 
 /// One call's input and output.
@@ -75,6 +77,7 @@ impl Cutter {
             one_per_line: false,
             last_was_one_line: false,
             single_lines_for: 0,
+            cut_open_for: 0,
         }
     }
 
@@ -125,6 +128,7 @@ impl Cutter {
     fn pass_over(&mut self, pass: &mut Pass, len: usize, line_breaks: usize) {
         self.line += line_breaks as u64;
         self.single_lines_for = self.single_lines_for.saturating_sub(len);
+        self.cut_open_for = self.cut_open_for.saturating_sub(len);
         pass.at += len;
     }
 
@@ -246,11 +250,18 @@ impl Cutter {
 
     fn value(&mut self, pass: &mut Pass, mut extent: Extent) -> Result<CutterState, CutterState> {
         let rest = pass.rest();
-        let progress = extent.advance(rest);
+        let line_end = (self.cut_open_for > 0).then(|| memchr::memchr(b'\n', &rest[extent.at..])).flatten();
+        let progress = match line_end.map(|len| extent.advance(&rest[..=extent.at + len])) {
+            Some(Progress::NeedMore) => Progress::Broken(extent.at),
+            progress => progress.unwrap_or_else(|| extent.advance_to_depth_limit(rest)),
+        };
         // Lines that are each cut open nest without end, but the fault is the first one's.
         let has_next = || self.next_record(&rest[..rest.len().min(extent.at)], &mut None).is_some();
         let is_cut_open = extent.too_deep && has_next();
         let progress = if is_cut_open { Progress::Broken(extent.at) } else { progress };
+        if is_cut_open {
+            self.cut_open_for = extent.at;
+        }
         let refusal = match () {
             () if is_cut_open => None,
             () if extent.too_deep => Some(FrameKind::Broken(SyntaxError::TOO_DEEP)),

@@ -154,10 +154,13 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             let own = if is_last { std::mem::take(&mut apart) } else { Vec::new() };
             let mut message = subject.message(text, own, Reading::Turn);
             // A prompt ends with the model's turn open, and perhaps its block.
-            let is_open = is_last && !message.has_answer() && message.reasoning().is_empty();
-            if is_open || is_homeless {
+            let is_open = is_last && !message.has_answer();
+            // A template that turns reasoning off writes the closer itself.
+            let is_the_templates =
+                (is_open || message.strategy() == Strategy::MissingPrefix) && message.reasoning().is_empty();
+            if is_the_templates || is_homeless {
                 message.verdict =
-                    self.policy.map(|_| if is_open { Verdict::Unchanged } else { Verdict::NoPlace });
+                    self.policy.map(|_| if is_the_templates { Verdict::Unchanged } else { Verdict::NoPlace });
                 visit(&message);
             } else {
                 subject.finish(message, cleaner, visit);

@@ -51,7 +51,8 @@ pub(super) fn around(message: &Message, spelling: &Spelling, splitter: &Splitter
     let reasoning = message.reasoning();
     let inlined = [&spelling.open, &*reasoning, &spelling.close, &*message.content(), &spelling.end].concat();
     let (reread, _) = splitter.split_in(&inlined, Scope::Markers.into(), false);
-    if reread.strategy() != Strategy::None && (reread.stray_closer || reread.reasoning() != reasoning) {
+    let is_whole = reread.strategy() == Strategy::PerfectMatch && !reread.stray_closer;
+    if reread.strategy() != Strategy::None && !(is_whole && reread.reasoning() == reasoning) {
         return Err(Verdict::Ambiguous);
     }
     message.spell(&spelling.open, &mut around.before);

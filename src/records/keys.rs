@@ -15,6 +15,21 @@ const SETTINGS: [&str; 17] = [
 const GRADES: [&str; 8] =
     ["score", "grade", "rating", "verdict", "judge", "judgment", "correct", "is_correct"];
 
+/// How a grader speaks of a reply, and how a model speaks while it plans one. By judgment.
+const GRADING_WORDS: [&str; 9] = [
+    "grade",
+    "judge",
+    "score",
+    "correct",
+    "accurate",
+    "the response",
+    "the answer",
+    "the model",
+    "the assistant",
+];
+const PLANNING_WORDS: [&str; 8] =
+    [" i ", " i'", " we ", " me ", "let's", "the user wants", "the user asks", "the user is"];
+
 /// In a flat row, forgets a bare key that holds a setting or someone else's note.
 pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, splitter: &Splitter) {
     let row = reply.owner;
@@ -22,13 +37,15 @@ pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, split
         let Some(key) = value.key().filter(|key| key.is_one_of(&["reasoning", "thinking"])) else {
             return false;
         };
+        let is_graded = || GRADES.iter().any(|grade| row.has_key(grade));
         // The caller named another key because this one is taken.
-        let is_taken = |named: &str| {
-            !key.is_word(named) && (row.has_key(named) || GRADES.iter().any(|grade| row.has_key(grade)))
+        let is_taken = |named: &str| !key.is_word(named) && (row.has_key(named) || is_graded());
+        let is_note = || {
+            named_key.is_some_and(is_taken)
+                || says_otherwise(reply, value, splitter)
+                || is_graded() && reads_as_grading(&value.text())
         };
-        value.is_one_of(&SETTINGS)
-            || key.is_word("reasoning")
-                && (named_key.is_some_and(is_taken) || says_otherwise(reply, value, splitter))
+        value.is_one_of(&SETTINGS) || key.is_word("reasoning") && is_note()
     };
     let foreign: Vec<_> =
         reply.native.iter().map(|native| native.text).filter(|&text| is_foreign(text)).collect();
@@ -40,6 +57,13 @@ pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, split
         let is_free = key != "reasoning" && !object.has_key("reasoning");
         reply.home = if is_free { Home::key(*object, "reasoning") } else { Home::Taken };
     }
+}
+
+/// Tells a grader's note where the text has no block to compare it with, as after a first cleaning.
+fn reads_as_grading(note: &str) -> bool {
+    let note = format!(" {}", note.to_lowercase().replace('\n', " "));
+    GRADING_WORDS.iter().any(|word| note.contains(word))
+        && !PLANNING_WORDS.iter().any(|word| note.contains(word))
 }
 
 /// Whether the text has a block of its own that is not `note`.

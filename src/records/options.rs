@@ -1,5 +1,7 @@
 //! What is to be done with each record.
 
+use std::sync::Arc;
+
 use crate::Splitter;
 use crate::json::FieldPath;
 use crate::providers::Destination;
@@ -8,7 +10,7 @@ use crate::providers::Destination;
 #[derive(Clone, Debug)]
 pub struct RecordOptions {
     pub(crate) splitter: Splitter,
-    pub(crate) fields: Vec<FieldPath>,
+    pub(crate) fields: Arc<Vec<FieldPath>>,
     pub(crate) reasoning_key: Option<String>,
     pub(crate) destination: Option<Destination>,
     pub(crate) min_confidence: Option<u8>,
@@ -23,7 +25,7 @@ impl RecordOptions {
     pub fn new(splitter: &Splitter) -> Self {
         Self {
             splitter: splitter.clone(),
-            fields: Vec::new(),
+            fields: Arc::default(),
             reasoning_key: None,
             destination: None,
             min_confidence: None,
@@ -44,7 +46,7 @@ impl RecordOptions {
     /// Names a string, a message or a list of messages, in place of the known shapes. Each call adds one.
     #[must_use]
     pub fn field(mut self, path: FieldPath) -> Self {
-        self.fields.push(path);
+        Arc::make_mut(&mut self.fields).push(path);
         self
     }
 

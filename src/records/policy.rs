@@ -5,7 +5,7 @@ use super::options::RecordOptions;
 use super::verdict::Verdict;
 use crate::providers::Destination;
 use crate::rules::Spelling;
-use crate::splitter::Scope;
+use crate::splitter::{Scope, Situation};
 use crate::{Boundary, Split, Splitter, Strategy, Unclosed};
 
 const DEFAULT_MIN_CONFIDENCE: u8 = 80;
@@ -66,7 +66,7 @@ impl Policy<'_> {
             ) if message.reading == Reading::Trapped => Some(Verdict::Trapped(confidence)),
             Some(doubt) => Some(doubt),
             None if empties && !self.takes_all() => Some(Verdict::NoAnswer),
-            None => (is_exposed && self.would_cut(&message.content())).then_some(Verdict::Ambiguous),
+            None => (is_exposed && self.would_cut(message)).then_some(Verdict::Ambiguous),
         }
     }
 
@@ -89,12 +89,17 @@ impl Policy<'_> {
         }
     }
 
-    /// Whether a second run would change `content`, which it must not.
-    fn would_cut(self, content: &str) -> bool {
-        let (split, _) =
-            self.options.splitter.split_in(content, Scope::Leftover(self.threshold()).into(), false);
-        let is_endless = || split.boundary() == Some(Boundary::None) && split.dialect().is_some();
-        split.strategy() != Strategy::None && self.doubt(&split, is_endless()).is_none()
+    /// Whether a second run would change the answer, which it must not.
+    fn would_cut(self, message: &Message) -> bool {
+        let (content, facts) = (message.content(), message.facts);
+        let situation = Situation {
+            scope: Scope::Leftover(self.threshold()),
+            cut_off: facts.hit_token_limit || facts.calls_tool,
+        };
+        let (split, _) = self.options.splitter.split_in(&content, situation, false);
+        let is_endless =
+            split.boundary() == Some(Boundary::None) && split.dialect().is_some() && !facts.calls_tool;
+        split.strategy() != Strategy::None && self.doubt(&split, is_endless).is_none()
     }
 }
 

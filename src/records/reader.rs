@@ -1,6 +1,7 @@
 //! Reads framed records. Every shape and container goes through here.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::error::{RecordError, RecordErrorKind};
 use super::examine::Examiner;
@@ -113,7 +114,18 @@ impl RecordReader {
         let record = &bytes[frame.range.clone()];
         let error = |kind| RecordError { line: frame.line, kind };
         let error = match frame.kind {
-            FrameKind::Text => return (1, self.documents.text(record, frame.line, tell)),
+            FrameKind::Text => {
+                // JSON of no known shape passes for a model's answer, in which tags are text. It may be a record.
+                if record.starts_with(b"{")
+                    && let Ok(document) = self.tape.parse(record)
+                {
+                    self.documents.accounts.clear();
+                    self.documents.accounts.search(document.root(), options, &mut |value, kind| {
+                        tell(Report::Unread(Unread::new(value, kind, frame.line, None)));
+                    });
+                }
+                return (1, self.documents.text(record, frame.line, tell));
+            }
             FrameKind::TooLarge => error(RecordErrorKind::TooLarge(options.max_record)),
             FrameKind::Broken(cause) => error(RecordErrorKind::Syntax { cause, column: None }),
             FrameKind::Json(_) => match self.tape.parse(record) {
@@ -178,7 +190,7 @@ impl DocumentReader {
         let line = frames[0].line;
         let (source, not_utf8) = check_utf8(bytes, line, true);
         let mut origins = Origins { root, frames, last: None };
-        let fields = std::mem::take(&mut self.examiner.options.fields);
+        let fields = Arc::clone(&self.examiner.options.fields);
         let element = frames[0].element().filter(|_| !root.is_run());
         // A copy speaks only when it differs from the replies that it should repeat.
         let mut has_spoken = false;
@@ -195,17 +207,11 @@ impl DocumentReader {
             }
             found.replies.clear();
         });
-        self.accounts.search(
-            root,
-            &self.examiner.options.splitter,
-            !fields.is_empty(),
-            &mut |value, kind| {
-                if recognised != Recognised::StreamEvent {
-                    tell(origins.unread(value, kind));
-                }
-            },
-        );
-        self.examiner.options.fields = fields;
+        self.accounts.search(root, &self.examiner.options, &mut |value, kind| {
+            if recognised != Recognised::StreamEvent {
+                tell(origins.unread(value, kind));
+            }
+        });
 
         let kind = match recognised {
             Recognised::Known => refusal.map(RecordErrorKind::Provider),

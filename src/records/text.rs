@@ -40,6 +40,13 @@ impl TextDecoder {
     ) -> DecodedText<'a> {
         self.clear();
         for (index, raw) in strings.enumerate() {
+            // Plain text is one string, and needs no copy.
+            if !source.escaped
+                && let Ok(decoded) = simdutf8::basic::from_utf8(&source.bytes[raw.clone()])
+            {
+                self.pieces.push(Piece { string: index, decoded: 0..decoded.len(), raw });
+                return DecodedText { decoded, source, pieces: &self.pieces };
+            }
             self.push(source, index, raw.clone(), raw.end);
         }
         self.text(source)

@@ -1,13 +1,15 @@
 //! Finds what a record holds that was not read, and may be the model's.
 
+use super::options::RecordOptions;
 use super::turns;
+use crate::Strategy;
 use crate::json::{Indexes, Kind, Value};
+use crate::providers::Destination;
 use crate::providers::conversation::Found;
 use crate::providers::parts::Part;
 use crate::providers::reply::{Removal, Reply};
 use crate::providers::speaker::Speaker;
 use crate::splitter::Scope;
-use crate::{Splitter, Strategy};
 
 /// Columns that are the user's or the system's turn. They often spell out the tags that the model is to use.
 const PROMPT_KEYS: [&str; 14] = [
@@ -63,7 +65,7 @@ pub enum UnreadKind {
     Block,
     /// A list of turns, in a place or with roles that are not known.
     Conversation,
-    /// A part of a reply, of a type that is not known.
+    /// A part of a reply, of a type or in a place that is not known.
     Part,
 }
 
@@ -114,18 +116,16 @@ impl Accounts {
         }));
     }
 
-    /// Calls `found` with all that is not accounted for. With `has_fields`, the caller chose what to read,
-    /// so only blocks count.
+    /// Calls `found` with all that is not accounted for.
     pub fn search<'d>(
         &mut self,
         root: Value<'d>,
-        splitter: &Splitter,
-        has_fields: bool,
+        options: &RecordOptions,
         found: &mut dyn FnMut(Value<'d>, UnreadKind),
     ) {
         self.settled.sort_unstable();
         self.owners.sort_unstable();
-        let mut search = Search { accounts: self, splitter, has_fields, found };
+        let mut search = Search { accounts: self, options, found };
         match root.is_run() {
             true => root.children().for_each(|record| search.value(record, false)),
             false => search.value(root, false),
@@ -144,8 +144,7 @@ impl Accounts {
 
 struct Search<'s, 'd> {
     accounts: &'s Accounts,
-    splitter: &'s Splitter,
-    has_fields: bool,
+    options: &'s RecordOptions,
     found: &'s mut dyn FnMut(Value<'d>, UnreadKind),
 }
 
@@ -174,7 +173,16 @@ impl<'d> Search<'_, 'd> {
             }
             Kind::Object if !self.accounts.holds_reply(value) => match Speaker::of(value) {
                 Some(Speaker::User | Speaker::Other) => {}
-                None if value.has_key("type") && matches!(Part::of(value), Part::ToolCall) => {}
+                None if value.has_key("type")
+                    && !matches!(Part::of(value), Part::Text(_) | Part::Attachment | Part::Unknown) =>
+                {
+                    // Reasoning that is apart is no leak, but dropping must not seem to have taken it.
+                    let has_text =
+                        matches!(Part::of(value), Part::Reasoning(stored) if !stored.texts.is_empty());
+                    if has_text && self.options.destination == Some(Destination::Nowhere) {
+                        (self.found)(value, UnreadKind::Part);
+                    }
+                }
                 speaker => {
                     value.children().for_each(|child| self.value(child, in_prompt && speaker.is_none()))
                 }
@@ -194,11 +202,12 @@ impl<'d> Search<'_, 'd> {
                     None => is_named(),
                 }
         };
-        !self.has_fields && !self.accounts.holds_reply(list) && list.children().any(is_unread)
+        // A caller who named the fields has chosen which conversation to read.
+        self.options.fields.is_empty() && !self.accounts.holds_reply(list) && list.children().any(is_unread)
     }
 
     fn may_hold_block(&self, string: Value) -> bool {
-        let (rules, raw) = (&self.splitter.rules, string.inner());
+        let (rules, raw) = (&self.options.splitter.rules, string.inner());
         let opens_in_words =
             || rules.longest_at(rules.opening_words.iter().copied(), raw, 0, true) != Ok(None);
         raw.len() > 3
@@ -211,11 +220,11 @@ impl<'d> Search<'_, 'd> {
     /// A prompt counts only if it is a conversation in which the model has had a turn.
     fn holds_block(&self, text: &str, in_prompt: bool) -> bool {
         let is_real = |text: &str| {
-            let (split, _) = self.splitter.split_in(text, Scope::Markers.into(), false);
+            let (split, _) = self.options.splitter.split_in(text, Scope::Markers.into(), false);
             split.strategy() != Strategy::None
                 && !(split.reasoning().is_empty() && split.content().trim().is_empty())
         };
-        match turns::find(text, &self.splitter.rules) {
+        match turns::find(text, &self.options.splitter.rules) {
             Some(turns) => turns.iter().any(|turn| is_real(&text[turn.range.clone()])),
             None => !in_prompt && is_real(text),
         }

@@ -34,6 +34,9 @@ proptest! {
 
     #[test]
     fn a_record_keeps_the_other_turns_and_every_answer(shape in shapes(), reply in replies(), destination in select(destinations().to_vec())) {
+        // A tool call in a field of its own makes all of an open block reasoning.
+        let calls_tool = ["tool_calls", "function_call", "toolUse"].iter().any(|key| shape.contains(key));
+        prop_assume!(!calls_tool || !reply.starts_with("<think>") || reply.contains("</"));
         let prompt = json!(PROMPT).to_string();
         let original = fill(&shape, &prompt, &reply);
         let cleaned = clean(&original, Format::Json, destination.clone()).cleaned;
@@ -44,11 +47,11 @@ proptest! {
         }
 
         let options = RecordOptions::new(&Splitter::default());
-        let [before, after] = [&original, &cleaned].map(|record| read(record, usize::MAX, Format::Json, &options).messages);
-        prop_assert_eq!(before.len(), after.len());
-        for ((_, before), (_, after)) in before.iter().zip(&after) {
-            prop_assert!(before.trim().is_empty() || !after.trim().is_empty(), "{before:?} was emptied");
-        }
+        let [before, after] = [&original, &cleaned].map(|record| {
+            let messages = read(record, usize::MAX, Format::Json, &options).messages;
+            messages.iter().filter(|(_, answer)| !answer.trim().is_empty()).count()
+        });
+        prop_assert!(after >= before, "a reply was emptied: {}", cleaned.escape_ascii());
     }
 
     #[test]

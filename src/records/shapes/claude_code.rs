@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::json::{Editor, New, Value};
 use crate::providers::chat;
 use crate::providers::conversation::Turn;
-use crate::providers::reply::Removal;
+use crate::providers::reply::{Blank, Removal};
 
 const PARENT: &str = "parentUuid";
 const NOTES: [&str; 6] =
@@ -19,7 +19,7 @@ pub(super) fn read_turn(record: Value) -> Option<Turn> {
         Some(message) if kind.is_word("assistant") => piece(record, message),
         Some(message) if kind.is_word("user") && !chat::is_tool_result(message) => Turn::User,
         Some(_) => Turn::Other,
-        None if kind.is_word("queue-operation") || is_linked && kind.is_word("system") => Turn::Other,
+        None if kind.is_word("queue-operation") => Turn::Other,
         None if is_linked || kind.is_one_of(&NOTES) && in_log() => Turn::Aside,
         None => return None,
     })
@@ -30,6 +30,7 @@ fn piece<'d>(record: Value<'d>, message: Value<'d>) -> Turn<'d> {
     // A message with no blocks is refused when the log is resumed, so its record goes with its last block.
     let blocks = message.array("content").map_or(0, Value::child_count);
     if blocks > 0 && reply.removals.len() == blocks && reply.texts.is_empty() {
+        reply.blank = Blank::Never;
         let is_sealed = reply.removals.iter().any(|removal| matches!(removal, Removal::RemoveSealed(_)));
         reply.removals =
             vec![if is_sealed { Removal::RemoveSealed(record) } else { Removal::Remove(record) }];

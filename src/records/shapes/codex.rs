@@ -36,9 +36,14 @@ fn read_item<'d>(record: Value<'d>, item: Value<'d>) -> Turn<'d> {
 
 /// `repeats` says that an item holds the same text.
 fn read_event<'d>(record: Value<'d>, event: Value<'d>, repeats: bool) -> Turn<'d> {
+    let event = event.object("item").filter(|_| event.has("type", "item_completed")).unwrap_or(event);
     if event.has_one_of("type", &REASONING_EVENTS) || event.has("type", "reasoning") {
         let mut thought = Reply::new(event, Home::Nowhere);
-        event.get("text").map(|text| thought.add_native(text, true));
+        for text in
+            event.get("text").into_iter().chain(event.items("summary_text")).chain(event.items("raw_content"))
+        {
+            thought.add_native(text, true);
+        }
         thought.removals.push(Removal::Remove(record));
         thought.facts.is_summarised = true;
         return Turn::Thought(thought);
@@ -51,8 +56,11 @@ fn read_event<'d>(record: Value<'d>, event: Value<'d>, repeats: bool) -> Turn<'d
                 "text"
             }
         }
+        () if event.has("type", "AgentMessage") => "content",
         () if event.has("type", "task_complete") => "last_agent_message",
-        () if event.has("type", "user_message") || event.has_key("command") => return Turn::Other,
+        () if event.has_one_of("type", &["user_message", "UserMessage"]) || event.has_key("command") => {
+            return Turn::Other;
+        }
         () => return Turn::Aside,
     };
     let reply = Reply::keyed(event, key, "reasoning");

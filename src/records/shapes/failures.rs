@@ -33,6 +33,22 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     words.or_else(status).is_some_and(|words| found.add(Reply::failed(record, words)))
 }
 
+/// Gemini's batches say what went wrong in `status`, beside the request or its key.
+pub(super) fn read_status<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    let Some(status) = record.get("status").filter(|_| record.has_key("request") || record.has_key("key"))
+    else {
+        return false;
+    };
+    let has_reply = record
+        .get("response")
+        .is_some_and(|response| response.child_count() > 0 || response.is(Kind::String));
+    let is_vertex = record.object("request").is_some_and(|request| request.has_key("contents"));
+    let words = status.filled_string("message").or(record.filled_string("status").filter(|_| is_vertex));
+    words
+        .filter(|_| !has_reply)
+        .is_some_and(|words| found.add(Reply::failed(record, words.text().into_owned())))
+}
+
 /// Whether a record is all that a provider answered to a request that it refused.
 ///
 /// `{"error":"no such city"}` is not: a model may have been asked for that.

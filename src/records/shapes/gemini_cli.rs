@@ -21,9 +21,11 @@ pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     if let Some(thoughts) = turn.array("thoughts").filter(|thoughts| thoughts.child_count() > 0) {
         let texts =
             thoughts.children().flat_map(|thought| ["subject", "description"].map(|key| thought.get(key)));
+        let beside = reply.native.len();
         for text in texts.flatten() {
             reply.add_native(text, false);
         }
+        reply.native.rotate_left(beside);
         reply.removals.push(Removal::Empty(thoughts));
         reply.facts.is_summarised = true;
     }

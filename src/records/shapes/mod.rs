@@ -1,6 +1,7 @@
 //! The shapes of records, told from their keys. Only the model's turns are ever returned.
 
 mod ai_studio;
+mod assistants;
 mod chatgpt;
 mod claude_ai;
 mod claude_code;
@@ -51,7 +52,7 @@ const APPLICATIONS: [Shape; 10] = [
 /// The keys of lists of turns: a whole conversation, or one that the reply beside it answers.
 const CONVERSATIONS: [&str; 5] = ["messages", "conversation", "conversations", "prompt", "input"];
 /// A record may hold several of these.
-const ANSWERS: [Shape; 10] = [
+const ANSWERS: [Shape; 12] = [
     chat::read_response,
     responses::read_response,
     gemini::read_response,
@@ -62,6 +63,8 @@ const ANSWERS: [Shape; 10] = [
     datasets::read_generations,
     evaluations::read_outputs,
     evaluations::read_mt_bench,
+    assistants::read_list,
+    failures::read_status,
 ];
 /// Replies that have the record to themselves.
 const SINGLES: [Shape; 4] =

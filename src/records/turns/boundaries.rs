@@ -39,16 +39,22 @@ impl<'t> Boundaries<'t> {
         self.answered = self.turns.len();
     }
 
+    /// A turn with nothing in it, as between two results of tools, is none.
     pub fn end(&mut self, at: usize) {
-        if let Some(start) = self.open.take() {
-            let own = &self.text[start..at.max(start)];
-            let start = start + own.len() - own.trim_start().len();
-            self.turns.push(ModelTurn { range: start..start + own.trim().len(), is_earlier: false });
-        }
+        let turn = self.close(at);
+        self.turns.extend(turn.filter(|turn| !turn.range.is_empty()));
+    }
+
+    fn close(&mut self, at: usize) -> Option<ModelTurn> {
+        let start = self.open.take()?;
+        let own = &self.text[start..at.max(start)];
+        let start = start + own.len() - own.trim_start().len();
+        Some(ModelTurn { range: start..start + own.trim().len(), is_earlier: false })
     }
 
     pub fn finish(mut self) -> Vec<ModelTurn> {
-        self.end(self.text.len());
+        let last = self.close(self.text.len());
+        self.turns.extend(last);
         self.turns[..self.answered].iter_mut().for_each(|turn| turn.is_earlier = true);
         self.turns
     }

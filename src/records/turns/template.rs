@@ -16,6 +16,8 @@ enum Role {
     Model,
     Other,
     End,
+    /// A marker of reasoning that is spelled like a turn token, as s1 has them.
+    Marker,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +63,8 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     let is_prompt = || !has_marker() && !is_channel(text, lead, rules) && !text[..lead.start].ends_with(' ');
     let turns = (runs_on || is_prompt()).then(|| read(row, text, lead.start, runs_on, rules))?;
     let has_block = |turn: &ModelTurn| rules.may_have_marker(text[turn.range.clone()].as_bytes());
-    turns.iter().any(has_block).then_some(turns)
+    // With nothing to take out of the model's turns, it may as well be a reply that shows a template.
+    (!turns.is_empty()).then(|| if turns.iter().any(has_block) { turns } else { Vec::new() })
 }
 
 /// Whether a token starts a message of a channel format, whose header is part of the reply.
@@ -89,14 +92,14 @@ fn read(row: &TemplateRow, text: &str, from: usize, runs_on: bool, rules: &Rules
             continue;
         };
         match token.role {
-            Role::Model | Role::Other if is_channel(text, token, rules) => {
+            role if role == Role::Marker || is_channel(text, token, rules) => {
                 if !boundaries.in_model_turn() {
                     boundaries.model(token.start..token.start);
                 }
             }
             Role::Model => boundaries.model(token.start..token.end),
             Role::Other if is_users(&text.as_bytes()[token.start..]) => boundaries.user(token.start),
-            Role::Other | Role::End | Role::Begin => boundaries.end(token.start),
+            _ => boundaries.end(token.start),
         }
         at = token.end;
     }
@@ -126,5 +129,5 @@ fn token_at(row: &TemplateRow, text: &str, start: usize, rules: &Rules) -> Optio
         let role = rules.roles[token.marker];
         token.end > start + len && (role.opens.is_some() || role.closes.is_some())
     });
-    (!is_marker).then_some(TurnToken { role, start, end: start + len })
+    Some(TurnToken { role: if is_marker { Role::Marker } else { role }, start, end: start + len })
 }

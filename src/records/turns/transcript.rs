@@ -13,6 +13,8 @@ enum LabelStyle {
     Bold,
     Bracketed,
     Plain,
+    /// A role alone on its line, which is what decoding leaves of a template's tokens.
+    Bare,
 }
 
 struct Label {
@@ -35,9 +37,9 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
 }
 
 fn read(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
-    let style = opening_style(text, rules)?;
+    let (start, style) = first_label(text, rules)?;
     let mut boundaries = Boundaries::new(text);
-    let (mut lines, mut rule) = (lines(text), None);
+    let (mut lines, mut rule) = (lines(text).skip_while(|&(at, _)| at < start), None);
     while let Some((at, line)) = lines.next() {
         if line.starts_with("```") {
             // Only a fence that is closed before another opens hides labels: models leave theirs open.
@@ -65,22 +67,24 @@ fn read(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     Some(boundaries.finish()).filter(|turns| !turns.is_empty())
 }
 
-/// The style of the first label, if only a title stands before it and it is not the model's.
-fn opening_style(text: &str, rules: &Rules) -> Option<LabelStyle> {
-    let mut has_title = false;
-    for (index, line) in text.lines().filter(|line| !line.trim().is_empty()).take(MAX_TITLE_LINES).enumerate()
-    {
-        if let Some(label) = label(line, rules) {
-            return (!label.is_models).then_some(label.style);
+/// The place and style of the first label, if only a title stands before it and it is not the model's.
+fn first_label(text: &str, rules: &Rules) -> Option<(usize, LabelStyle)> {
+    let mut under_heading = false;
+    let filled = lines(text).map(|(at, line)| (at, line.trim_end())).filter(|(_, line)| !line.is_empty());
+    for (index, (at, line)) in filled.take(MAX_TITLE_LINES).enumerate() {
+        match label(line, rules) {
+            Some(label) if !label.is_models => return Some((at, label.style)),
+            // `Model: qwen3` under a title is a note.
+            Some(label) if index == 0 || label.len == line.len() => return None,
+            _ => {}
         }
-        let is_short = line.len() <= 160 && !rules.may_have_marker(line.as_bytes()) || line.starts_with('#');
-        let is_note = line.contains(": ") || line.contains(":*") || line.starts_with(['_', '*', '>']);
-        let is_name =
-            index == 0 && line.len() <= 80 && !line.trim_end().ends_with(|c: char| ":.!?：。".contains(c));
-        if !(is_short && (line.starts_with('#') || is_rule(line) || is_name || has_title && is_note)) {
+        let is_short =
+            line.len() <= 160 && !line.ends_with([':', '：']) && rules.scan(line.as_bytes()).is_empty();
+        let is_name = index == 0 && line.len() <= 80 && !line.ends_with(['.', '!', '?', '。']);
+        under_heading |= line.starts_with('#') || is_rule(line);
+        if !(is_short && (under_heading || is_name || index > 0 && line.contains(": "))) {
             return None;
         }
-        has_title = true;
     }
     None
 }
@@ -91,6 +95,9 @@ fn is_rule(line: &str) -> bool {
 }
 
 fn label(line: &str, rules: &Rules) -> Option<Label> {
+    let quoted = line.strip_prefix("> ").filter(|rest| rest.starts_with("**"));
+    let whole = line.len();
+    let line = quoted.unwrap_or(line);
     let level = line.bytes().take_while(|&byte| byte == b'#').count();
     let rest = if level > 0 {
         line[level..].trim_start_matches(|c: char| !c.is_alphanumeric() && c != '*' && c != '\n')
@@ -124,6 +131,10 @@ fn label(line: &str, rules: &Rules) -> Option<Label> {
     let rest = rest.strip_prefix(" said").unwrap_or(rest);
     let rest = rest.strip_prefix(" (").and_then(|note| note.split_once(')')).map_or(rest, |(_, rest)| rest);
     let unmarked = |rest: &'_ str| -> Option<usize> { rest.strip_prefix([':', '：']).map(str::len) };
+    let is_bare = style == LabelStyle::Plain
+        && rest.trim().is_empty()
+        && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let style = if is_bare { LabelStyle::Bare } else { style };
     let after = match unmarked(rest) {
         Some(left) => rest[rest.len() - left..].strip_prefix(close)?.len(),
         None => {
@@ -133,7 +144,7 @@ fn label(line: &str, rules: &Rules) -> Option<Label> {
     };
     let is_users =
         !is_models && !["system", "developer", "tool"].iter().any(|name| name.eq_ignore_ascii_case(word));
-    Some(Label { style, is_models, is_users, len: line.len() - after })
+    Some(Label { style, is_models, is_users, len: whole - after })
 }
 
 /// aider marks each line of the user's and of its tools, and leaves the model's unmarked.
@@ -141,7 +152,8 @@ fn read_aider(text: &str) -> Vec<ModelTurn> {
     let mut boundaries = Boundaries::new(text);
     // Where the tool's lines start that may prove to end the model's turn.
     let mut quoted = None;
-    for (at, line) in lines(text).filter(|(_, line)| !line.trim().is_empty()) {
+    let mut lines = lines(text).filter(|(_, line)| !line.trim().is_empty());
+    while let Some((at, line)) = lines.next() {
         if line.starts_with("####") && line[4..].starts_with([' ', '\n', '\r'])
             || line.starts_with(AIDER_TITLE)
         {
@@ -155,6 +167,16 @@ fn read_aider(text: &str) -> Vec<ModelTurn> {
                 boundaries.model(at..at);
             }
             quoted = None;
+            // Reasoning has headings and quotations of its own.
+            let mut ahead = lines.clone();
+            let is_tag =
+                |(_, line): &(usize, &str)| line.starts_with("<think") || line.starts_with("</think");
+            if line.starts_with("<think")
+                && !line.contains("</think")
+                && ahead.find(is_tag).is_some_and(|(_, tag)| tag.starts_with("</"))
+            {
+                lines = ahead;
+            }
         }
     }
     boundaries.end(quoted.unwrap_or(text.len()));

@@ -8,7 +8,7 @@ use super::options::StreamOptions;
 use super::output::{StreamError, StreamErrorKind, StreamOutput};
 use super::rewrite::Rewriter;
 use super::sse::is_ping;
-use crate::json::{FieldPath, Tape, Value};
+use crate::json::{FieldPath, Kind, Tape, Value};
 use crate::providers::errors::error_in;
 use crate::providers::events::{EventItem, EventItems, EventPlan};
 use crate::providers::{Destination, Protocol, plain};
@@ -116,10 +116,20 @@ impl Handler {
         }
         let mut tape = std::mem::take(&mut self.tape);
         match tape.parse(event.data) {
+            // A string can only be more text, and these are the smallest events, so their overhead shows most.
+            Ok(document)
+                if document.root().is(Kind::String) && self.only_reads_strings() && event.name.is_empty() =>
+            {
+                self.lanes.feed_string(document.root(), event.form.line, out);
+            }
             Ok(document) => self.value(event, document.root(), may_wait, out),
             Err(error) => self.not_json(event, error.cause, out),
         }
         self.tape = tape;
+    }
+
+    fn only_reads_strings(&self) -> bool {
+        self.rewriter.is_none() && self.protocol_is_proven && self.protocol == Some(Protocol::PLAIN)
     }
 
     fn not_json(&mut self, event: Event, cause: &'static str, out: &mut StreamOutput) {
@@ -155,7 +165,10 @@ impl Handler {
         if error.is_some() {
             let answer = self.lookahead.as_ref().and_then(|lookahead| lookahead.question.answer(&items));
             self.stop_waiting(answer, out);
-        } else if may_wait && self.waits(event, protocol, &items, out) {
+        } else if may_wait
+            && (!is_ordinary || self.inlines || self.lookahead.is_some())
+            && self.waits(event, protocol, &items, out)
+        {
             return;
         }
 

@@ -7,6 +7,7 @@ use super::lookahead::is_cut_off;
 use super::options::StreamOptions;
 use super::output::{StreamNotice, StreamOutput};
 use crate::StreamClassifier;
+use crate::json::Value;
 use crate::providers::errors::is_withheld;
 use crate::providers::events::{EventItem, EventItems, Writing};
 use crate::providers::parts::Stop;
@@ -60,6 +61,10 @@ impl Lanes {
     pub fn feed_raw(&mut self, bytes: &[u8], line: u64, out: &mut StreamOutput) {
         self.is_raw = true;
         self.with_lane(0, line, out, |lane, _, occasion| lane.feed(bytes, false, false, occasion));
+    }
+
+    pub fn feed_string(&mut self, string: Value, line: u64, out: &mut StreamOutput) {
+        self.with_lane(0, line, out, |lane, _, occasion| lane.feed(string.inner(), true, false, occasion));
     }
 
     pub fn apply(&mut self, protocol: Protocol, items: &EventItems, line: u64, out: &mut StreamOutput) {

@@ -58,7 +58,9 @@ fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
             Some(delta) => {
                 read_delta(delta, lane, items);
                 // Together
-                items.extend(choice.string("text").map(|mirror| (lane, EventItem::Mirror(mirror))));
+                if let Some(mirror) = choice.string("text") {
+                    items.push((lane, EventItem::Mirror(mirror)));
+                }
             }
             None => {
                 items.push((lane, EventItem::Delta(choice)));
@@ -67,9 +69,12 @@ fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
             }
         }
         // Perplexity
-        let so_far = delta.and(message).and_then(|message| message.string("content"));
-        items.extend(so_far.map(|so_far| (lane, EventItem::Cumulative(so_far))));
-        items.extend(choice.object("logprobs").map(|logprobs| (lane, EventItem::Logprobs(logprobs))));
+        if let Some(so_far) = delta.and(message).and_then(|message| message.string("content")) {
+            items.push((lane, EventItem::Cumulative(so_far)));
+        }
+        if let Some(logprobs) = choice.object("logprobs") {
+            items.push((lane, EventItem::Logprobs(logprobs)));
+        }
         if let Some(reason) = choice.get("finish_reason") {
             read_finish_reason(reason, lane, items);
         }
@@ -88,7 +93,8 @@ fn read_delta<'d>(delta: Value<'d>, lane: usize, items: &mut EventItems<'d>) {
         Some(parts) => parts.children().for_each(|part| read_part(part, lane, items)),
         None => {}
     }
-    if has_more {
+    // Most deltas have one member: the text, or the reasoning.
+    if has_more && (delta.child_count() > 1 || !matches!(items.last(), Some((_, EventItem::Store { .. })))) {
         items.extend(delta.filled_string("refusal").map(|words| (lane, EventItem::Refusal(words))));
         items.extend(has_tool_call(delta).then_some((lane, EventItem::ToolCall)));
     }

@@ -60,7 +60,7 @@ pub(crate) type EventItems<'d> = SmallVec<[(usize, EventItem<'d>); 6]>;
 /// Reads the reasoning that `object` has under any of the usual keys, which may repeat each other.
 pub(crate) fn read_stored<'d>(object: Value<'d>, choice: usize, items: &mut EventItems<'d>) {
     let mut has_text = false;
-    for holder in reasoning_members(object) {
+    for holder in reasoning_members(object).take(object.child_count()) {
         let (is_repeat, mut sealed) = (has_text, None);
         for stored in Stored::under(holder) {
             has_text |= !stored.texts.is_empty();

@@ -23,7 +23,7 @@ _unthink() {
 
     case "${cmd}" in
         unthink)
-            opts="-f -o -q -j -h -V --from --field --max-record --format --color --output --reasoning-file --explain --stats --quiet --min-confidence --unclosed --prefilled --open --close --disable --config --model --clean --to --keep-last --in-place --backup --check --reasoning-key --stream --protocol --eager --max-pending --max-lead --learn --jobs --print-config --generate --help --version"
+            opts="-f -o -q -j -h -V --from --field --max-record --format --color --output --reasoning-file --explain --stats --quiet --min-confidence --unclosed --prefilled --open --close --disable --config --model --clean --to --keep-last --in-place --backup --check --min-probability --reasoning-key --stream --protocol --eager --max-pending --max-lead --learn --extend --jobs --print-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -106,6 +106,10 @@ _unthink() {
                     COMPREPLY=($(compgen -W "reasoning content" -- "${cur}"))
                     return 0
                     ;;
+                --prefilled)
+                    COMPREPLY=($(compgen -W "always auto never" -- "${cur}"))
+                    return 0
+                    ;;
                 --open)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -153,6 +157,10 @@ _unthink() {
                     return 0
                     ;;
                 --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-probability)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

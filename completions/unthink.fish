@@ -18,6 +18,9 @@ complete -c unthink -l reasoning-file -d 'Also write the reasoning to FILE, as i
 complete -c unthink -l min-confidence -d 'Results below N count as no reasoning [default: 51; 80 with --clean]' -r
 complete -c unthink -l unclosed -d 'What a block is when its end cannot be found' -r -f -a "reasoning\t''
 content\t''"
+complete -c unthink -l prefilled -d 'The prompt already opened the block, so the text starts inside it' -r -f -a "always\t''
+auto\t''
+never\t''"
 complete -c unthink -l open -d 'One more opener, with --close; repeatable' -r
 complete -c unthink -l close -d 'The closer that goes with --open; alone, a closer that has no opener' -r
 complete -c unthink -l disable -d 'Turn off a strategy, pattern, marker set or dialect; repeatable' -r
@@ -27,6 +30,7 @@ complete -c unthink -l clean -d 'Write the input back with the reasoning out of 
 drop\t''
 inline\t''"
 complete -c unthink -l to -d 'The dialect that --clean=inline writes [default: think]' -r
+complete -c unthink -l min-probability -d 'With --clean or --check, act on guesses whose probability is at least P' -r
 complete -c unthink -l reasoning-key -d 'Keep reasoning under this sibling key, not in the shape\'s own place' -r
 complete -c unthink -l protocol -d 'The stream\'s protocol, when it should not be told from the events' -r
 complete -c unthink -l max-pending -d 'Characters to hold for a closer to come [default: 1000000]' -r
@@ -40,7 +44,6 @@ powershell\t''"
 complete -c unthink -l explain -d 'Show how each decision was made'
 complete -c unthink -l stats -d 'Print totals on standard error'
 complete -c unthink -s q -l quiet -d 'No progress, summary or warnings; errors still print'
-complete -c unthink -l prefilled -d 'The prompt already opened the block, so the text starts inside it'
 complete -c unthink -l keep-last -d 'Clean only the turns before the last user message'
 complete -c unthink -l in-place -d 'Replace each file that --clean changes'
 complete -c unthink -l backup -d 'Keep each changed original as FILE.bak'
@@ -48,6 +51,7 @@ complete -c unthink -l check -d 'List what --clean would change, and exit with 1
 complete -c unthink -l stream -d 'Split a live stream as it arrives'
 complete -c unthink -l eager -d 'Give reasoning as it arrives, not when its closer proves it'
 complete -c unthink -l learn -d 'Train a model on the inputs and write it to -o FILE'
+complete -c unthink -l extend -d 'With --learn, start from the built-in model'
 complete -c unthink -l print-config -d 'Print the rules in force, as a valid config'
 complete -c unthink -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c unthink -s V -l version -d 'Print version'

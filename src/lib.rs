@@ -25,7 +25,6 @@ mod detect;
 pub mod formats;
 #[cfg(feature = "formats")]
 mod json;
-#[cfg_attr(not(feature = "train"), allow(dead_code))]
 mod learned;
 #[cfg(feature = "formats")]
 mod providers;
@@ -38,7 +37,7 @@ mod stream;
 #[cfg(feature = "formats")]
 mod wire;
 
-pub use detect::{Explanation, Note, Remedy, Step, Unclosed};
+pub use detect::{Explanation, Note, Prefill, Remedy, Step, Unclosed};
 #[cfg(feature = "train")]
 pub use learned::train;
 pub use learned::{Model, ModelError};

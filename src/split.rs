@@ -96,6 +96,8 @@ pub struct Split<'a> {
     pub(crate) confidence: u8,
     pub(crate) boundary: Option<Boundary>,
     pub(crate) dialect: Option<&'a str>,
+    /// The probability, as a whole number so that splits are `Eq`.
+    pub(crate) thousandths: Option<u16>,
     /// The content holds a closer that might have been the true end.
     pub(crate) stray_closer: bool,
 }
@@ -110,6 +112,7 @@ impl<'a> Split<'a> {
             confidence: 0,
             boundary: None,
             dialect: None,
+            thousandths: None,
             stray_closer: false,
         }
     }
@@ -139,6 +142,13 @@ impl<'a> Split<'a> {
     /// From 0, for no reasoning, to 100.
     pub fn confidence(&self) -> u8 {
         self.confidence
+    }
+
+    /// If the end of the reasoning is a guess, the probability that it takes none of the answer.
+    ///
+    /// There is none if the learned model is turned off or was read from a file of format 1.
+    pub fn probability(&self) -> Option<f64> {
+        self.thousandths.map(|thousandths| f64::from(thousandths) / 1000.0)
     }
 
     /// What ended the reasoning, if there is a split.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::detect::{self, CascadeOptions, Explanation, Trace, Unclosed};
+use crate::detect::{self, CascadeOptions, Explanation, Prefill, Trace, Unclosed};
 pub(crate) use crate::detect::{Scope, Situation};
 use crate::learned::Model;
 use crate::rules::{Config, Rules};
@@ -15,7 +15,7 @@ pub struct Splitter {
     pub(crate) model: Model,
     pub(crate) min_confidence: u8,
     pub(crate) unclosed: Option<Unclosed>,
-    pub(crate) prefilled: bool,
+    pub(crate) prefill: Prefill,
 }
 
 static BUILTIN: LazyLock<Splitter> = LazyLock::new(|| Splitter::new(&Config::default()));
@@ -42,7 +42,7 @@ impl Splitter {
             model: Model::builtin(),
             min_confidence: Self::DEFAULT_MIN_CONFIDENCE,
             unclosed: None,
-            prefilled: false,
+            prefill: Prefill::Never,
         }
     }
 
@@ -61,7 +61,13 @@ impl Splitter {
     /// Says that the prompt already opened the block, so the text starts inside it.
     #[must_use]
     pub fn prefilled(self, prefilled: bool) -> Self {
-        Self { prefilled, ..self }
+        self.prefill(if prefilled { Prefill::Always } else { Prefill::Never })
+    }
+
+    /// Like [`prefilled`](Self::prefilled), but [`Prefill::Auto`] leaves it to be told from each text.
+    #[must_use]
+    pub fn prefill(self, prefill: Prefill) -> Self {
+        Self { prefill, ..self }
     }
 
     /// Uses this model where markers do not settle the boundary.
@@ -90,9 +96,9 @@ impl Splitter {
         explain: bool,
     ) -> (Split<'a>, Option<Explanation>) {
         let mut trace = if explain { Trace::on() } else { Trace::off() };
-        let Self { min_confidence, unclosed, prefilled, .. } = *self;
+        let Self { min_confidence, unclosed, prefill, .. } = *self;
         let options =
-            CascadeOptions { rules: &self.rules, model: &self.model, min_confidence, unclosed, prefilled };
+            CascadeOptions { rules: &self.rules, model: &self.model, min_confidence, unclosed, prefill };
         (detect::run(&options, text, situation, &mut trace), trace.finish())
     }
 }

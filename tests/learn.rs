@@ -1,4 +1,4 @@
-//! `--learn` and `--model`.
+//! `--learn`, `--extend` and `--model`.
 
 mod common;
 
@@ -15,8 +15,8 @@ fn message(n: usize) -> (String, String) {
     (lines("zorp blick", 2 + n % 3), lines("flim wuggle", 1 + n % 4))
 }
 
-#[test]
-fn a_model_is_learned_from_any_shape_and_used() {
+/// A folder with logs in that style, and a new message whose closer is missing. Also gives its answer.
+fn logs() -> (Folder, String) {
     let record = |n: usize| {
         let (reasoning, content) = message(n);
         match n % 2 {
@@ -26,17 +26,33 @@ fn a_model_is_learned_from_any_shape_and_used() {
             }
         }
     };
-    let logs: String = (0..120).map(|n| format!("{}\n", record(n))).collect();
+    let logs: String = (0..60).map(|n| format!("{}\n", record(n))).collect();
     let (reasoning, content) = message(1001);
-    let folder = Folder::with(&[
-        ("logs.jsonl", logs.as_bytes()),
-        ("new.txt", format!("<think>\n{reasoning}\n\n{content}").as_bytes()),
-    ]);
+    let unclosed = format!("<think>\n{reasoning}\n\n{content}");
+    (Folder::with(&[("logs.jsonl", logs.as_bytes()), ("new.txt", unclosed.as_bytes())]), content)
+}
 
+#[test]
+fn a_model_is_learned_from_any_shape_and_used() {
+    let (folder, answer) = logs();
     folder.run(&["--learn", "logs.jsonl", "-o", "a.model"]).success().stderr(contains("held back"));
-    folder.run(&["--learn", "logs.jsonl", "-o", "b.model", "-j1"]).success();
+    assert_eq!(joined(&folder.run(&["--model", "a.model", "new.txt"]).success(), "content"), answer);
+}
+
+#[test]
+fn an_extended_model_learns_keeps_what_it_knew_and_repeats_exactly() {
+    let (folder, answer) = logs();
+    folder
+        .run(&["--learn", "--extend", "logs.jsonl", "-o", "a.model"])
+        .success()
+        .stderr(contains("built-in"));
+    folder.run(&["--learn", "--extend", "logs.jsonl", "-o", "b.model", "-j1"]).success();
     assert!(folder.read("a.model") == folder.read("b.model"));
-    assert_eq!(joined(&folder.run(&["--model", "a.model", "new.txt"]).success(), "content"), content);
+    let content = |args: &[&str]| joined(&folder.run(args).success(), "content");
+    assert_ne!(content(&["new.txt"]), answer);
+    assert_eq!(content(&["--model", "a.model", "new.txt"]), answer);
+    let known = common::project("fixtures/unclosed.txt");
+    assert!(content(&["--model", "a.model", known.to_str().unwrap()]).starts_with("Here are three names"));
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub const STATUSES: [(&str, &str); 3] = [
 // clap waives a requirement that clashes with a flag that was given, so a flag that requires another
 // repeats that one's conflicts.
 const NOT_FOR_STREAMS: [&str; 7] =
-    ["check", "in_place", "backup", "keep_last", "learn", "min_confidence", "model"];
+    ["check", "in_place", "backup", "keep_last", "learn", "min_confidence", "min_probability"];
 const NOT_IN_PLACE: [&str; 3] = ["output", "check", "learn"];
 
 fn table(title: &str, rows: &[(&str, &str)]) -> String {
@@ -136,8 +136,11 @@ pub struct Args {
     pub unclosed: Option<UnclosedSide>,
 
     /// The prompt already opened the block, so the text starts inside it
-    #[arg(long, help_heading = "Detection")]
-    pub prefilled: bool,
+    ///
+    /// With `auto` the model tells from the text. A stream that opens like reasoning is held until a closer
+    /// or its end, and a whole text may be reasoning that was cut off.
+    #[arg(long, value_name = "WHEN", require_equals = true, num_args = 0..=1, default_missing_value = "always", help_heading = "Detection")]
+    pub prefilled: Option<PrefillChoice>,
 
     /// One more opener, with --close; repeatable
     #[arg(
@@ -214,6 +217,12 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["output", "reasoning_file"], help_heading = "Cleaning")]
     pub check: bool,
 
+    /// With --clean or --check, act on guesses whose probability is at least P
+    ///
+    /// P is from 0 to 1. A guess's probability is that it takes none of the answer for reasoning.
+    #[arg(long, value_name = "P", value_parser = probability, requires = "cleans", conflicts_with = "learn", help_heading = "Cleaning")]
+    pub min_probability: Option<f64>,
+
     /// Keep reasoning under this sibling key, not in the shape's own place
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new(), help_heading = "Cleaning")]
     pub reasoning_key: Option<String>,
@@ -249,6 +258,12 @@ pub struct Args {
     /// that were held back.
     #[arg(long, requires = "output", conflicts_with_all = ["clean", "check", "explain", "model"])]
     pub learn: bool,
+
+    /// With --learn, start from the built-in model
+    ///
+    /// A hundred replies of your own then improve it, and do not replace it.
+    #[arg(long, requires = "learn", conflicts_with_all = ["clean", "check", "explain", "model", "stream", "in_place"])]
+    pub extend: bool,
 
     /// Threads [default: all cores]
     ///
@@ -287,6 +302,17 @@ pub enum OutputFormat {
 pub enum ColorChoice {
     Auto,
     Always,
+    Never,
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("not a number from 0 to 1")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum PrefillChoice {
+    Always,
+    Auto,
     Never,
 }
 

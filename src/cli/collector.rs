@@ -232,7 +232,7 @@ impl<'o> Collector<'o> {
         }
         if let Some(mut output) = self.output {
             if options.task == Task::Learn {
-                output.write(self.examples.train(options.quiet)?.as_bytes())?;
+                output.write(self.examples.train(options)?.as_bytes())?;
             }
             // A file that exists is worth more than what came of inputs that could not be read.
             let has_content = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);

@@ -7,6 +7,7 @@ use unthink::formats::Message;
 use unthink::train::{self, Accuracy, Example};
 use unthink::{Model, Strategy};
 
+use super::options::Options;
 use super::tally::percent;
 
 /// Past this much text, examples are thinned out evenly.
@@ -59,9 +60,10 @@ impl Examples {
         }
     }
 
-    pub fn train(self, quiet: bool) -> Result<Model> {
-        let (model, accuracy) = train::train(&self.kept)?;
-        if !quiet {
+    pub fn train(self, options: &Options) -> Result<Model> {
+        let (model, accuracy) =
+            if options.extend { train::extend(&self.kept) } else { train::train(&self.kept) }?;
+        if !options.quiet {
             let reasoned = self.kept.iter().filter(|example| !example.reasoning.is_empty()).count();
             let answers = self.kept.len() - reasoned;
             let report = format!(
@@ -78,11 +80,12 @@ fn table(accuracy: &Accuracy) -> String {
     let how =
         if accuracy.by_source { "from sources that were held back whole" } else { "that were held back" };
     let head = format!(
-        "accuracy on {} messages {how}:\n{:16}{:>7}{:>10}{:>9}\n",
-        accuracy.held_back, "", "cases", "right %", "lost %"
+        "accuracy on {} messages {how}:\n{:16}{:>7}{:>10}{:>9}{:>19}\n",
+        accuracy.held_back, "", "cases", "right %", "lost %", "built-in right %"
     );
     accuracy.rows.iter().fold(head, |table, row| {
-        let [right, lost] = [row.right, row.lost].map(|part| percent(part as u64, row.cases as u64));
-        format!("{table}{:16}{:7}{right:10.1}{lost:9.1}\n", row.name, row.cases)
+        let [right, lost, builtin] =
+            [row.right, row.lost, row.builtin_right].map(|part| percent(part as u64, row.cases as u64));
+        format!("{table}{:16}{:7}{right:10.1}{lost:9.1}{builtin:19.1}\n", row.name, row.cases)
     })
 }

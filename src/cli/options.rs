@@ -4,11 +4,11 @@
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use unthink::formats::{Destination, FieldPath, RecordOptions, RecordReader};
-use unthink::{Config, Model, Splitter, Strategy, Unclosed};
+use unthink::{Config, Model, Prefill, Splitter, Strategy, Unclosed};
 
-use super::args::{Args, CleanMode, ColorChoice, InputFormat, OutputFormat, UnclosedSide};
+use super::args::{Args, CleanMode, ColorChoice, InputFormat, OutputFormat, PrefillChoice, UnclosedSide};
 use super::render::Look;
 use super::storage;
 
@@ -51,6 +51,8 @@ pub struct Options {
     pub splitter: Splitter,
     pub fields: Vec<FieldPath>,
     pub explain: bool,
+    /// Learning starts from the built-in model.
+    pub extend: bool,
     /// How reasoning is cleaned, or would be under `--check`.
     pub clean: Option<CleanMode>,
     pub destination: Option<Destination>,
@@ -119,6 +121,7 @@ impl Options {
             splitter,
             fields: args.field,
             explain: args.explain,
+            extend: args.extend,
             clean,
             destination,
             paths: args.paths,
@@ -165,6 +168,7 @@ fn record_options(
     records = args.field.iter().cloned().fold(records, RecordOptions::field);
     records = args.reasoning_key.iter().fold(records, RecordOptions::reasoning_key);
     records = args.min_confidence.into_iter().fold(records, RecordOptions::min_confidence);
+    records = args.min_probability.into_iter().fold(records, RecordOptions::min_probability);
     records = destination.into_iter().fold(records, RecordOptions::clean);
     RecordReader::new(&records).context("--to")?;
     Ok(records)
@@ -212,7 +216,11 @@ fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
             config.disable(guess.name())?;
         }
     }
-    let mut splitter = Splitter::new(&config).prefilled(args.prefilled);
+    let mut splitter = Splitter::new(&config).prefill(match args.prefilled {
+        Some(PrefillChoice::Always) => Prefill::Always,
+        Some(PrefillChoice::Auto) => Prefill::Auto,
+        Some(PrefillChoice::Never) | None => Prefill::Never,
+    });
     if let Some(threshold) = args.min_confidence {
         splitter =
             splitter.min_confidence(if cleans { threshold.min(REPORTED_CONFIDENCE) } else { threshold });
@@ -223,6 +231,11 @@ fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
         None => splitter,
     };
     if let Some(path) = &args.model {
+        if args.stream && args.prefilled != Some(PrefillChoice::Auto) {
+            bail!(
+                "--model cannot be used with --stream, which never guesses a boundary; only --prefilled=auto asks the model"
+            );
+        }
         splitter = splitter.model(read_model(path).with_context(|| path.display().to_string())?);
     }
     Ok(splitter)

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::end_markers::{self, End};
+use super::end_markers;
 use super::fences::Fences;
-use super::input::{Finding, Input, LEARNED_CONFIDENCE, Unclosed};
+use super::input::{End, Finding, Input, LEARNED_CONFIDENCE, Unclosed};
 use super::layout::{Cut, skip_space};
 use super::trace::{Remedy, Trace};
 use super::{boundary, closers, cut_closer};
@@ -139,21 +139,24 @@ impl<'a, 't> Blocks<'a, 't> {
             true => boundary::find(input, body.clone(), block.dialect, trace),
             false => end_markers::by_markers(input, body.clone(), block.dialect, trace),
         };
-        if end.is_none() && input.options.unclosed == Some(Unclosed::Content) {
+        let end = end.unwrap_or(End::at(body.end, Boundary::None));
+        if !end.is_found() && input.options.unclosed == Some(Unclosed::Content) {
             let reason = "the block's end was not found, and such a block is to be left alone";
             self.refusals[Strategy::MissingSuffix as usize] = Some(reason);
             trace.advise(|| Remedy::SetUnclosed(Unclosed::Reasoning));
             return false;
         }
-        let end = end.unwrap_or_else(|| {
+        if !end.is_found() {
             trace.note(None, || {
                 "no end was found, so the reply was probably cut off: all the rest is reasoning".into()
             });
             trace.advise(|| Remedy::SetUnclosed(Unclosed::Content));
-            End::at(body.end, Boundary::None)
-        });
+        }
         let admitted = self.admit(Strategy::MissingSuffix, end.boundary);
         if admitted {
+            // None of the answer is lost only if every block's guess holds.
+            let so_far = self.finding.probability;
+            self.finding.probability = end.probability.map(|own| own * so_far.unwrap_or(1.0)).or(so_far);
             self.cut(Cut::block(input.text, start..end.answer, body.start..end.reasoning).quoted(quoted));
         }
         admitted

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::end_markers::{End, by_markers};
-use super::input::Input;
+use super::end_markers::by_markers;
+use super::input::{End, Input};
 use super::layout::skip_space;
 use super::trace::Trace;
 use super::{learned, transition};
 use crate::learned::Lead;
 use crate::rules::Dialect;
+use crate::split::Boundary;
 
-/// The end of a block that an opener of `dialect` began.
+/// The end of a block that an opener of `dialect` began. The model may say that there is none.
 pub(super) fn find(
     input: Input,
     body: Range<usize>,
@@ -18,15 +19,29 @@ pub(super) fn find(
     trace: &mut Trace,
 ) -> Option<End> {
     by_markers(input, body.clone(), dialect, trace).or_else(|| {
-        match transition::find(input, body.clone(), trace) {
-            Some(turn) if turn.is_distinct => Some(turn.end),
-            // Real reasoning in Markdown often goes on in prose, so the model may overrule such a turn.
-            turn => {
-                let (turn, learned) =
-                    (turn.map(|turn| turn.end), learned::boundary(input, body, Lead::Opener, trace));
-                let answer = |end: &End| skip_space(input.text, end.answer);
-                turn.filter(|turn| learned.is_none_or(|learned| answer(&learned) == answer(turn))).or(learned)
+        let turn = transition::find(input, body.clone(), trace);
+        if let Some(turn) = turn.as_ref().filter(|turn| turn.is_distinct) {
+            return Some(learned::rated(input, body, Lead::Opener, turn.end));
+        }
+        // Real reasoning in Markdown often goes on in prose, so the model may overrule any other turn.
+        let guess = learned::boundary(input, body.clone(), Lead::Opener, trace);
+        let answer = |end: End| skip_space(input.text, end.answer);
+        let guess = guess.map(|guess| {
+            let is_all_answer = guess.is_found() && answer(guess) == skip_space(input.text, body.start);
+            // A channel's header, which has no dialect, says outright that reasoning follows.
+            match is_all_answer && !(dialect.is_some() && learned::may_be_all_answer(input, body.clone())) {
+                true => learned::rated(input, body.clone(), Lead::Opener, End::at(body.end, Boundary::None)),
+                false => guess,
             }
+        });
+        match (turn.map(|turn| turn.end), guess) {
+            (Some(turn), Some(guess)) if answer(guess) == answer(turn) => {
+                Some(End { probability: guess.probability, ..turn })
+            }
+            (Some(turn), _) if guess.is_none_or(|guess| !guess.is_found()) => {
+                Some(learned::rated(input, body, Lead::Opener, turn))
+            }
+            _ => guess,
         }
     })
 }

@@ -1,6 +1,6 @@
 //! The strategies in order, each returning stretches of the input to cut out.
 
-use super::input::{CascadeOptions, Finding, Input, LEARNED_CONFIDENCE};
+use super::input::{CascadeOptions, Finding, Input, LEARNED_CONFIDENCE, Prefill};
 use super::layout::{self, Cut};
 use super::situation::{Scope, Situation};
 use super::trace::{Remedy, Trace};
@@ -45,7 +45,7 @@ pub(crate) fn run<'a>(
     drop(tokens);
     let Some(finding) = finding else {
         trace.advise(|| Remedy::AddMarkers);
-        if !options.prefilled {
+        if options.prefill != Prefill::Always {
             trace.advise(|| Remedy::Prefill);
         }
         return Split::none(text);
@@ -65,6 +65,7 @@ pub(crate) fn run<'a>(
         confidence: finding.confidence,
         boundary: Some(finding.boundary),
         dialect: finding.dialect,
+        thousandths: finding.probability.map(|probability| (probability * 1000.0) as u16),
         stray_closer: finding.stray_closer,
     }
 }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::end_markers::End;
-use super::input::{Finding, Input};
+use super::input::{End, Finding, Input};
 use super::layout::{Cut, skip_space};
 use super::trace::Trace;
 use super::{boundary, learned, lines, scoring, topic};
@@ -20,7 +19,8 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
     match candidate(input, trace) {
         Ok((block, end, confidence)) => {
             trace.step(Strategy::ContentMarkers, true, || "the opening scores as reasoning".into());
-            let mut finding = Finding::new(Strategy::ContentMarkers, confidence, end.boundary);
+            let end = learned::rated(input, block.start..input.text.len(), Lead::Untagged, end);
+            let mut finding = Finding::ending_at(Strategy::ContentMarkers, confidence, end);
             finding.cuts.push(Cut::block(input.text, block.start..end.answer, block));
             Some(finding)
         }
@@ -61,7 +61,7 @@ fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8),
             if !trace.is_on() {
                 score.clone()?;
             }
-            let learned = score.ok().and_then(|_| learned::boundary(input, body, Lead::Untagged, trace));
+            let learned = score.ok().and_then(|_| learned::untagged_boundary(input, body, trace));
             learned.filter(|end| !has_phrase(input, paragraph_from(text, end.answer))).unwrap_or_else(|| {
                 trace.note(None, || {
                     "the block runs through the leading paragraphs that have phrases or structure".into()

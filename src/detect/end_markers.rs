@@ -2,27 +2,13 @@
 
 use std::ops::Range;
 
-use super::input::Input;
+use super::input::{End, Input};
 use super::layout::skip_space;
 use super::lines::{self, Line};
 use super::trace::Trace;
 use super::{mentions, sentence};
 use crate::rules::{Dialect, Token};
 use crate::split::Boundary;
-
-/// Reasoning stops at `reasoning` and the answer starts at `answer`. Between them are only markers.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct End {
-    pub reasoning: usize,
-    pub answer: usize,
-    pub boundary: Boundary,
-}
-
-impl End {
-    pub fn at(offset: usize, boundary: Boundary) -> Self {
-        Self { reasoning: offset, answer: offset, boundary }
-    }
-}
 
 pub(super) fn by_markers(
     input: Input,
@@ -144,7 +130,7 @@ fn past_narration(input: Input, reasoning: usize, limit: usize) -> End {
         });
         match after {
             Some(after) => answer = limit - after.len(),
-            None => return End { reasoning, answer, boundary: Boundary::Marker },
+            None => return End { answer, ..End::at(reasoning, Boundary::Marker) },
         }
     }
 }

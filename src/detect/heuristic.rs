@@ -1,11 +1,11 @@
 //! No tags and no known phrases, but a planning block that turns to prose.
 
-use super::end_markers::End;
-use super::input::{Finding, Input};
+use super::input::{End, Finding, Input};
 use super::layout::{Cut, skip_space};
 use super::lines::{self, Shape};
 use super::trace::Trace;
-use super::{topic, transition};
+use super::{learned, topic, transition};
+use crate::learned::Lead;
 use crate::rules::Strategy;
 
 pub(super) const CONFIDENCE: u8 = 60;
@@ -19,8 +19,8 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
     let reason = outcome.err().unwrap_or("a planning block turns to prose");
     trace.step(Strategy::Heuristic, outcome.is_ok(), || reason.into());
 
-    let end = outcome.ok()?;
-    let mut finding = Finding::new(Strategy::Heuristic, CONFIDENCE, end.boundary);
+    let end = learned::rated(input, start..input.text.len(), Lead::Untagged, outcome.ok()?);
+    let mut finding = Finding::ending_at(Strategy::Heuristic, CONFIDENCE, end);
     finding.cuts.push(Cut::block(input.text, start..end.answer, start..end.reasoning));
     Some(finding)
 }

@@ -18,6 +18,20 @@ pub enum Unclosed {
     Content,
 }
 
+/// Whether the prompt already opened the block, so that the text starts inside it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Prefill {
+    /// It did not, unless a closer in a whole text shows that it did.
+    #[default]
+    Never,
+    /// It did.
+    Always,
+    /// It may have, and the learned model tells from the text. A stream whose opening reads like reasoning
+    /// is held until a closer or its end, and a whole text may be reasoning that was cut off.
+    Auto,
+}
+
 /// The rules and options of a split.
 #[derive(Clone, Copy)]
 pub(crate) struct CascadeOptions<'a> {
@@ -25,7 +39,7 @@ pub(crate) struct CascadeOptions<'a> {
     pub model: &'a Model,
     pub min_confidence: u8,
     pub unclosed: Option<Unclosed>,
-    pub prefilled: bool,
+    pub prefill: Prefill,
 }
 
 /// One message and all that the strategies know about it.
@@ -48,6 +62,26 @@ impl<'t> Input<'_, 't> {
     }
 }
 
+/// Reasoning stops at `reasoning` and the answer starts at `answer`. Between them are only markers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct End {
+    pub reasoning: usize,
+    pub answer: usize,
+    pub boundary: Boundary,
+    /// For a guess, that it loses none of the answer.
+    pub probability: Option<f32>,
+}
+
+impl End {
+    pub fn at(offset: usize, boundary: Boundary) -> Self {
+        Self { reasoning: offset, answer: offset, boundary, probability: None }
+    }
+
+    pub fn is_found(&self) -> bool {
+        self.boundary != Boundary::None
+    }
+}
+
 /// What a strategy found.
 pub(super) struct Finding<'a> {
     pub cuts: Cuts,
@@ -56,10 +90,23 @@ pub(super) struct Finding<'a> {
     pub boundary: Boundary,
     pub dialect: Option<&'a str>,
     pub stray_closer: bool,
+    pub probability: Option<f32>,
 }
 
 impl Finding<'_> {
     pub fn new(strategy: Strategy, confidence: u8, boundary: Boundary) -> Self {
-        Self { cuts: Cuts::new(), strategy, confidence, boundary, dialect: None, stray_closer: false }
+        Self {
+            cuts: Cuts::new(),
+            strategy,
+            confidence,
+            boundary,
+            dialect: None,
+            stray_closer: false,
+            probability: None,
+        }
+    }
+
+    pub fn ending_at(strategy: Strategy, confidence: u8, end: End) -> Self {
+        Self { probability: end.probability, ..Self::new(strategy, confidence, end.boundary) }
     }
 }

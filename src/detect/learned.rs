@@ -2,16 +2,22 @@
 
 use std::ops::Range;
 
-use super::end_markers::{self, End};
-use super::input::{Finding, Input, LEARNED_CONFIDENCE, Unclosed};
+use super::end_markers;
+use super::input::{End, Finding, Input, LEARNED_CONFIDENCE, Prefill, Unclosed};
 use super::layout::{Cut, skip_space};
-use super::trace::{Remedy, Trace};
-use crate::learned::Lead;
+use super::situation::Scope;
+use super::trace::Trace;
+use super::{learned_notes, lines};
+use crate::learned::{Guess, Lead};
 use crate::rules::{Strategy, Token};
 use crate::split::Boundary;
 
 /// Below this length a text gives the model too little to overrule a missing closer.
 const MIN_RUN_ON: usize = 200;
+/// The same for a text that ends as a sentence does.
+const MIN_LONE_SENTENCE: usize = 48;
+/// How sure the model must be that a text with no marker is a cut-off trace, if the prompt may have opened one.
+const LEAST_FOR_TRACE: f32 = 0.7;
 
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     let text = input.text;
@@ -26,28 +32,74 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
     }
     let opener = run_on_opener(input);
     let body = opener.as_ref().map_or(skip_space(text, 0), |opener| opener.end)..text.len();
-    if !opens_with_reasoning(input, body.start, trace) {
+    let is_outline = input.options.model.reads_outlines() && is_outline(input, &text[body.clone()]);
+    learned_notes::opening(input.options.model, &text[body.clone()], trace);
+    if !is_outline && !input.options.model.opens_with_reasoning(&text[body.clone()]) {
         trace.step(Strategy::Learned, false, || "the opening does not read like reasoning".into());
         return None;
     }
 
     let end = match opener {
-        // The look at the opening is loose; only a cut shows that the model is sure. A marker may correct it.
-        None => boundary(input, body.clone(), Lead::Untagged, trace)
-            .map(|end| end_markers::by_markers(input, body.clone(), None, trace).unwrap_or(end)),
-        Some(_) if input.options.unclosed == Some(Unclosed::Content) => None,
-        Some(_) => Some(End::at(text.len(), Boundary::None)),
+        Some(_) => Some(rated(input, body.clone(), Lead::Opener, End::at(body.end, Boundary::None))),
+        None if is_outline => outline_end(input, body.clone(), trace),
+        None => untagged_end(input, body.clone(), trace),
     };
-    let Some(end) = end else {
+    let keeps_unclosed = input.options.unclosed == Some(Unclosed::Content);
+    let Some(end) = end.filter(|end| end.is_found() || !keeps_unclosed) else {
         let reason = "the opening reads like reasoning, but no answer was found after it";
         trace.step(Strategy::Learned, false, || reason.into());
         return None;
     };
     trace.step(Strategy::Learned, true, || "the opening reads like reasoning".into());
-    let mut finding = Finding::new(Strategy::Learned, LEARNED_CONFIDENCE, end.boundary);
+    let mut finding = Finding::ending_at(Strategy::Learned, LEARNED_CONFIDENCE, end);
     let start = opener.map_or(body.start, |opener| opener.start);
     finding.cuts.push(Cut::block(text, start..end.answer, body.start..end.reasoning));
     Some(finding)
+}
+
+/// The look at the opening is loose, so only a cut shows that the model is sure. A marker may correct it.
+fn untagged_end(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End> {
+    let may_be_trace = input.options.prefill == Prefill::Auto && input.situation.scope == Scope::Message;
+    let whole = || rated(input, body.clone(), Lead::Untagged, End::at(body.end, Boundary::None));
+    let is_sure = |end: &End| end.probability.is_some_and(|sure| sure >= LEAST_FOR_TRACE);
+    let Some(end) = untagged_boundary(input, body.clone(), trace) else {
+        let is_cut_off = input.situation.cut_off || lines::ends_mid_sentence(input.text);
+        return (may_be_trace && is_cut_off).then(whole).filter(is_sure);
+    };
+    match end_markers::by_markers(input, body.clone(), None, trace) {
+        Some(marked) => Some(End { probability: end.probability, ..marked }),
+        // As after an opener, no answer is guessed at in a reply that is known to be cut off.
+        None if may_be_trace && input.situation.cut_off => Some(whole()),
+        None => Some(end),
+    }
+}
+
+/// Whether the text opens with a line such as `Thinking Process:` and then a list, as some models reason.
+fn is_outline(input: Input, text: &str) -> bool {
+    let heading = text.trim_start_matches(['#', '*', ' ']);
+    let heading =
+        ["Here's a ", "Here is a "].iter().find_map(|words| heading.strip_prefix(words)).unwrap_or(heading);
+    let after = input.rules.reasoning_headings.iter().filter_map(|known| {
+        let (found, rest) = heading.split_at_checked(known.len())?;
+        found.eq_ignore_ascii_case(known).then_some(rest)
+    });
+    let after = after.min_by_key(|rest| rest.len());
+    let list = after.and_then(|rest| rest.trim_start_matches([':', '*', ' ', '\r']).strip_prefix('\n'));
+    list.is_some_and(|list| {
+        ["1. ", "**1. ", "* ", "- "].iter().any(|item| list.trim_start().starts_with(item))
+    })
+}
+
+/// The heading serves as an opener. An answer may have one too, so it is all reasoning only if cut off.
+fn outline_end(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End> {
+    trace.note(None, || "the text opens with the heading of an outline of reasoning".into());
+    let whole = || rated(input, body.clone(), Lead::Opener, End::at(body.end, Boundary::None));
+    if input.situation.cut_off {
+        return Some(whole());
+    }
+    let is_cut_off = lines::ends_mid_sentence(input.text) || input.options.prefill == Prefill::Auto;
+    let end = boundary(input, body.clone(), Lead::Opener, trace)?;
+    (end.answer > body.start && (end.is_found() || is_cut_off)).then_some(end)
 }
 
 /// An opener of words run into the next one, as in `analysisThe user asks`: a reply cut off before its closer.
@@ -69,23 +121,29 @@ pub(super) fn reads_as_reasoning(input: Input, range: Range<usize>) -> bool {
 ///
 /// The look at the opening alone takes 3% of real answers for reasoning.
 pub(super) fn is_sure_of_reasoning_before(input: Input, closer: Range<usize>) -> bool {
-    let unmarked = || [input.text[..closer.start].trim(), input.text[closer.end..].trim()].join("\n\n");
-    reads_as_reasoning(input, 0..closer.start)
-        && input.options.model.cut(&unmarked(), Lead::Untagged).is_some()
-}
-
-fn opens_with_reasoning(input: Input, start: usize, trace: &mut Trace) -> bool {
-    let (model, text) = (&input.options.model, &input.text[start..]);
-    if trace.is_on() {
-        let report = model.explain_opening(text);
-        trace.note(None, || {
-            format!("the opening scores {:+.1}; reasoning needs {:+.1}", report.score, report.threshold)
-        });
-        note_words(&report.words, "in the opening", trace);
+    reads_as_reasoning(input, 0..closer.start) && {
+        let unmarked = [input.text[..closer.start].trim(), input.text[closer.end..].trim()].join("\n\n");
+        (1..unmarked.len()).contains(&input.options.model.guess(&unmarked, Lead::Untagged).answer)
     }
-    model.opens_with_reasoning(text)
 }
 
+/// The end of reasoning in a text that may be an ordinary answer, if an answer follows it.
+pub(super) fn untagged_boundary(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<End> {
+    let start = skip_space(input.text, body.start);
+    let end =
+        boundary(input, body, Lead::Untagged, trace).filter(|end| end.is_found() && end.answer > start)?;
+    // Any answer has sentences, and false alarms gather there.
+    let gap = &input.text[input.text[..end.answer].trim_end().len()..end.answer];
+    if !gap.is_empty() && !gap.contains('\n') {
+        trace.note(None, || {
+            "safeguard: with no tags, the text is not cut between two sentences of a line".into()
+        });
+        return None;
+    }
+    Some(end)
+}
+
+/// Where the model puts the answer: perhaps at the very start, or nowhere.
 pub(super) fn boundary(input: Input, body: Range<usize>, lead: Lead, trace: &mut Trace) -> Option<End> {
     if !input.allows(Strategy::Learned) {
         trace.note(None, || "the learned boundary is turned off".into());
@@ -93,16 +151,32 @@ pub(super) fn boundary(input: Input, body: Range<usize>, lead: Lead, trace: &mut
     }
     let start = skip_space(&input.text[..body.end], body.start);
     let text = &input.text[start..body.end];
-    let cut = match trace.is_on() {
-        true => explained_cut(input, start, text, lead, trace),
-        false => input.options.model.cut(text, lead),
-    };
-    let cut = cut?;
-    if splits_name(text, cut) {
+    let Guess { answer, probability } = input.options.model.guess(text, lead);
+    learned_notes::guess(input.options.model, start, text, lead, answer, trace);
+    if splits_name(text, answer) {
         trace.note(None, || "safeguard: that cut falls inside a name".into());
         return None;
     }
-    Some(End::at(start + cut, Boundary::Learned))
+    let boundary = if answer == text.len() { Boundary::None } else { Boundary::Learned };
+    Some(End { probability, ..End::at(start + answer, boundary) })
+}
+
+/// Whether the model may find that a block is empty, and that what follows its opener is the answer. A scrap
+/// of text says too little, and is likelier to have been cut off.
+pub(super) fn may_be_all_answer(input: Input, body: Range<usize>) -> bool {
+    let text = input.text[body].trim();
+    let least = if lines::ends_mid_sentence(text) { MIN_RUN_ON } else { MIN_LONE_SENTENCE };
+    text.len() >= least && input.options.unclosed.is_none()
+}
+
+/// An end that a rule guessed at, with the model's probability that it loses none of the answer.
+pub(super) fn rated(input: Input, body: Range<usize>, lead: Lead, end: End) -> End {
+    if end.probability.is_some() || end.boundary == Boundary::Marker || !input.allows(Strategy::Learned) {
+        return end;
+    }
+    let start = skip_space(&input.text[..body.end], body.start);
+    let cut = end.reasoning.saturating_sub(start);
+    End { probability: input.options.model.none_lost(&input.text[start..body.end], lead, cut), ..end }
 }
 
 /// Whether the cut is inside a word such as `GitHub` or `iPhone`, in a text of one line.
@@ -116,50 +190,4 @@ fn splits_name(text: &str, cut: usize) -> bool {
         && !after.contains('\n')
         && !after.starts_with(stem)
         && !before.trim().contains('\n')
-}
-
-fn explained_cut(input: Input, start: usize, text: &str, lead: Lead, trace: &mut Trace) -> Option<usize> {
-    /// How many paragraphs are listed from each end and around the cut of a very long text.
-    const SHOWN: usize = 40;
-
-    let report = input.options.model.explain_cut(text, lead);
-    let count = report.paragraphs.len();
-    let near =
-        report.paragraphs.partition_point(|(range, _)| report.chosen.is_none_or(|cut| range.start < cut));
-    for (index, (range, score)) in report.paragraphs.iter().enumerate() {
-        if index < SHOWN || index + SHOWN >= count || index.abs_diff(near) < SHOWN {
-            let side = if *score > 0.0 { "reasoning" } else { "an answer" };
-            trace.note(Some(start + range.start..start + range.end), || {
-                format!("scores {score:+.1}, like {side}")
-            });
-        }
-    }
-
-    let chosen = report.candidates.iter().filter(|(cut, _)| *cut == report.chosen);
-    let others = report.candidates.iter().filter(|(cut, _)| *cut != report.chosen);
-    let ranked = chosen.map(|cut| ("chosen cut", cut)).chain(others.take(1).map(|cut| ("runner-up", cut)));
-    for (rank, &(cut, probability)) in ranked {
-        let percent = probability * 100.0;
-        match cut {
-            Some(cut) => {
-                let line_end = text[cut..].find('\n').map_or(text.len(), |len| cut + len);
-                trace.note(Some(start + cut..start + line_end), || {
-                    format!("{rank}: the answer starts here ({percent:.0}%)")
-                });
-            }
-            None => trace.note(None, || format!("{rank}: no boundary ({percent:.0}%)")),
-        }
-    }
-    note_words(&report.words, "at the best cut", trace);
-    if report.chosen.is_some() {
-        trace.advise(|| Remedy::ChangeModel);
-    }
-    report.chosen
-}
-
-fn note_words(words: &[(String, f32)], place: &str, trace: &mut Trace) {
-    if !words.is_empty() {
-        let weighed: Vec<_> = words.iter().map(|(word, weight)| format!("{word:?} {weight:+.1}")).collect();
-        trace.note(None, || format!("words that weighed most {place}: {}", weighed.join(", ")));
-    }
 }

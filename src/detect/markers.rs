@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::blocks::{Blocks, OpenBlock};
 use super::closers::{self, Closers};
-use super::input::{Finding, Input};
+use super::input::{Finding, Input, Prefill};
 use super::layout::{Cut, skip_space};
 use super::mentions::{self, Context, Mention};
 use super::pairs::Pair;
@@ -20,6 +20,7 @@ use crate::split::Boundary;
 /// How many times over a text may be searched for the ends of unclosed blocks. It keeps time linear.
 const SEARCH_PASSES: usize = 8;
 
+#[allow(clippy::large_enum_variant, reason = "a box would cost every tagged text an allocation")]
 pub(super) enum Outcome<'a> {
     Found(Finding<'a>),
     /// There are markers, but an option says to leave them, so no guess may override it.
@@ -102,7 +103,7 @@ impl<'a> Walk<'a, '_> {
             return;
         }
         match self.input.situation.scope {
-            Scope::Message if self.input.options.prefilled => self.prefilled(trace),
+            Scope::Message if self.input.options.prefill == Prefill::Always => self.prefilled(trace),
             Scope::Trapped => self.prefilled(trace),
             Scope::Repeating(len) if len > first && text.is_char_boundary(len) => self.repeated(len, trace),
             _ => {}

@@ -15,6 +15,7 @@ mod input;
 mod labels;
 pub(crate) mod layout;
 mod learned;
+mod learned_notes;
 mod lines;
 mod markers;
 pub(crate) mod mentions;
@@ -29,7 +30,7 @@ mod verbatim;
 
 pub(crate) use cascade::run;
 pub(crate) use input::CascadeOptions;
-pub use input::Unclosed;
+pub use input::{Prefill, Unclosed};
 pub(crate) use situation::{Scope, Situation};
 pub(crate) use trace::Trace;
 pub use trace::{Explanation, Note, Remedy, Step};

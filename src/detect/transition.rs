@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::end_markers::End;
-use super::input::Input;
+use super::input::{End, Input};
 use super::lines::{self, Line, Shape};
 use super::scoring;
 use super::trace::Trace;

@@ -1,224 +1,199 @@
-//! The hashed features that each judge weighs. Training and scoring share this code, so any change
-//! here needs a new format version.
+//! The named inputs that describe a segment's layout and repetition.
+//!
+//! None names a word or a language, so what is learned from them carries over to any. A model file lists
+//! the names, and a change to what one means needs a new format version.
 
-use super::math::{log_count, mix};
-use super::tokens::{Gap, Shape, Token};
+use super::math::{ln, softsign};
+use super::segments::{Changes, Document, PHRASE, ScriptCounts, Segment};
+use super::tokens::{Gap, Script, Shape, Token};
 
-/// One clue in the text.
-#[derive(Clone, Copy)]
-pub(super) struct Feature {
-    pub hash: u32,
-    pub value: f32,
-    /// The token to credit in an explanation.
-    pub token: usize,
+/// One segment, in its place in the text.
+pub(super) struct Place<'a> {
+    document: &'a Document,
+    index: usize,
+    segment: &'a Segment,
+    /// The segment itself if it is the first.
+    previous: &'a Segment,
+    final_segment: &'a Segment,
+    first: Token,
+    last: Token,
+    final_token: Token,
 }
 
-/// The `token` of a feature that belongs to no word.
-const NO_TOKEN: usize = usize::MAX;
+/// Lists the features once, for their names and for their values.
+macro_rules! features {
+    ($place:ident; $($name:ident: $value:expr,)*) => {
+        pub(super) const NAMES: [&str; COUNT] = [$(stringify!($name)),*];
 
-/// Keeps features of different kinds apart in one table.
-#[derive(Clone, Copy)]
-enum Kind {
-    Bias = 1,
-    Word,
-    Pair,
-    Phrase,
-    Outline,
-    Length,
-    SentenceStart,
-    LineStart,
-    FarEnd,
-    Across,
-    Cue,
-    Senses,
-}
-
-fn salted(kind: Kind, hash: u32) -> u32 {
-    mix(hash, (kind as u32).wrapping_mul(0x85EB_CA6B))
-}
-
-fn feature(kind: Kind, hash: u32, value: f32, token: usize) -> Feature {
-    Feature { hash: salted(kind, hash), value, token }
-}
-
-/// How many tokens of a text's opening are read.
-pub(super) const OPENING_TOKENS: usize = 56;
-/// The longest run of tokens that is one feature.
-pub(super) const PHRASE_TOKENS: usize = 5;
-/// How many tokens are read on each side of a seam.
-const WINDOW: usize = 14;
-/// How far to look for the other end of a line or sentence.
-const REACH: usize = 60;
-/// What a word counts for when only its presence is known, not its place.
-const LOOSE: f32 = 0.4;
-/// How much more its cue group counts for.
-pub(super) const CUE: f32 = 1.5;
-
-/// Stands in for the token before the first of a line.
-const LINE_EDGE: u32 = 0x51ED_270B;
-
-fn pair(first: Token, second: Token) -> u32 {
-    mix(first.spelling(), second.spelling()).wrapping_add(second.gap as u32)
-}
-
-/// The features that a token adds to the style of its passage, given the token before it.
-#[inline(always)]
-pub(super) fn style(last: Token, token: Token) -> [u32; 2] {
-    let context = last.spelling() * u32::from(!token.opens_line());
-    let layout = token.gap.min(Gap::Line) as u32 + 4 * u32::from(token.spacing);
-    [token.word(), mix(context.wrapping_add(layout), token.spelling())]
-}
-
-/// The same from senses alone, which no topic or language can sway. Only for tokens that have one.
-#[inline(always)]
-pub(super) fn voice(last: Token, token: Token) -> [u32; 2] {
-    let context = if token.opens_line() { 256 } else { u32::from(last.sense) };
-    [mix(0, token.sense.into()), mix(context + 1, token.sense.into())]
-}
-
-/// What each style feature counts for in a passage of this many tokens.
-pub(super) fn style_value(tokens: usize) -> f32 {
-    1.0 / (tokens as f32 + 4.0).sqrt()
-}
-
-/// Ever longer runs of tokens, read away from a seam.
-#[inline(always)]
-fn phrases(tokens: &[Token], order: impl Iterator<Item = usize>, emit: &mut impl FnMut(Feature)) {
-    let (mut phrase, mut outline, mut senses) = (0, 0, 0);
-    for (place, at) in order.take(PHRASE_TOKENS).enumerate() {
-        let token = tokens[at];
-        outline = mix(outline, token.outline());
-        emit(feature(Kind::Outline, outline, 0.7, at));
-        if place < 3 {
-            senses = mix(senses, u32::from(token.sense) ^ LINE_EDGE);
-            emit(feature(Kind::Senses, senses, 0.7, at));
+        fn values($place: &Place) -> [f32; COUNT] {
+            [$(f32::from($value)),*]
         }
-        if place < 4 {
-            phrase = mix(phrase, token.spelling());
-            emit(feature(Kind::Phrase, phrase, 1.0, at));
-        }
-        outline = outline.wrapping_add(u32::from(place > 0 && token.gap == Gap::None));
-    }
-}
-
-/// The hashes of a token's word, its cue group, and the pair that it ends.
-#[inline(always)]
-pub(super) fn loose_words(last: Token, token: Token) -> [u32; 3] {
-    [
-        salted(Kind::Word, token.word()),
-        salted(Kind::Cue, token.sense.into()),
-        salted(Kind::Pair, pair(last, token)),
-    ]
-}
-
-/// The words and pairs of a stretch, in no order.
-#[inline(always)]
-fn bag(tokens: &[Token], from: usize, to: usize, value: f32, emit: &mut impl FnMut(Feature)) {
-    let Some(mut last) = tokens.get(from).copied() else {
-        return;
     };
-    // Features that do not apply are given no value, which is quicker than a branch.
-    for (at, &token) in (from..).zip(&tokens[from..to]) {
-        let [word, cue, pair] = loose_words(last, token);
-        emit(Feature { hash: word, value, token: at });
-        emit(Feature { hash: cue, value: value * CUE * f32::from(token.is_cue()), token: at });
-        emit(Feature { hash: pair, value: value * f32::from(at > from), token: at });
-        last = token;
+}
+
+pub(super) const COUNT: usize = 64;
+
+features! { p;
+    after_blank_line: p.first.gap == Gap::Blank,
+    after_line_break: p.first.gap == Gap::Line,
+    after_space: p.first.gap == Gap::Space,
+    run_on: p.first.gap == Gap::None && !p.follows_unspaced_script(),
+    after_unspaced_script: p.first.gap == Gap::None && p.follows_unspaced_script(),
+    after_hard_break: p.first.after_hard_break,
+    indented: p.first.indented,
+    is_first: p.index == 0,
+    is_last: p.index + 1 == p.document.segments.len(),
+    in_last_line: p.segment.line_start == p.final_segment.line_start,
+    in_last_paragraph: p.segment.tokens.start >= p.document.last_paragraph,
+    ends_line: p.next_gap() >= Gap::Line,
+    ends_paragraph: p.next_gap() == Gap::Blank,
+    length: size(p.segment.tokens.len()) * 2.0 - 1.0,
+    length_before: size(p.segment.tokens.start),
+    length_from_here: size(p.tokens_from_here()),
+    position: p.segment.tokens.start as f32 / p.document.tokens.len() as f32,
+
+    starts_in_lower_case: p.first.shape == Shape::Lower,
+    starts_with_word: p.first.shape.is_word(),
+    ends_with_stop: p.last.shape == Shape::Stop,
+    ends_with_word: p.last.shape.is_word(),
+    share_of_capitals: p.share(p.segment.shapes[Shape::Capital as usize]),
+    share_of_numbers: p.share(p.segment.shapes[Shape::Number as usize]),
+    share_of_marks: p.share(p.segment.shapes[Shape::Open as usize..].iter().sum()),
+    in_fence: p.segment.in_fence,
+    leaves_bracket_open: p.segment.open_bracket,
+    leaves_quote_open: p.segment.open_quote,
+    opens_like_previous_line: p.opens_like(p.segment.previous_line_start),
+    opens_like_text: p.opens_like(0),
+
+    script_unlike_previous: distance(p.segment.scripts, p.previous.scripts),
+    script_unlike_text_before: distance(p.segment.scripts, p.segment.scripts_before),
+    script_unlike_text_from_here: distance(p.segment.scripts, p.scripts_from_here()),
+    script_changes_here: distance(p.segment.scripts_before, p.scripts_from_here()),
+
+    pairs_said_before: p.share(p.segment.pairs_repeated[0]),
+    pairs_said_later: p.share(p.segment.pairs_repeated[1]),
+    phrases_said_before: p.share(p.segment.phrases_repeated[0]),
+    phrases_said_later: p.share(p.segment.phrases_repeated[1]),
+    pairs_crossing: p.crossing(0),
+    phrases_crossing: p.crossing(1),
+    phrases_crossing_to_peak: p.segment.crossing[1] as f32 / (p.document.most_phrases_crossing + 4) as f32,
+    distance_from_original: p.distance_to(p.segment.copied_from[0]),
+    distance_to_copy: p.distance_to(p.segment.copied_to),
+    continues_copy: p.continues_copy(),
+    copy_ends_just_before: p.segment.copied_from[1] != 0 && p.distance_to(p.segment.copied_from[1]) < size(40),
+    copies_opening: (1..24).contains(&p.segment.copied_from[0]),
+    short_rest_said_before: p.short_rest_said_before(),
+
+    style_change: softsign(p.document.style_changes.at[p.index], 30.0),
+    style_change_to_peak: p.below_peak(&p.document.style_changes),
+    style_like_text_before: p.slope(&p.document.style_changes),
+    topic_change: softsign(p.document.topic_changes.at[p.index], 30.0),
+    topic_change_to_peak: p.below_peak(&p.document.topic_changes),
+    topic_like_text_before: p.slope(&p.document.topic_changes),
+
+    text_ends_with_stop: p.final_token.shape == Shape::Stop,
+    text_ends_with_word: p.final_token.shape.is_word(),
+    text_ends_with_number: p.final_token.shape == Shape::Number,
+    text_ends_with_closing_mark: matches!(p.final_token.shape, Shape::Close | Shape::Paired | Shape::Picture),
+    text_ends_with_function_word: p.final_token.is_function_word(),
+    text_ends_in_stem: p.document.ends_in_stem,
+    text_ends_in_fence: p.document.ends_in_fence,
+    text_ends_in_bracket: p.final_segment.open_bracket,
+    text_ends_in_quote: p.final_segment.open_quote,
+    text_ends_as_a_sentence_did: p.document.last_pair_ended_sentence == Some(true),
+    text_ends_as_a_sentence_went_on: p.document.last_pair_ended_sentence == Some(false),
+    text_trails_off: p.document.trails_off,
+}
+
+/// The features of each segment.
+pub(super) fn of(document: &Document) -> Vec<[f32; COUNT]> {
+    let Document { segments, tokens, .. } = document;
+    let describe = |(index, segment): (usize, &Segment)| {
+        values(&Place {
+            document,
+            index,
+            segment,
+            previous: &segments[index.saturating_sub(1)],
+            final_segment: &segments[segments.len() - 1],
+            first: tokens[segment.tokens.start],
+            last: tokens[segment.tokens.end - 1],
+            final_token: tokens[tokens.len() - 1],
+        })
+    };
+    segments.iter().enumerate().map(describe).collect()
+}
+
+/// A count on a logarithmic scale, from 0 to about 1.3. Past 600 all are alike.
+pub(super) fn size(count: usize) -> f32 {
+    ln(1.0 + count.min(600) as f32) / 5.0
+}
+
+/// The total variation distance between two mixes of scripts, or zero if either has no words.
+fn distance(a: ScriptCounts, b: ScriptCounts) -> f32 {
+    let [a_total, b_total] = [a, b].map(|counts| counts.iter().sum::<u32>() as f32);
+    let apart: f32 = a.iter().zip(b).map(|(&a, b)| (a as f32 * b_total - b as f32 * a_total).abs()).sum();
+    apart / (2.0 * (a_total + 1.0) * (b_total + 1.0))
+}
+
+impl Place<'_> {
+    fn share(&self, count: u32) -> f32 {
+        count as f32 / self.segment.tokens.len() as f32
     }
-}
 
-/// The first few tokens of a sentence or line that lies before `end`.
-#[inline(always)]
-fn start(kind: Kind, tokens: &[Token], from: usize, end: usize, emit: &mut impl FnMut(Feature)) {
-    let mut phrase = 0;
-    emit(feature(kind, tokens[from].sense.into(), 0.7, from));
-    for (at, token) in tokens.iter().enumerate().take(end).skip(from).take(3) {
-        phrase = mix(phrase, token.spelling());
-        emit(feature(kind, phrase, 0.7, at));
+    fn tokens_from_here(&self) -> usize {
+        self.document.tokens.len() - self.segment.tokens.start
     }
-}
 
-fn length(tokens: usize) -> Feature {
-    feature(Kind::Length, (log_count(tokens) * 2.0) as u32, 0.7, NO_TOKEN)
-}
-
-/// How the line goes on from token `at`.
-#[inline(always)]
-pub(super) fn after(tokens: &[Token], at: usize, mut emit: impl FnMut(Feature)) {
-    let reach = tokens.len().min(at + REACH);
-    let line_end = (at + 1..reach).find(|&next| tokens[next].opens_line()).unwrap_or(reach);
-    emit(feature(Kind::Bias, 0, 1.0, NO_TOKEN));
-    phrases(tokens, at..line_end, &mut emit);
-    bag(tokens, at, line_end.min(at + WINDOW), LOOSE, &mut emit);
-    emit(length(line_end - at));
-    if line_end - at < REACH {
-        let last = tokens[line_end - 1].outline();
-        emit(feature(Kind::FarEnd, last, 0.7, line_end - 1));
-        emit(feature(Kind::Across, mix(last, tokens[at].outline()), 0.7, line_end - 1));
+    fn scripts_from_here(&self) -> ScriptCounts {
+        std::array::from_fn(|script| self.document.scripts[script] - self.segment.scripts_before[script])
     }
-}
 
-/// How the line runs up to token `end`, which must not be zero.
-#[inline(always)]
-pub(super) fn before(tokens: &[Token], end: usize, mut emit: impl FnMut(Feature)) {
-    let reach = end.saturating_sub(REACH);
-    let line = (reach..end).rfind(|&at| tokens[at].opens_line());
-    let from = line.unwrap_or(reach);
-    let sentence = (from + 1..end.saturating_sub(2)).rfind(|&at| {
-        tokens[at - 1].shape == Shape::Stop && (tokens[at].gap == Gap::Space || tokens[at].shape.is_cjk())
-    });
-    emit(feature(Kind::Bias, 0, 1.0, NO_TOKEN));
-    phrases(tokens, (from..end).rev(), &mut emit);
-    bag(tokens, from.max(end.saturating_sub(WINDOW)), end, LOOSE, &mut emit);
-    emit(length(end - from));
-    if let Some(line) = line {
-        start(Kind::LineStart, tokens, line, end, &mut emit);
+    fn next_gap(&self) -> Gap {
+        self.document.tokens.get(self.segment.tokens.end).map_or(Gap::Blank, |token| token.gap)
     }
-    if let Some(sentence) = sentence.or(line) {
-        start(Kind::SentenceStart, tokens, sentence, end, &mut emit);
+
+    /// There, sentences always run on.
+    fn follows_unspaced_script(&self) -> bool {
+        self.document.tokens[self.previous.tokens.end - 1].script == Script::Unspaced
     }
-}
 
-/// What meets at the seam before token `at`, which must not be zero.
-#[inline(always)]
-pub(super) fn joint(tokens: &[Token], at: usize, mut emit: impl FnMut(Feature)) {
-    let (last, next) = (tokens[at - 1], tokens[at]);
-    let earlier = at.checked_sub(2).map_or(LINE_EDGE, |at| tokens[at].outline());
-    let later = tokens.get(at + 1).map_or(LINE_EDGE, |token| token.outline().wrapping_add(token.gap as u32));
-    let spacing = next.spacing.into();
-    let left = mix(last.outline(), last.gap.min(Gap::Line) as u32);
-    let both = mix(left, next.outline());
-    let clues = [
-        spacing,
-        left,
-        next.outline(),
-        both,
-        mix(earlier, left),
-        mix(next.outline(), later),
-        mix(earlier, both),
-        mix(both, later),
-        mix(mix(earlier, both), later),
-    ];
-    for (place, clue) in (0..).zip(clues) {
-        emit(feature(Kind::Across, mix(mix(place, next.gap as u32), clue), 1.0, at));
+    fn opens_like(&self, line_start: usize) -> bool {
+        self.index > 0 && self.first.opens_line() && self.document.tokens[line_start].row == self.first.row
     }
-}
 
-/// How a text opens: its [`first_words`], and the [`loose_words`] of all its opening.
-pub(super) fn opening(tokens: &[Token], mut emit: impl FnMut(Feature)) {
-    let count = tokens.len().min(OPENING_TOKENS);
-    first_words(tokens, &mut emit);
-    bag(tokens, 0, count, opening_value(count), &mut emit);
-}
+    fn crossing(&self, kind: usize) -> f32 {
+        let shorter_side = self.tokens_from_here().min(self.segment.tokens.start);
+        self.segment.crossing[kind] as f32 / (shorter_side + PHRASE) as f32
+    }
 
-/// Reads no more than [`PHRASE_TOKENS`] tokens.
-#[inline(always)]
-pub(super) fn first_words(tokens: &[Token], mut emit: impl FnMut(Feature)) {
-    emit(feature(Kind::Bias, 0, 1.0, NO_TOKEN));
-    phrases(tokens, 0..tokens.len(), &mut emit);
-}
+    fn distance_to(&self, token: u32) -> f32 {
+        if token == 0 { 0.0 } else { size(self.segment.tokens.start.abs_diff(token as usize)) }
+    }
 
-/// What each word counts for in an opening of this many tokens.
-pub(super) fn opening_value(tokens: usize) -> f32 {
-    2.5 * style_value(tokens)
+    /// Whether it copies what came just after the text that the previous segment copied.
+    fn continues_copy(&self) -> bool {
+        let (ended, resumes) = (self.previous.copied_from[1], self.segment.copied_from[0]);
+        ended != 0 && (ended + 1..ended + 3 * PHRASE as u32).contains(&resumes)
+    }
+
+    /// A bare answer is too short for phrases, but its words were said just before.
+    fn short_rest_said_before(&self) -> f32 {
+        let (before, rest) = self.document.tokens.split_at(self.segment.tokens.start);
+        if rest.len() > 12 {
+            return 0.0;
+        }
+        let recent = &before[before.len().saturating_sub(40)..];
+        let said = rest.iter().filter(|token| recent.iter().any(|said| said.hash == token.hash));
+        said.count() as f32 / rest.len() as f32
+    }
+
+    fn below_peak(&self, changes: &Changes) -> f32 {
+        1.0 + softsign(changes.at[self.index] - changes.peak, 4.0)
+    }
+
+    /// Positive if the segment fits the text before it better than the text after.
+    fn slope(&self, changes: &Changes) -> f32 {
+        let gain = changes.at.get(self.index + 1).unwrap_or(&0.0) - changes.at[self.index];
+        softsign(gain / (self.segment.tokens.len() as f32).sqrt(), 1.0)
+    }
 }

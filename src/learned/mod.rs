@@ -1,32 +1,35 @@
 //! The learned boundary: a small model that finds where reasoning ends when no marker says so.
 //!
-//! The `lexer` splits a text into `tokens`, and `seams` lists the places where an answer could start. Linear
-//! `judges` weigh the hashed `features` of each passage and seam, which gives a `reading` with a
-//! shortlist of seams. A small `network` reads the `evidence` for each of those, and `decide` picks
-//! one, or none. Most untagged texts get only a `glance`.
+//! The `lexer` splits a text into `tokens`, and `seams` divides those into `segments`. The `network`
+//! reads each segment's pooled embeddings and `features`, and gives a `posterior` over the places where
+//! the answer could start. Most untagged texts are read no further than their `opening`.
 
-mod cues;
-mod decide;
-mod ending;
-mod evidence;
+mod dense;
 mod explain;
 mod features;
 mod file;
-mod glance;
-mod habits;
-mod judges;
+mod format1;
+mod gru;
+mod guess;
 mod lexer;
 mod math;
+mod model;
 mod network;
-mod reading;
+mod opening;
+mod pooling;
+mod posterior;
+mod repeats;
 mod seams;
+mod segments;
 mod slices;
-mod tally;
-#[cfg(all(test, feature = "train"))]
+#[cfg(test)]
 mod tests;
 mod tokens;
 #[cfg(feature = "train")]
 pub mod train;
+mod vocabulary;
+mod weights;
 
-pub(crate) use decide::Lead;
-pub use file::{Model, ModelError};
+pub use file::ModelError;
+pub(crate) use guess::{Guess, Lead};
+pub use model::Model;

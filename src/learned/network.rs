@@ -1,47 +1,206 @@
-//! A network with one hidden layer, which turns the evidence for a seam into one score.
+//! The layers, and the pass from a text's segments to a logit for each place that its answer could start.
 
-use super::evidence::{Evidence, INPUTS};
+use std::ops::Index;
 
-pub(super) const HIDDEN: usize = 48;
+use multiversion::multiversion;
 
-/// A row for each input, then one of hidden biases and one of output weights.
-pub(super) const ROWS: usize = INPUTS + 2;
-pub(super) const BIAS_ROW: usize = INPUTS;
-pub(super) const OUTPUT_ROW: usize = INPUTS + 1;
+use super::dense::{Dense, Rows};
+use super::features;
+use super::gru::{self, GATES, GruStep, UNITS};
+use super::math::relu;
+use super::pooling::{Embedding, Pooling};
+use super::segments::Segment;
+use super::tokens::{Shape, Token};
 
-/// The size of a network in a model file.
-pub(super) const NETWORK_BYTES: usize = ROWS * HIDDEN * size_of::<f32>();
+pub(super) const SEGMENT_POOLING: Pooling = Pooling { first: 3, last: 2 };
+pub(super) const SEGMENT_INPUTS: usize = SEGMENT_POOLING.width() + features::COUNT;
+pub(super) const ENCODED: usize = 48;
+/// A segment in its context: its encoding, the state of each GRU, and its features again.
+pub(super) const CONTEXT: usize = ENCODED + 2 * UNITS + features::COUNT;
+pub(super) const SEAM_HIDDEN: usize = 32;
 
-pub(super) type Row = [f32; HIDDEN];
+/// What is scored at the place before each segment, and at the end of the text.
+#[derive(Clone, Copy)]
+pub(super) enum Score {
+    /// The answer starts at this seam.
+    Seam,
+    /// The segment after it is reasoning. This counts for every later place.
+    Reasoning,
+    /// At the start: the text is all answer.
+    AllAnswer,
+    /// At the end: the text is all reasoning.
+    AllReasoning,
+}
 
-/// The hidden layer's values. `row` gives the weights, wherever they are kept.
-#[inline(always)]
-pub(super) fn hidden(row: impl Fn(usize) -> Row, evidence: &Evidence) -> Row {
-    let mut sums = row(BIAS_ROW);
-    for (input, value) in evidence.iter().enumerate() {
-        for (sum, weight) in sums.iter_mut().zip(row(input)) {
-            *sum += weight * value;
+pub(super) const SCORES: usize = 4;
+
+impl Score {
+    /// The score that stands for the answer starting at this place.
+    pub(super) fn at(place: usize, segments: usize) -> Self {
+        match place {
+            0 => Self::AllAnswer,
+            _ if place == segments => Self::AllReasoning,
+            _ => Self::Seam,
         }
     }
-    sums.map(|sum| sum.max(0.0))
 }
 
-pub(super) fn output(weights: &Row, hidden: &Row) -> f32 {
-    weights.iter().zip(hidden).map(|(weight, value)| weight * value).sum()
-}
+pub(super) const OPENING_POOLING: Pooling = Pooling { first: 5, last: 0 };
+/// After the pooled embeddings: the length, the shares of capitals and of line starts, and a first capital.
+pub(super) const OPENING_INPUTS: usize = OPENING_POOLING.width() + 4;
+pub(super) const OPENING_HIDDEN: usize = 32;
 
-/// A network as it lies in a model file: [`NETWORK_BYTES`] bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Network<'a>(pub &'a [u8]);
+pub(super) enum Layer {
+    OpeningHidden,
+    OpeningOutput,
+    Encoder,
+    /// Whether a segment reads like reasoning, seen alone.
+    Style,
+    ForwardInput,
+    ForwardRecurrent,
+    BackwardInput,
+    BackwardRecurrent,
+    SeamHidden,
+    SeamOutput,
+}
 
-impl Network<'_> {
-    pub(super) fn score(self, evidence: &Evidence) -> f32 {
-        let (weights, _) = self.0.as_chunks::<4>();
-        let (rows, _) = weights.as_chunks::<HIDDEN>();
-        let row = |index: usize| {
-            let bytes = &rows[index];
-            std::array::from_fn(|unit| f32::from_le_bytes(bytes[unit]))
-        };
-        output(&row(OUTPUT_ROW), &hidden(row, evidence))
+/// The name, inputs and outputs of each [`Layer`].
+pub(super) const LAYERS: [(&str, usize, usize); 10] = [
+    ("opening.hidden", OPENING_INPUTS, OPENING_HIDDEN),
+    ("opening.output", OPENING_HIDDEN, 1),
+    ("segment.encoder", SEGMENT_INPUTS, ENCODED),
+    ("segment.style", ENCODED, 1),
+    ("forward.input", ENCODED, GATES),
+    ("forward.recurrent", UNITS, GATES),
+    ("backward.input", ENCODED, GATES),
+    ("backward.recurrent", UNITS, GATES),
+    ("seam.hidden", 2 * CONTEXT, SEAM_HIDDEN),
+    ("seam.output", SEAM_HIDDEN, SCORES),
+];
+
+/// The two layers of each GRU, and whether it reads from the end.
+pub(super) const DIRECTIONS: [(Layer, Layer, bool); 2] = [
+    (Layer::ForwardInput, Layer::ForwardRecurrent, false),
+    (Layer::BackwardInput, Layer::BackwardRecurrent, true),
+];
+
+/// Anything that holds the layers.
+pub(super) trait Layers: Index<Layer, Output = Dense> {}
+
+impl<T: Index<Layer, Output = Dense>> Layers for T {}
+
+/// The values at each layer for a text's first tokens.
+#[cfg_attr(not(feature = "train"), allow(dead_code))]
+pub(super) struct OpeningPass {
+    pub input: Vec<f32>,
+    pub hidden: Vec<f32>,
+    /// Of the text opening with reasoning.
+    pub logit: f32,
+}
+
+impl OpeningPass {
+    pub(super) fn new(layers: &impl Layers, tokens: &[Token], embed: impl Fn(u16) -> Embedding) -> Self {
+        let mut input = Vec::with_capacity(OPENING_INPUTS);
+        OPENING_POOLING.append(tokens, embed, &mut input);
+        let is_capital = |token: &Token| token.shape == Shape::Capital;
+        let share = |count: usize| count as f32 / (tokens.len() + 1) as f32;
+        input.extend([
+            2.0 * features::size(tokens.len()) - 1.0,
+            share(tokens.iter().filter(|token| is_capital(token)).count()),
+            share(tokens.iter().filter(|token| token.opens_line()).count()),
+            f32::from(tokens.first().is_some_and(is_capital)),
+        ]);
+        let mut hidden = layers[Layer::OpeningHidden].apply(Rows::new(&input, OPENING_INPUTS));
+        relu(&mut hidden);
+        let logit = layers[Layer::OpeningOutput].apply(Rows::new(&hidden, OPENING_HIDDEN))[0];
+        Self { input, hidden, logit }
     }
+}
+
+/// A row of [`SEGMENT_INPUTS`] for each segment.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn segment_inputs<E: Fn(u16) -> Embedding>(
+    tokens: &[Token],
+    segments: &[Segment],
+    features: &[[f32; features::COUNT]],
+    embed: E,
+) -> Vec<f32> {
+    let mut inputs = Vec::with_capacity(segments.len() * SEGMENT_INPUTS);
+    for (segment, features) in segments.iter().zip(features) {
+        SEGMENT_POOLING.append(&tokens[segment.tokens.clone()], &embed, &mut inputs);
+        inputs.extend(features);
+    }
+    inputs
+}
+
+/// The values at each layer for a whole text.
+#[cfg_attr(not(feature = "train"), allow(dead_code))]
+pub(super) struct TextPass {
+    pub encoded: Vec<f32>,
+    pub steps: [Vec<GruStep>; 2],
+    /// A row of [`CONTEXT`] for each segment, between two rows of zeros.
+    pub contexts: Vec<f32>,
+    pub hidden: Vec<f32>,
+    /// Of the answer starting at each segment, and then of there being none.
+    pub logits: Vec<f32>,
+}
+
+impl TextPass {
+    /// `dropout` may change the values of each hidden layer.
+    pub(super) fn new(layers: &impl Layers, inputs: &[f32], mut dropout: impl FnMut(&mut [f32])) -> Self {
+        let inputs = Rows::new(inputs, SEGMENT_INPUTS);
+        let segments = inputs.count();
+        let mut encoded = layers[Layer::Encoder].apply(inputs);
+        relu(&mut encoded);
+        dropout(&mut encoded);
+        let sequence = Rows::new(&encoded, ENCODED);
+        let steps = DIRECTIONS.map(|(input, recurrent, reversed)| {
+            gru::run(&layers[input], &layers[recurrent], sequence, reversed)
+        });
+
+        let mut contexts = Vec::with_capacity((segments + 2) * CONTEXT);
+        contexts.extend([0.0; CONTEXT]);
+        for (at, (forward, backward)) in steps[0].iter().zip(&steps[1]).enumerate() {
+            let features = &inputs.row(at)[SEGMENT_POOLING.width()..];
+            for part in [sequence.row(at), &forward.state, &backward.state, features] {
+                contexts.extend_from_slice(part);
+            }
+        }
+        contexts.extend([0.0; CONTEXT]);
+        let mut hidden = layers[Layer::SeamHidden].apply(neighbours(&contexts));
+        relu(&mut hidden);
+        dropout(&mut hidden);
+
+        let scores = layers[Layer::SeamOutput].apply(Rows::new(&hidden, SEAM_HIDDEN));
+        let reasoning =
+            scores.chunks_exact(SCORES).take(segments).map(|scores| scores[Score::Reasoning as usize]);
+        let (mean, mut reasoning_before) = (centring(segments) * reasoning.sum::<f32>(), 0.0);
+        let logit = |(place, scores): (usize, &[f32])| {
+            let logit = reasoning_before + scores[Score::at(place, segments) as usize];
+            reasoning_before += REASONING_WEIGHT * (scores[Score::Reasoning as usize] - mean);
+            logit
+        };
+        let logits = scores.chunks_exact(SCORES).enumerate().map(logit).collect();
+        Self { encoded, steps, contexts, hidden, logits }
+    }
+
+    /// The logit of each segment being reasoning, going by it alone.
+    pub(super) fn styles(&self, layers: &impl Layers) -> Vec<f32> {
+        layers[Layer::Style].apply(Rows::new(&self.encoded, ENCODED))
+    }
+}
+
+/// [`Score::Reasoning`] is summed over many segments, so it is scaled down to learn at the others' pace.
+pub(super) const REASONING_WEIGHT: f32 = 0.1;
+
+/// What share of those scores' sum is taken from each. An unfamiliar topic shifts them all, and must not
+/// add up to certainty over a long text.
+pub(super) fn centring(segments: usize) -> f32 {
+    1.0 / (segments as f32 + 2.0)
+}
+
+/// For each place, the contexts on either side of it.
+pub(super) fn neighbours(contexts: &[f32]) -> Rows<'_> {
+    Rows { values: contexts, width: 2 * CONTEXT, stride: CONTEXT }
 }

@@ -1,83 +1,122 @@
-//! The places where an answer could start.
+//! The places where an answer could start. They divide a text into segments: its sentences and lines.
 
-use super::tokens::{Gap, Shape, Token};
+use super::tokens::{Gap, Script, Shape, Token};
 
-/// The indices of the tokens that open a line or look run on to the one before. Never zero.
-pub(super) fn seams(tokens: &[Token]) -> impl Iterator<Item = usize> {
-    let mut suspects = vec![0; tokens.len()];
-    let mut count = 0;
-    // Counting instead of branching keeps this pass over every token cheap.
+/// The most segments in a text, which bounds the network's time and memory.
+const MOST_SEGMENTS: usize = 4096;
+
+/// A space between sentences is a seam only within this many tokens of the start or end. The rest would
+/// take a quarter of the time, and are seldom the boundary.
+const SENTENCES_FROM_START: usize = 150;
+const SENTENCES_FROM_END: usize = 450;
+
+/// The index of each segment's first token, and then the number of tokens.
+pub(super) fn segment_bounds(tokens: &[Token]) -> Vec<usize> {
+    // Most tokens are ruled out with no branch: a word after another, or the mark that ends a clause.
+    let (mut bounds, mut count) = (vec![0; tokens.len() + 1], 1);
     for (at, pair) in (1..).zip(tokens.windows(2)) {
         let (last, next) = (pair[0], pair[1]);
-        let suspect = (next.gap == Gap::None) & (MAY_FOLLOW[last.shape as usize] & next.shape.bit() != 0);
-        suspects[count] = at;
-        count += usize::from(suspect | next.opens_line());
+        let after_word = last.shape.is_word()
+            & ((next.gap == Gap::Space) | (last.script == next.script) & (next.shape != Shape::Capital));
+        bounds[count] = at;
+        count += usize::from(
+            next.opens_line() | !(after_word | never_starts(next.shape) | (last.shape == Shape::Pause)),
+        );
     }
-    suspects.truncate(count);
-    suspects.into_iter().filter(|&at| tokens[at].opens_line() || runs_on(tokens, at))
+    bounds.truncate(count);
+    bounds.retain(|&at| match tokens[at].gap {
+        Gap::Line | Gap::Blank => true,
+        Gap::Space => {
+            tokens[at].shape != Shape::Lower
+                && (at < SENTENCES_FROM_START || tokens.len() - at < SENTENCES_FROM_END)
+                && follows_sentence(tokens, at)
+        }
+        Gap::None => runs_on(tokens, at),
+    });
+    for least in [Gap::Line, Gap::Blank] {
+        if bounds.len() > MOST_SEGMENTS {
+            bounds.retain(|&at| tokens[at].gap >= least);
+        }
+    }
+    // A text this long is nearly all reasoning, so its seams are kept mostly from the end.
+    if let Some(excess) = bounds.len().checked_sub(MOST_SEGMENTS) {
+        bounds.drain(MOST_SEGMENTS / 8..MOST_SEGMENTS / 8 + excess);
+    }
+    bounds.push(tokens.len());
+    bounds
 }
 
-/// For each shape, the shapes that [`runs_on`] is asked about after it.
-const MAY_FOLLOW: [u16; Shape::Mark as usize + 1] = {
-    let markup = Shape::Paired.bit() | Shape::Mark.bit();
-    let writing = Shape::Capital.bit() | Shape::Han.bit() | Shape::Syllable.bit();
-    let any = markup | writing | Shape::Lower.bit() | Shape::Number.bit() | Shape::Picture.bit();
-    let mut table = [any; Shape::Mark as usize + 1];
-    table[Shape::Lower as usize] = markup | writing;
-    table[Shape::Capital as usize] = markup | writing;
-    table[Shape::Number as usize] = markup | writing;
-    table[Shape::Han as usize] = markup;
-    table[Shape::Syllable as usize] = markup;
-    table[Shape::Pause as usize] = 0;
-    table[Shape::Mark as usize] = 0;
-    table
-};
+fn never_starts(shape: Shape) -> bool {
+    matches!(shape, Shape::Stop | Shape::Pause | Shape::Colon | Shape::Close)
+}
+
+/// Whether a sentence ends before this token, perhaps inside quotes, brackets or emphasis.
+fn follows_sentence(tokens: &[Token], at: usize) -> bool {
+    match tokens[..at] {
+        // The number of a list item.
+        [.., number, stop] if number.shape == Shape::Number && number.opens_line() && stop.is(".") => false,
+        [.., last] if matches!(last.shape, Shape::Stop | Shape::Picture) => true,
+        [.., stop, last] => {
+            stop.shape == Shape::Stop
+                && last.gap == Gap::None
+                && matches!(last.shape, Shape::Close | Shape::Paired)
+        }
+        _ => false,
+    }
+}
 
 /// Whether two texts may have been joined with no space, as in `time to write.The rain fell`.
 fn runs_on(tokens: &[Token], at: usize) -> bool {
     let (last, next) = (tokens[at - 1], tokens[at]);
-    let earlier = at.checked_sub(2).map(|at| tokens[at].shape);
+    let earlier = at.checked_sub(2).map(|at| tokens[at]);
     let spaced_after = || tokens.get(at + 1).is_none_or(|token| token.gap != Gap::None);
-    let opens_markup =
-        || next.is("```") || next.is("##") || next.is("###") || (next.is("**") && !spaced_after());
-    // `4.4` is nearly always one number, unless a bare answer follows its own announcement.
+    let opens_markup = || {
+        let opens_emphasis = next.is("**") && !spaced_after() && last.script != Script::Unspaced;
+        next.is("```") || next.is("##") || next.is("###") || next.is("#") && spaced_after() || opens_emphasis
+    };
     let bare_answer = tokens.len() - at <= 2;
     match last.shape {
-        Shape::Stop => match next.shape {
-            Shape::Number => {
-                earlier != Some(Shape::Number)
-                    || next.start - last.start > 1
-                    || bare_answer
-                    || restated(tokens, at)
+        Shape::Stop => match (next.shape, earlier) {
+            // `4.4` is nearly always one number, unless the answer restates it, as in `so 12.12 apples`.
+            (Shape::Number, Some(number)) if number.shape == Shape::Number && last.length == 1 => {
+                bare_answer || number.hash == next.hash
+            }
+            // An abbreviation such as `i.e.`, or a file name.
+            (Shape::Lower, Some(word))
+                if word.shape.is_word()
+                    && !bare_answer
+                    && next.length <= 4
+                    && tokens.get(at + 1).is_some_and(|token| !token.shape.is_word()) =>
+            {
+                false
             }
             // A quote or emphasis that closes after the stop has a space next.
-            Shape::Paired => {
-                next.is("```") || next.is("$$") || !spaced_after() || (bare_answer && next.is("***"))
-            }
-            _ => true,
+            (Shape::Paired, _) => next.is("```") || next.is("$$") || !spaced_after(),
+            _ => !next.is("'") || !spaced_after(),
         },
         // After a space, such a mark opens a quote or emphasis.
         Shape::Paired if last.gap != Gap::None && !last.is("```") && !last.is("$$") => false,
         Shape::Close | Shape::Paired | Shape::Colon | Shape::Picture => {
+            let in_unspaced_text = earlier.is_some_and(|token| token.script == Script::Unspaced);
+            let ends_sentence = earlier.is_some_and(|token| token.shape == Shape::Stop);
             next.shape == Shape::Capital
-                || next.shape.is_cjk()
-                || next.is("#")
+                || next.shape == Shape::Uncased && (ends_sentence || !in_unspaced_text)
+                || ends_sentence && matches!(next.shape, Shape::Paired | Shape::Open) && !spaced_after()
                 || next.is("<")
-                || (next.is("{") && last.is("\""))
+                || next.is("{") && (last.is("\"") || last.is("}"))
                 || opens_markup()
-                || (bare_answer && next.shape != Shape::Picture)
+                || bare_answer && next.shape != Shape::Picture
         }
         Shape::Lower | Shape::Capital | Shape::Number => {
-            let leaves_english =
-                next.shape.is_cjk() && last.gap != Gap::None && !earlier.is_some_and(Shape::is_cjk);
-            next.shape == Shape::Capital || leaves_english || opens_markup()
+            let leaves_latin = next.script == Script::Unspaced
+                && last.gap != Gap::None
+                && earlier.is_none_or(|token| token.script != Script::Unspaced);
+            next.shape == Shape::Capital || leaves_latin || opens_markup()
         }
-        Shape::Han | Shape::Syllable => opens_markup(),
-        Shape::Pause | Shape::Mark => false,
+        Shape::Uncased => opens_markup(),
+        Shape::Mark => {
+            (last.is("'") || last.is(">")) && last.gap == Gap::None && next.shape == Shape::Capital
+        }
+        Shape::Pause | Shape::Open => false,
     }
-}
-
-/// Whether the number after a full stop repeats the one before it, as in `so 12.12 apples`.
-fn restated(tokens: &[Token], at: usize) -> bool {
-    at >= 2 && tokens[at - 2].hash == tokens[at].hash
 }

@@ -1,22 +1,22 @@
-//! What a text is made of: hashed words, numbers, CJK characters and marks.
+//! What a text is made of: words, numbers and marks.
 
-use super::math::hash_bytes;
+use super::vocabulary::{ASCII_MARK_ROWS, FIRST_WORD_ROW};
 
 /// What kind of thing a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
     Lower,
     Capital,
+    /// A word of a script that has no capitals.
+    Uncased,
     Number,
-    Han,
-    /// Kana, Hangul and the other scripts that are read a character at a time.
-    Syllable,
     /// Ends a sentence.
     Stop,
     /// A comma, or another mark that no answer starts with.
     Pause,
     Colon,
-    /// A closing bracket or closing quote.
+    /// An opening bracket or opening quote.
+    Open,
     Close,
     /// Opens as well as closes: `"`, `*`, a backtick, `$`.
     Paired,
@@ -26,17 +26,10 @@ pub(super) enum Shape {
 }
 
 impl Shape {
-    /// Its place in a set of shapes.
-    pub(super) const fn bit(self) -> u16 {
-        1 << self as u16
-    }
+    pub(super) const COUNT: usize = Self::Mark as usize + 1;
 
     pub(super) fn is_word(self) -> bool {
-        matches!(self, Self::Lower | Self::Capital)
-    }
-
-    pub(super) fn is_cjk(self) -> bool {
-        matches!(self, Self::Han | Self::Syllable)
+        matches!(self, Self::Lower | Self::Capital | Self::Uncased)
     }
 }
 
@@ -49,47 +42,40 @@ pub(super) enum Gap {
     Blank,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
-    /// Of the token's first eight bytes, with ASCII letters in lower case.
-    pub hash: u32,
-    pub start: u32,
-    pub shape: Shape,
-    pub gap: Gap,
-    /// What it means in any language: its group of cue words, or which mark it is. Zero for other words.
-    pub sense: u8,
-    /// [`INDENTED`] and [`AFTER_HARD_BREAK`].
-    pub spacing: u8,
+/// Enough of a token's writing system to notice a change of language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Script {
+    /// ASCII marks and digits, which every language uses.
+    Common,
+    Ascii,
+    /// Any other word that is set off by spaces.
+    Spaced,
+    /// Chinese, Japanese and Thai, and full-width marks.
+    Unspaced,
 }
 
-/// The token opens an indented line.
-pub(super) const INDENTED: u8 = 1;
-/// The line before the token ends in spaces, which is Markdown's hard break.
-pub(super) const AFTER_HARD_BREAK: u8 = 2;
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token {
+    /// Of the whole token, in lower case.
+    pub hash: u32,
+    pub start: u32,
+    /// Its row in the table of embeddings.
+    pub row: u16,
+    /// In bytes, saturating.
+    pub length: u8,
+    pub shape: Shape,
+    pub script: Script,
+    pub gap: Gap,
+    /// It opens an indented line.
+    pub indented: bool,
+    /// The line before it ends in spaces, which is Markdown's hard break.
+    pub after_hard_break: bool,
+}
 
-/// The sense of every number. Lower senses are cue groups, and higher ones are marks.
-pub(super) const NUMBER: u8 = 64;
+/// Rows are ordered by how many sources use the word, so the first are function words.
+pub(super) const FUNCTION_WORDS: u16 = 200;
 
 impl Token {
-    /// The token as the word weights know it: one number is as good as another.
-    pub(super) fn word(self) -> u32 {
-        self.hash * u32::from(self.sense != NUMBER)
-    }
-
-    /// The word with its capital, if it has one.
-    pub(super) fn spelling(self) -> u32 {
-        self.word().wrapping_add(self.shape as u32)
-    }
-
-    /// The kind of a word, or the mark itself: what is left when the topic is taken away.
-    pub(super) fn outline(self) -> u32 {
-        if self.sense < NUMBER { self.shape as u32 } else { self.sense.into() }
-    }
-
-    pub(super) fn is_cue(self) -> bool {
-        (1..NUMBER).contains(&self.sense)
-    }
-
     pub(super) fn opens_line(self) -> bool {
         self.gap >= Gap::Line
     }
@@ -97,6 +83,15 @@ impl Token {
     /// Whether the token is this ASCII mark or run of marks, or its full-width twin.
     #[inline(always)]
     pub(super) fn is(self, marks: &str) -> bool {
-        self.hash == hash_bytes(marks.as_bytes())
+        self.row == mark_row(marks.as_bytes()[0], marks.len())
     }
+
+    pub(super) fn is_function_word(self) -> bool {
+        (FIRST_WORD_ROW..FIRST_WORD_ROW + FUNCTION_WORDS).contains(&self.row)
+    }
+}
+
+#[inline(always)]
+pub(super) fn mark_row(mark: u8, run: usize) -> u16 {
+    ASCII_MARK_ROWS + 3 * u16::from(mark) + run.min(3) as u16 - 1
 }

@@ -106,6 +106,11 @@ impl<'a> Message<'a> {
         if self.is_native() { 100 } else { self.split.confidence() }
     }
 
+    /// If the end of the reasoning is a guess, the probability that it takes none of the answer.
+    pub fn probability(&self) -> Option<f64> {
+        self.split.probability().filter(|_| !self.is_native())
+    }
+
     /// What ended the reasoning in the text.
     pub fn boundary(&self) -> Option<Boundary> {
         self.split.boundary()

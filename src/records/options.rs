@@ -14,6 +14,7 @@ pub struct RecordOptions {
     pub(crate) reasoning_key: Option<String>,
     pub(crate) destination: Option<Destination>,
     pub(crate) min_confidence: Option<u8>,
+    pub(crate) min_probability: Option<f64>,
     pub(crate) keep_last: bool,
     pub(crate) joins_turns: bool,
     pub(crate) explain: bool,
@@ -29,6 +30,7 @@ impl RecordOptions {
             reasoning_key: None,
             destination: None,
             min_confidence: None,
+            min_probability: None,
             keep_last: false,
             joins_turns: false,
             explain: false,
@@ -62,6 +64,13 @@ impl RecordOptions {
     #[must_use]
     pub fn min_confidence(self, min_confidence: u8) -> Self {
         Self { min_confidence: Some(min_confidence), ..self }
+    }
+
+    /// Cleaning acts on a guess whose [probability](crate::Split::probability) is at least this, and on
+    /// no other unless [`min_confidence`](Self::min_confidence) is given and admits it.
+    #[must_use]
+    pub fn min_probability(self, min_probability: f64) -> Self {
+        Self { min_probability: Some(min_probability), ..self }
     }
 
     /// Cleans only the turns before the user's last message.

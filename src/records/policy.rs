@@ -77,12 +77,19 @@ impl Policy<'_> {
             Some(Boundary::None) => !is_endless && !is_marked,
             boundary => boundary > Some(Boundary::Marker),
         };
+        let is_likely =
+            split.probability().zip(self.options.min_probability).map(|(own, least)| own >= least);
+        let is_admitted =
+            self.options.min_confidence.is_some_and(|least| confidence >= least) || is_likely == Some(true);
+        let is_weak = !is_admitted
+            && (confidence < self.threshold()
+                || is_likely == Some(false) && (!is_endless || self.takes_all()));
         match () {
-            () if confidence < self.threshold() && is_marked => Some(Verdict::Weak(confidence)),
-            () if confidence < self.threshold() => Some(Verdict::Guessed(confidence)),
+            () if is_weak && is_marked => Some(Verdict::Weak(confidence)),
+            () if is_weak => Some(Verdict::Guessed(confidence)),
             () if is_endless && !self.takes_all() => Some(Verdict::Unclosed),
             () if split.stray_closer => Some(Verdict::Ambiguous),
-            () if is_inferred && *self.action == Action::Drop && self.options.min_confidence.is_none() => {
+            () if is_inferred && *self.action == Action::Drop && !is_admitted => {
                 Some(Verdict::InferredEnd(confidence))
             }
             () => None,
@@ -92,10 +99,9 @@ impl Policy<'_> {
     /// Whether a second run would change the answer, which it must not.
     fn would_cut(self, message: &Message) -> bool {
         let (content, facts) = (message.content(), message.facts);
-        let situation = Situation {
-            scope: Scope::Leftover(self.threshold()),
-            cut_off: facts.hit_token_limit || facts.calls_tool,
-        };
+        let needed = if self.options.min_probability.is_some() { 0 } else { self.threshold() };
+        let situation =
+            Situation { scope: Scope::Leftover(needed), cut_off: facts.hit_token_limit || facts.calls_tool };
         let (split, _) = self.options.splitter.split_in(&content, situation, false);
         let is_endless =
             split.boundary() == Some(Boundary::None) && split.dialect().is_some() && !facts.calls_tool;

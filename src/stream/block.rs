@@ -14,7 +14,7 @@ pub(super) struct Block {
     eager: bool,
     /// How many more repeats of the opener may be skipped.
     repeats: usize,
-    /// An opener of ordinary words and the space before it. It is content unless the closer comes.
+    /// Any opener of ordinary words, and the space before the body. All is content unless the closer comes.
     tentative: Option<String>,
     /// Some of this block has been given out.
     started: bool,
@@ -54,6 +54,19 @@ impl Block {
         Self::new(machine, None, closers.collect(), machine.options.eager)
     }
 
+    /// A block that the prompt may have opened. It is content unless a closer comes before any opener.
+    pub fn presumed(machine: &mut Machine) -> Self {
+        let space = machine.window.take(machine.window.scan).to_owned();
+        machine.window.restart(machine.window.scan);
+        let rules = &machine.rules;
+        let tags = |has_role: fn(&Role) -> bool| {
+            rules.with_role(has_role).filter(|&marker| !rules.markers[marker].is_words())
+        };
+        let block = Self::new(machine, None, tags(|role| role.closes.is_some()).collect(), false);
+        let watch = Watch::new(rules, tags(|role| role.closes.is_some() || role.opens.is_some()));
+        Self { tentative: Some(space), watch, ..block }
+    }
+
     fn new(machine: &Machine, dialect: Option<DialectId>, closers: Vec<MarkerId>, eager: bool) -> Self {
         // While a block is held, its closer may yet show that a tool call in it was only talk.
         let others = machine.rules.with_role(move |role| eager && may_end_block(role));
@@ -78,6 +91,9 @@ impl Block {
             while let Some(token) = machine.window.next_marker(&machine.rules, &self.watch, complete) {
                 let is_foreign =
                     !self.closers.contains(&token.marker) && !machine.rules.roles[token.marker].tool_call;
+                if is_foreign && self.tentative.is_some() {
+                    return Some(self.give_up(machine, "an opener came, so the prompt had opened no block"));
+                }
                 if is_foreign && machine.rules.roles[token.marker].closes.is_none() {
                     self.await_closer(machine, token);
                     continue;

@@ -69,6 +69,10 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
             if seen.marker { None } else { rules.named_opener_at(&window.text, window.scan, complete)? };
         return Ok(match named.filter(|_| !machine.options.prefilled) {
             Some(tag) => (State::Named(NamedBlock::new(machine, tag)), "a tag whose name says reasoning"),
+            None if may_be_prefilled(machine, complete)? => (
+                State::Reasoning(Block::presumed(machine)),
+                "the opening reads like reasoning, so a closer may come",
+            ),
             None => no_marker(machine, "the text is no opener"),
         });
     };
@@ -89,6 +93,14 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
     };
     machine.cut(token.end);
     Ok(next)
+}
+
+fn may_be_prefilled(machine: &Machine, complete: bool) -> Result<bool, NeedMore> {
+    let Some(model) = machine.prefill_model.as_ref().filter(|_| !machine.seen.marker) else {
+        return Ok(false);
+    };
+    let text = &machine.window.text[machine.window.scan..];
+    if complete { Ok(model.opens_with_reasoning(text)) } else { model.settled_opening(text).ok_or(NeedMore) }
 }
 
 fn opener(

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::window::Window;
 use crate::detect::Unclosed;
+use crate::learned::Model;
 use crate::rules::{DialectId, Rules};
 use crate::split::BLOCK_SEPARATOR;
 
@@ -32,6 +33,8 @@ pub(super) enum Exit {
 pub(super) struct Machine {
     pub rules: Arc<Rules>,
     pub options: ClassifierOptions,
+    /// Tells from the opening whether the prompt may have opened a block, if that is left to it.
+    pub prefill_model: Option<Model>,
     pub window: Window,
     pub seen: Seen,
     pub out: Output,

@@ -11,6 +11,8 @@ mod window;
 
 use std::sync::Arc;
 
+use crate::detect::Prefill;
+use crate::rules::Strategy;
 use crate::splitter::Splitter;
 pub use machine::Notice;
 use machine::{ClassifierOptions, Machine};
@@ -57,14 +59,25 @@ impl StreamClassifier {
     pub fn new(splitter: &Splitter) -> Self {
         let options = ClassifierOptions {
             eager: false,
-            prefilled: splitter.prefilled,
+            prefilled: splitter.prefill == Prefill::Always,
             reasoning_is_apart: false,
             unclosed: splitter.unclosed,
             max_pending: Self::DEFAULT_MAX_PENDING,
             max_lead: Self::DEFAULT_MAX_LEAD,
         };
         let (window, seen, out) = Default::default();
-        let machine = Machine { rules: Arc::clone(&splitter.rules), options, window, seen, out, log: None };
+        let guesses =
+            splitter.prefill == Prefill::Auto && !splitter.rules.is_disabled(Strategy::Learned.name());
+        let prefill_model = guesses.then(|| splitter.model.clone());
+        let machine = Machine {
+            rules: Arc::clone(&splitter.rules),
+            options,
+            prefill_model,
+            window,
+            seen,
+            out,
+            log: None,
+        };
         Self { state: State::Undecided, machine, strays: None }
     }
 
@@ -189,6 +202,7 @@ impl StreamClassifier {
     /// The text to come does not start inside a block.
     pub(crate) fn forget_prefill(&mut self) {
         self.machine.options.prefilled = false;
+        self.machine.prefill_model = None;
     }
 
     /// Whether the output differs from the input, once that is known.

@@ -106,7 +106,7 @@ impl StreamOptions {
 
     /// `prefilled` says that the text starts inside a block, whatever the splitter says.
     pub(super) fn classifier(&self, prefilled: bool) -> StreamClassifier {
-        let splitter = self.splitter.clone().prefilled(prefilled || self.splitter.prefilled);
+        let splitter = if prefilled { self.splitter.clone().prefilled(true) } else { self.splitter.clone() };
         let classifier = StreamClassifier::new(&splitter).eager(self.eager).logged(self.explain);
         classifier.max_pending(self.max_pending).max_lead(self.max_lead)
     }

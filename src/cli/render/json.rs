@@ -16,6 +16,9 @@ pub fn result(message: &Message, place: &Place, out: &mut Vec<u8>) {
     message.write_content_json(out);
     name("strategy", Some(strategy(message)), out);
     number("confidence", Some(message.confidence().into()), out);
+    if let Some(probability) = message.probability() {
+        member("probability", json!(probability).to_string().as_bytes(), out);
+    }
     name("boundary", message.boundary().map(|boundary| boundary.name()), out);
     text("dialect", message.dialect(), out);
     text("file", place.file, out);

@@ -32,6 +32,7 @@ pub fn message(message: &Message, place: &Place, look: Look, out: &mut Vec<u8>) 
 
 pub fn heading(message: &Message, place: &Place, look: Look, out: &mut Vec<u8>) {
     let mut parts = vec![format!("confidence {}", message.confidence())];
+    parts.extend(message.probability().map(|probability| format!("probability {probability}")));
     parts.extend(message.dialect().map(|dialect| format!("dialect {dialect}")));
     parts.extend(message.faults().map(|fault| fault.name().to_owned()));
     parts.extend(match (place.file, place.line) {

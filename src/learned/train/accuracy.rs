@@ -1,12 +1,13 @@
 //! Measures a model on messages that it was not trained on.
 
-use super::super::decide::Lead;
-use super::super::file::Model;
+use super::super::guess::Lead;
+use super::super::model::Model;
 use super::super::slices::head;
 use super::messages::Message;
 
 /// How a model did on messages that were held back from training.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Accuracy {
     /// How many messages were held back.
     pub held_back: usize,
@@ -19,6 +20,7 @@ pub struct Accuracy {
 
 /// The results for one kind of damage.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct AccuracyRow {
     /// `truncated`, `no_closer`, `glued`, `no_tags`, `plain` or `answer_only`.
     pub name: &'static str,
@@ -28,24 +30,32 @@ pub struct AccuracyRow {
     pub right: usize,
     /// In how many part of the answer was taken for reasoning.
     pub lost: usize,
+    /// In how many the built-in model was right, for comparison.
+    pub builtin_right: usize,
 }
 
 impl AccuracyRow {
     fn new(name: &'static str) -> Self {
-        Self { name, cases: 0, right: 0, lost: 0 }
+        Self { name, cases: 0, right: 0, lost: 0, builtin_right: 0 }
     }
 
     fn try_text(&mut self, model: &Model, lead: Lead, reasoning: &str, join: &str, answer: &str) {
         let text = [reasoning, join, answer].concat();
-        let cut = match lead {
-            Lead::Opener => model.cut(&text, lead).unwrap_or(text.len()),
-            Lead::Untagged if model.opens_with_reasoning(&text) => model.cut(&text, lead).unwrap_or(0),
-            Lead::Untagged => 0,
-        };
-        let content = &text[cut..];
+        let content = content_of(model, &text, lead);
         self.cases += 1;
         self.right += usize::from(content == answer);
         self.lost += usize::from(content.len() < answer.len());
+        self.builtin_right += usize::from(content_of(&Model::builtin(), &text, lead) == answer);
+    }
+}
+
+fn content_of<'a>(model: &Model, text: &'a str, lead: Lead) -> &'a str {
+    if lead == Lead::Untagged && !model.opens_with_reasoning(text) {
+        return text;
+    }
+    match &text[model.guess(text, lead).answer..] {
+        "" if lead == Lead::Untagged => text,
+        content => content,
     }
 }
 

@@ -1,144 +1,193 @@
-//! Trains a network to choose one of several seams, or none.
+//! The losses, and their gradients through the network.
 
-use super::super::evidence::{Evidence, INPUTS};
-use super::super::math::softmax_with_none;
-use super::super::network::{BIAS_ROW, HIDDEN, OUTPUT_ROW, ROWS, Row, hidden, output};
+use std::ops::Index;
+
+use super::super::dense::{Dense, Rows, add};
+use super::super::features;
+use super::super::gru::{self, GATES, GruStep, State, UNITS};
+use super::super::math::{sigmoid, softmax};
+use super::super::network::{
+    CONTEXT, DIRECTIONS, ENCODED, Layer, OPENING_HIDDEN, OPENING_INPUTS, OPENING_POOLING, OpeningPass,
+    REASONING_WEIGHT, SCORES, SEAM_HIDDEN, SEGMENT_INPUTS, SEGMENT_POOLING, Score, TextPass, centring,
+    neighbours, segment_inputs,
+};
+use super::super::pooling::{DIMENSIONS, Embedding, Pooling, mean_weight};
+use super::super::segments::Segment;
+use super::super::tokens::Token;
+use super::layer::{TrainedLayer, back_through_relu};
 use super::random::Random;
 
-const BATCH: usize = 32;
-const RATE: f32 = 0.004;
-/// The share of hidden units that sit out each choice.
-const DROPOUT: f32 = 0.2;
-/// The range of a random shift of each scaled input, the same for all the options of a choice. An
-/// unfamiliar source shifts them so.
-const NOISE: f32 = 1.2;
-/// Few choices are gone over more often, so that they too make this many steps.
-const LEAST_STEPS: usize = 300;
+/// What the two lesser losses weigh beside that of the boundary. On the tuning sources, a style weight of 1.5
+/// or 5 did worse.
+const OPENING_LOSS_WEIGHT: f32 = 0.4;
+const STYLE_LOSS_WEIGHT: f32 = 0.4;
+/// Of the hidden layers. None, and 0.25, did no better there.
+const DROPOUT: f32 = 0.1;
 
-type Weights = [Row; ROWS];
+/// The layers in training, in the order of [`Layer`].
+pub(super) struct TrainedNetwork(pub Vec<TrainedLayer>);
 
-/// A choice, with its right answer.
-pub(super) struct Choice {
-    pub options: Vec<Evidence>,
-    pub right: Option<usize>,
-    pub weight: f32,
-}
+impl Index<Layer> for TrainedNetwork {
+    type Output = Dense;
 
-/// Returns the network as it lies in a model file.
-pub(super) fn train_network(mut choices: Vec<Choice>, epochs: usize, decay: f32) -> Vec<u8> {
-    let scaling = Scaling::of(&choices);
-    for evidence in choices.iter_mut().flat_map(|choice| &mut choice.options) {
-        scaling.apply(evidence);
-    }
-    let mut random = Random(4);
-    let mut weights: Weights =
-        std::array::from_fn(|_| std::array::from_fn(|_| (random.fraction() - 0.5) * 0.2));
-    let mut adam = Adam { mean: [[0.0; HIDDEN]; ROWS], square: [[1e-2; HIDDEN]; ROWS], decay };
-    let batches = choices.len().div_ceil(BATCH).max(1);
-    let epochs = epochs.max(LEAST_STEPS.div_ceil(batches));
-    for epoch in 0..epochs {
-        random.shuffle(&mut choices);
-        for (index, batch) in choices.chunks(BATCH).enumerate() {
-            let mut gradient = [[0.0; HIDDEN]; ROWS];
-            for choice in batch {
-                add_gradient(&weights, choice, &mut random, &mut gradient);
-            }
-            let progress = (epoch * batches + index) as f32 / (epochs * batches) as f32;
-            adam.step(&mut weights, &gradient, RATE * (1.0 - progress));
-        }
-    }
-    scaling.fold_into(&mut weights);
-    weights.as_flattened().iter().flat_map(|weight| weight.to_le_bytes()).collect()
-}
-
-fn add_gradient(weights: &Weights, choice: &Choice, random: &mut Random, gradient: &mut Weights) {
-    let kept: Row =
-        std::array::from_fn(|_| if random.fraction() < DROPOUT { 0.0 } else { 1.0 / (1.0 - DROPOUT) });
-    let outputs: Row = std::array::from_fn(|unit| weights[OUTPUT_ROW][unit] * kept[unit]);
-    let shift: Evidence = std::array::from_fn(|_| (random.fraction() - 0.5) * NOISE);
-    let shifted = |evidence: &Evidence| std::array::from_fn(|input| evidence[input] + shift[input]);
-    let options: Vec<Evidence> = choice.options.iter().map(shifted).collect();
-    let layers: Vec<Row> = options.iter().map(|evidence| hidden(|row| weights[row], evidence)).collect();
-    let mut odds: Vec<f32> = layers.iter().map(|layer| output(&outputs, layer)).collect();
-    softmax_with_none(&mut odds);
-    for (option, (evidence, layer)) in options.iter().zip(&layers).enumerate() {
-        let error = (odds[option] - f32::from(choice.right == Some(option))) * choice.weight;
-        if error.abs() < 2e-3 {
-            continue;
-        }
-        let blame: Row =
-            std::array::from_fn(|unit| if layer[unit] > 0.0 { error * outputs[unit] } else { 0.0 });
-        add(&mut gradient[OUTPUT_ROW], &std::array::from_fn(|unit| layer[unit] * kept[unit]), error);
-        add(&mut gradient[BIAS_ROW], &blame, 1.0);
-        for (row, &value) in gradient.iter_mut().zip(evidence) {
-            add(row, &blame, value);
-        }
+    fn index(&self, layer: Layer) -> &Dense {
+        &self.0[layer as usize].dense
     }
 }
 
-fn add(row: &mut Row, other: &Row, times: f32) {
-    for (sum, value) in row.iter_mut().zip(other) {
-        *sum += value * times;
+/// The embeddings of one batch's tokens, and the loss's gradient at each.
+pub(super) struct BatchEmbeddings {
+    pub values: Vec<Embedding>,
+    pub gradients: Vec<Embedding>,
+}
+
+pub(super) struct WholeText {
+    pub segments: Vec<Segment>,
+    pub features: Vec<[f32; features::COUNT]>,
+    /// The first segment of the answer.
+    pub boundary: usize,
+}
+
+impl TrainedNetwork {
+    fn layer(&mut self, layer: Layer) -> &mut TrainedLayer {
+        &mut self.0[layer as usize]
     }
-}
 
-/// The Adam optimiser, with weight decay.
-struct Adam {
-    mean: Weights,
-    square: Weights,
-    decay: f32,
-}
+    /// Adds the gradient of the logistic loss on whether a text opens with reasoning.
+    pub(super) fn learn_opening(
+        &mut self,
+        tokens: &[Token],
+        is_reasoning: bool,
+        batch: &mut BatchEmbeddings,
+    ) {
+        let pass = OpeningPass::new(self, tokens, |row| batch.values[usize::from(row)]);
+        let error = OPENING_LOSS_WEIGHT * (sigmoid(pass.logit) - f32::from(is_reasoning));
+        let mut at_hidden =
+            self.layer(Layer::OpeningOutput).backpropagate(Rows::new(&pass.hidden, OPENING_HIDDEN), &[error]);
+        back_through_relu(&mut at_hidden, &pass.hidden, 1.0);
+        let at_input = self
+            .layer(Layer::OpeningHidden)
+            .backpropagate(Rows::new(&pass.input, OPENING_INPUTS), &at_hidden);
+        unpool(OPENING_POOLING, tokens, &pass.input, &at_input, batch);
+    }
 
-impl Adam {
-    fn step(&mut self, weights: &mut Weights, gradient: &Weights, rate: f32) {
-        let moments = self.mean.as_flattened_mut().iter_mut().zip(self.square.as_flattened_mut());
-        let weights = weights.as_flattened_mut().iter_mut().zip(gradient.as_flattened());
-        for ((weight, gradient), (mean, square)) in weights.zip(moments) {
-            // The small constants keep idle units out of the slow subnormal numbers.
-            *mean = 0.9 * *mean + 0.1 * gradient + 1e-20;
-            *square = 0.99 * *square + 0.01 * gradient * gradient + 1e-8;
-            *weight -= rate * (*mean / square.sqrt() + self.decay * *weight);
+    /// Adds the gradient of the cross-entropy on the place where the answer starts, and of a logistic
+    /// loss on each segment's style, which teaches the embeddings faster.
+    pub(super) fn learn_boundary(
+        &mut self,
+        tokens: &[Token],
+        text: &WholeText,
+        batch: &mut BatchEmbeddings,
+        random: &mut Random,
+    ) {
+        let inputs =
+            segment_inputs(tokens, &text.segments, &text.features, |row| batch.values[usize::from(row)]);
+        let pass = TextPass::new(self, &inputs, |values| random.drop_out(values, DROPOUT));
+        let kept_scale = 1.0 / (1.0 - DROPOUT);
+        let (segments, boundary) = (text.segments.len(), text.boundary);
+
+        let mut errors = pass.logits.clone();
+        softmax(&mut errors);
+        errors[boundary] -= 1.0;
+        let (mut at_scores, mut later_errors) = (vec![[0.0; SCORES]; segments + 1], 0.0);
+        for (place, (scores, error)) in at_scores.iter_mut().zip(errors).enumerate().rev() {
+            // Products of tiny errors would be subnormal, which is slow.
+            let error = if error.abs() < 1e-7 { 0.0 } else { error };
+            scores[Score::at(place, segments) as usize] = error;
+            scores[Score::Reasoning as usize] = REASONING_WEIGHT * later_errors;
+            later_errors += error;
+        }
+        let mean = centring(segments)
+            * at_scores.iter().map(|scores| scores[Score::Reasoning as usize]).sum::<f32>();
+        at_scores[..segments].iter_mut().for_each(|scores| scores[Score::Reasoning as usize] -= mean);
+        let hidden = Rows::new(&pass.hidden, SEAM_HIDDEN);
+        let mut at_hidden = self.layer(Layer::SeamOutput).backpropagate(hidden, at_scores.as_flattened());
+        back_through_relu(&mut at_hidden, &pass.hidden, kept_scale);
+        let at_pairs = self.layer(Layer::SeamHidden).backpropagate(neighbours(&pass.contexts), &at_hidden);
+        // A segment is after one place and before the next.
+        let mut at_contexts = vec![[0.0; CONTEXT]; segments];
+        for (sum, sides) in at_contexts.iter_mut().zip(at_pairs[CONTEXT..].chunks_exact(2 * CONTEXT)) {
+            sides.chunks_exact(CONTEXT).for_each(|side| add(sum, side));
+        }
+
+        let encoded = Rows::new(&pass.encoded, ENCODED);
+        let weight = STYLE_LOSS_WEIGHT / (segments + 2) as f32;
+        let style_error = |(at, logit)| weight * (sigmoid(logit) - f32::from(at < boundary));
+        let at_styles: Vec<f32> = pass.styles(self).into_iter().enumerate().map(style_error).collect();
+        let mut at_encoded = self.layer(Layer::Style).backpropagate(encoded, &at_styles);
+        at_encoded.chunks_exact_mut(ENCODED).zip(&at_contexts).for_each(|(sum, context)| add(sum, context));
+        for (side, (input, recurrent, reversed)) in DIRECTIONS.into_iter().enumerate() {
+            let at_state = |at: usize| &at_contexts[at][ENCODED + side * UNITS..][..UNITS];
+            let at_gates = back_through_gru(self.layer(recurrent), &pass.steps[side], reversed, at_state);
+            add(&mut at_encoded, &self.layer(input).backpropagate(encoded, at_gates.as_flattened()));
+        }
+
+        back_through_relu(&mut at_encoded, &pass.encoded, kept_scale);
+        let inputs = Rows::new(&inputs, SEGMENT_INPUTS);
+        let at_inputs = self.layer(Layer::Encoder).backpropagate(inputs, &at_encoded);
+        for (at, (segment, at_input)) in
+            text.segments.iter().zip(at_inputs.chunks(SEGMENT_INPUTS)).enumerate()
+        {
+            unpool(SEGMENT_POOLING, &tokens[segment.tokens.clone()], inputs.row(at), at_input, batch);
         }
     }
 }
 
-/// Brings every input to the same range during training.
-struct Scaling {
-    mean: Evidence,
-    factor: Evidence,
+/// Backpropagation through time. Gives the gradient at the outputs of the GRU's input layer.
+fn back_through_gru<'a>(
+    recurrent: &mut TrainedLayer,
+    steps: &[GruStep],
+    reversed: bool,
+    at_state: impl Fn(usize) -> &'a [f32],
+) -> Vec<[f32; GATES]> {
+    let mut previous = vec![State::default(); steps.len()];
+    for (before, at) in gru::order(steps.len(), reversed).zip(gru::order(steps.len(), reversed).skip(1)) {
+        previous[at] = steps[before].state;
+    }
+    let (mut at_inputs, mut at_recurrent) =
+        (vec![[0.0; GATES]; steps.len()], vec![[0.0; GATES]; steps.len()]);
+    let mut carried = State::default();
+    for at in gru::order(steps.len(), reversed).rev() {
+        let (GruStep { reset, update, candidate, recalled, .. }, gates) = (&steps[at], &mut at_inputs[at]);
+        let (previous, at_recurrent) = (&previous[at], &mut at_recurrent[at]);
+        add(&mut carried, at_state(at));
+        for unit in 0..UNITS {
+            let gradient = if carried[unit].abs() < 1e-12 { 0.0 } else { carried[unit] };
+            let at_candidate = gradient * update[unit] * (1.0 - candidate[unit] * candidate[unit]);
+            gates[unit] = at_candidate * recalled[unit] * reset[unit] * (1.0 - reset[unit]);
+            gates[UNITS + unit] =
+                gradient * (candidate[unit] - previous[unit]) * update[unit] * (1.0 - update[unit]);
+            gates[2 * UNITS + unit] = at_candidate;
+            carried[unit] = gradient * (1.0 - update[unit]);
+        }
+        *at_recurrent = *gates;
+        at_recurrent[2 * UNITS..].iter_mut().zip(reset).for_each(|(gradient, reset)| *gradient *= reset);
+        add(&mut carried, &recurrent.back(at_recurrent));
+    }
+    recurrent.accumulate(Rows::new(previous.as_flattened(), UNITS), at_recurrent.as_flattened());
+    at_inputs
 }
 
-impl Scaling {
-    fn of(choices: &[Choice]) -> Self {
-        let (mut count, mut sums, mut squares) = (1e-9_f64, [0.0_f64; INPUTS], [0.0_f64; INPUTS]);
-        for evidence in choices.iter().flat_map(|choice| &choice.options) {
-            count += 1.0;
-            for (input, value) in evidence.map(f64::from).into_iter().enumerate() {
-                sums[input] += value;
-                squares[input] += value * value;
-            }
-        }
-        let mean = sums.map(|sum| sum / count);
-        let variance = |input: usize| squares[input] / count - mean[input] * mean[input];
-        Self {
-            mean: mean.map(|mean| mean as f32),
-            // The constant stops an input that hardly varied from being blown up.
-            factor: std::array::from_fn(|input| 1.0 / (variance(input) + 0.05).sqrt() as f32),
-        }
-    }
-
-    fn apply(&self, evidence: &mut Evidence) {
-        for (input, value) in evidence.iter_mut().enumerate() {
-            *value = (*value - self.mean[input]) * self.factor[input];
+/// Hands the gradient at a pooled input to the embeddings that it was made from.
+fn unpool(pooling: Pooling, tokens: &[Token], pooled: &[f32], gradient: &[f32], batch: &mut BatchEmbeddings) {
+    let ([at_mean, at_most, at_kept @ ..], [_, most, ..]) =
+        (gradient.as_chunks::<DIMENSIONS>().0, pooled.as_chunks::<DIMENSIONS>().0)
+    else {
+        return;
+    };
+    let (at_mean, mut at_most) = (at_mean.map(|gradient| gradient * mean_weight(tokens.len())), *at_most);
+    for token in tokens {
+        let (value, sum) =
+            (&batch.values[usize::from(token.row)], &mut batch.gradients[usize::from(token.row)]);
+        for lane in 0..DIMENSIONS {
+            let claimed = if value[lane] == most[lane] { at_most[lane] } else { 0.0 };
+            sum[lane] += at_mean[lane] + claimed;
+            at_most[lane] -= claimed;
         }
     }
-
-    /// Changes the weights so that they give the same scores on unscaled inputs.
-    fn fold_into(&self, weights: &mut Weights) {
-        for input in 0..INPUTS {
-            let row = weights[input].map(|weight| weight * self.factor[input]);
-            add(&mut weights[BIAS_ROW], &row, -self.mean[input]);
-            weights[input] = row;
+    for (token, gradient) in pooling.kept(tokens).zip(at_kept) {
+        if let Some(token) = token {
+            add(&mut batch.gradients[usize::from(token.row)], gradient);
         }
     }
 }

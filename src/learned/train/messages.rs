@@ -7,7 +7,7 @@ use super::Example;
 use super::random::Random;
 
 /// The most text that is trained on, which bounds time and memory.
-const MOST_BYTES: usize = 24 << 20;
+const MOST_BYTES: usize = 64 << 20;
 /// What a message counts for at least, since short ones cost time too.
 const LEAST_COST: usize = 1 << 10;
 /// The most that is kept of a reasoning or an answer.
@@ -23,8 +23,6 @@ pub(super) struct Message<'a> {
     pub source: &'a str,
     pub weight: f32,
     pub fold: usize,
-    /// It was made up from another message, and so cannot set a threshold.
-    pub mock: bool,
 }
 
 impl Message<'_> {
@@ -46,7 +44,6 @@ pub(super) fn prepare(examples: &[Example]) -> Vec<Message<'_>> {
         source: &example.source,
         weight: 1.0,
         fold: 0,
-        mock: false,
     });
     let (mut reasoned, mut plain): (Vec<_>, Vec<_>) = all.partition(Message::has_reasoning);
     // Messages with reasoning are the scarce ones, so answers cannot crowd them out.

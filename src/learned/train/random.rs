@@ -1,12 +1,10 @@
 //! A seeded generator, so that training repeats exactly.
 
-use super::super::slices::head;
-
 /// SplitMix64.
 pub(super) struct Random(pub u64);
 
 impl Random {
-    pub(super) fn next(&mut self) -> u64 {
+    fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mut bits = self.0;
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -24,23 +22,50 @@ impl Random {
         (self.next() >> 40) as f32 / (1 << 24) as f32
     }
 
+    pub(super) fn chance(&mut self, probability: f32) -> bool {
+        self.fraction() < probability
+    }
+
+    /// Uniform, with a mean of zero and a variance of one.
+    pub(super) fn noise(&mut self) -> f32 {
+        (self.fraction() - 0.5) * 12_f32.sqrt()
+    }
+
+    /// One of the choices, in proportion to its weight.
+    pub(super) fn choose<T: Copy, const N: usize>(&mut self, choices: [(T, f32); N]) -> T {
+        let mut left = self.fraction() * choices.iter().map(|choice| choice.1).sum::<f32>();
+        let reached = choices.iter().find(|choice| {
+            left -= choice.1;
+            left < 0.0
+        });
+        reached.unwrap_or(&choices[0]).0
+    }
+
     pub(super) fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }
     }
 
-    /// Up to `limit` of the items.
-    pub(super) fn pick<T>(&mut self, items: impl Iterator<Item = T>, limit: usize) -> Vec<T> {
-        let mut items: Vec<T> = items.collect();
-        self.shuffle(&mut items);
-        items.truncate(limit);
-        items
+    /// Changes each value by a random byte.
+    fn for_each(&mut self, values: &mut [f32], change: impl Fn(&mut f32, f32)) {
+        for values in values.as_chunks_mut::<8>().0 {
+            values
+                .iter_mut()
+                .zip(self.next().to_le_bytes())
+                .for_each(|(value, byte)| change(value, byte.into()));
+        }
     }
 
-    /// The text as a token limit might leave it.
-    pub(super) fn cut_off<'a>(&mut self, text: &'a str) -> &'a str {
-        let least = text.len() / 8;
-        head(text, least + 4 + self.below(text.len() - least))
+    /// Adds noise of this standard deviation.
+    pub(super) fn jitter(&mut self, values: &mut [f32], size: f32) {
+        let step = size * 12_f32.sqrt() / 256.0;
+        self.for_each(values, |value, byte| *value += (byte - 127.5) * step);
+    }
+
+    /// Zeroes this share of the values, and scales up the rest.
+    pub(super) fn drop_out(&mut self, values: &mut [f32], share: f32) {
+        let scale = 1.0 / (1.0 - share);
+        self.for_each(values, |value, byte| *value *= if byte < share * 256.0 { 0.0 } else { scale });
     }
 }

@@ -29,9 +29,13 @@ pub(super) fn split_each<'a>(text: &'a str, turns: &[ModelTurn], splitter: &'a S
             |span: Span| Span { range: range.start + span.range.start..range.start + span.range.end, ..span };
         spans.extend(split.spans.drain(..).map(shifted));
         let is_weakest = whole.strategy == Strategy::None || split.confidence < whole.confidence;
+        // None of the answers is lost only if every turn's guess holds.
+        let guesses = whole.thousandths.into_iter().chain(split.thousandths);
+        let thousandths = guesses.reduce(|a, b| (u32::from(a) * u32::from(b) / 1000) as u16);
         whole = Split {
             text,
             spans,
+            thousandths,
             ..if split.strategy != Strategy::None && is_weakest { split } else { whole }
         };
         end = range.end;

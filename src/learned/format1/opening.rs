@@ -1,9 +1,10 @@
 //! The look at a text's opening, which is all that most ordinary answers pay for.
 
+use super::super::slices::head;
 use super::features::{self, CUE, PHRASE_TOKENS};
-use super::judges::{Judge, Judges};
+use super::file::Parts;
 use super::lexer::Lexer;
-use super::slices::head;
+use super::regressions::{Regression, Regressions};
 
 /// The opening is read no further than this, however few tokens that gives.
 const OPENING_BYTES: usize = 1024;
@@ -17,19 +18,29 @@ pub(super) fn opening_text(text: &str) -> &str {
     head(text, OPENING_BYTES)
 }
 
-/// What [`Judges::opening`] makes of as much of a text as is worth reading.
-pub(super) struct Glance {
+impl Parts<'_> {
+    pub fn opens_with_reasoning(self, text: &str) -> bool {
+        OpeningScore::new(self.regressions, text, self.opening_threshold).score > self.opening_threshold
+    }
+
+    pub fn settled_opening(self, text: &str) -> Option<bool> {
+        (text.len() >= OPENING_BYTES).then(|| self.opens_with_reasoning(text))
+    }
+}
+
+/// What [`Regressions::opening`] makes of as much of a text as is worth analysis.
+pub(super) struct OpeningScore {
     pub score: f32,
     /// How many tokens were read.
     pub tokens: usize,
 }
 
-impl Glance {
-    pub(super) fn new(judges: Judges, text: &str, threshold: f32) -> Self {
-        let table = judges.table(Judge::Opening);
+impl OpeningScore {
+    pub(super) fn new(regressions: Regressions, text: &str, threshold: f32) -> Self {
+        let table = regressions.table(Regression::Opening);
         let mut lexer = Lexer::new(opening_text(text));
         let Some(mut last) = lexer.next() else {
-            return Self { score: judges.opening(&[]), tokens: 0 };
+            return Self { score: regressions.opening(&[]), tokens: 0 };
         };
         let (mut first, mut tokens) = ([last; PHRASE_TOKENS], 1);
         let [word, cue, _] = features::loose_words(last, last);

@@ -5,7 +5,7 @@ use super::tokens::Token;
 
 /// A question, with its own table of weights. A positive score means yes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Judge {
+pub(super) enum Regression {
     /// Does this passage read like reasoning?
     Style,
     /// The same, going only by cue words and marks.
@@ -28,7 +28,7 @@ pub(super) enum Judge {
     Finished,
 }
 
-impl Judge {
+impl Regression {
     /// In the order of their tables in a model file.
     pub(super) const ALL: [Self; 10] = [
         Self::Style,
@@ -71,19 +71,13 @@ impl Judge {
 const SCALE_BYTES: usize = 4;
 
 /// The size of all the tables together.
-pub(super) const JUDGES_BYTES: usize = Judge::Finished.offset() + SCALE_BYTES + Judge::Finished.slots();
+pub(super) const REGRESSIONS_BYTES: usize =
+    Regression::Finished.offset() + SCALE_BYTES + Regression::Finished.slots();
 
-/// Appends a table, rounding the weights to a byte each.
-pub(super) fn write_table(weights: impl Iterator<Item = f32> + Clone, out: &mut Vec<u8>) {
-    let scale = weights.clone().fold(1e-6_f32, |top, weight| top.max(weight.abs())) / 127.0;
-    out.extend(scale.to_le_bytes());
-    out.extend(weights.map(|weight| ((weight / scale).round() as i8).cast_unsigned()));
-}
-
-/// One judge's weights.
+/// One regression's weights.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
-    judge: Judge,
+    regression: Regression,
     weights: &'a [u8],
     pub scale: f32,
 }
@@ -92,7 +86,7 @@ impl Table<'_> {
     /// A weight, before scaling.
     #[inline(always)]
     pub(super) fn steps(self, hash: u32) -> i32 {
-        self.weights[self.judge.slot(hash)].cast_signed().into()
+        self.weights[self.regression.slot(hash)].cast_signed().into()
     }
 
     /// What a feature adds to the score, before scaling.
@@ -102,16 +96,16 @@ impl Table<'_> {
     }
 }
 
-/// What the judges make of one seam.
+/// What the regressions make of one seam.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Verdicts {
+pub(super) struct SeamLogits {
     pub starts_not_reasoning: f32,
     pub starts_not_answer: f32,
     pub ends_not_reasoning: f32,
     pub ends_not_answer: f32,
 }
 
-impl Verdicts {
+impl SeamLogits {
     /// How much the seam looks like the boundary from close by.
     pub(super) fn total(self) -> f32 {
         let starts = self.starts_not_reasoning + self.starts_not_answer;
@@ -120,30 +114,30 @@ impl Verdicts {
     }
 }
 
-/// The tables of all the judges: [`JUDGES_BYTES`] bytes.
+/// The tables of all the regressions: [`REGRESSIONS_BYTES`] bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Judges<'a>(pub &'a [u8]);
+pub(super) struct Regressions<'a>(pub &'a [u8]);
 
-impl<'a> Judges<'a> {
+impl<'a> Regressions<'a> {
     #[inline(always)]
-    pub(super) fn table(self, judge: Judge) -> Table<'a> {
-        let bytes = &self.0[judge.offset()..];
+    pub(super) fn table(self, regression: Regression) -> Table<'a> {
+        let bytes = &self.0[regression.offset()..];
         Table {
-            judge,
-            weights: &bytes[SCALE_BYTES..][..judge.slots()],
+            regression,
+            weights: &bytes[SCALE_BYTES..][..regression.slots()],
             scale: f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
         }
     }
 
     pub(super) fn opening(self, tokens: &[Token]) -> f32 {
-        let (table, mut sum) = (self.table(Judge::Opening), 0.0);
+        let (table, mut sum) = (self.table(Regression::Opening), 0.0);
         features::opening(tokens, |feature| sum += table.weigh(feature));
         sum * table.scale
     }
 
-    /// The score of [`Judge::Rounded`] or [`Judge::Finished`].
-    pub(super) fn ending(self, judge: Judge, tokens: &[Token]) -> f32 {
-        let (table, mut sum) = (self.table(judge), 0.0);
+    /// The score of [`Regression::Rounded`] or [`Regression::Finished`].
+    pub(super) fn ending(self, regression: Regression, tokens: &[Token]) -> f32 {
+        let (table, mut sum) = (self.table(regression), 0.0);
         if !tokens.is_empty() {
             features::before(tokens, tokens.len(), |feature| sum += table.weigh(feature));
         }
@@ -151,14 +145,14 @@ impl<'a> Judges<'a> {
     }
 
     pub(super) fn joint(self, tokens: &[Token], at: usize) -> f32 {
-        let (table, mut sum) = (self.table(Judge::Joint), 0.0);
+        let (table, mut sum) = (self.table(Regression::Joint), 0.0);
         features::joint(tokens, at, |feature| sum += table.weigh(feature));
         sum * table.scale
     }
 
-    pub(super) fn seam(self, tokens: &[Token], at: usize) -> Verdicts {
-        let starts = [self.table(Judge::StartsNotReasoning), self.table(Judge::StartsNotAnswer)];
-        let ends = [self.table(Judge::EndsNotReasoning), self.table(Judge::EndsNotAnswer)];
+    pub(super) fn seam(self, tokens: &[Token], at: usize) -> SeamLogits {
+        let starts = [self.table(Regression::StartsNotReasoning), self.table(Regression::StartsNotAnswer)];
+        let ends = [self.table(Regression::EndsNotReasoning), self.table(Regression::EndsNotAnswer)];
         let mut sums = [0.0; 4];
         features::after(tokens, at, |feature| {
             sums[0] += starts[0].weigh(feature);
@@ -168,7 +162,7 @@ impl<'a> Judges<'a> {
             sums[2] += ends[0].weigh(feature);
             sums[3] += ends[1].weigh(feature);
         });
-        Verdicts {
+        SeamLogits {
             starts_not_reasoning: sums[0] * starts[0].scale,
             starts_not_answer: sums[1] * starts[1].scale,
             ends_not_reasoning: sums[2] * ends[0].scale,

@@ -83,12 +83,6 @@ pub(super) fn cue(hash: u32) -> u8 {
     pick(TABLE[slot]) | pick(TABLE[slot + 1])
 }
 
-/// The Chinese words of a group, as [`cue`] numbers it.
-pub(super) fn chinese_words(group: u8) -> impl Iterator<Item = &'static str> + Clone {
-    let words = usize::from(group).checked_sub(1).map_or("", |index| GROUPS[index]);
-    words.split(' ').filter(|word| !word.is_ascii())
-}
-
 const fn home(hash: u32) -> usize {
     (hash.wrapping_mul(0x18F6_C2EB) >> 21) as usize * 2
 }

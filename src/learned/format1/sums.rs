@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use super::features;
-use super::judges::{Judge, Judges};
 use super::math::mix;
+use super::regressions::{Regression, Regressions};
 use super::tokens::Token;
 
-/// A judge's running total over the tokens, from which any range is scored at once.
-pub(super) struct Tally {
+/// A regression's running total over the tokens, from which any range is scored at once.
+pub(super) struct PrefixSums {
     sums: Vec<i32>,
     scale: f32,
 }
 
-impl Tally {
-    /// The tallies of [`Judge::Style`] and [`Judge::Voice`].
-    pub(super) fn style_and_voice(judges: Judges, tokens: &[Token]) -> (Self, Self) {
-        let (style, voice) = (judges.table(Judge::Style), judges.table(Judge::Voice));
+impl PrefixSums {
+    /// The sums of [`Regression::Style`] and [`Regression::Voice`].
+    pub(super) fn style_and_voice(regressions: Regressions, tokens: &[Token]) -> (Self, Self) {
+        let (style, voice) = (regressions.table(Regression::Style), regressions.table(Regression::Voice));
         let (mut styles, mut voices) = (vec![0; tokens.len() + 1], vec![0; tokens.len() + 1]);
         let (mut style_sum, mut voice_sum) = (0_i32, 0_i32);
         for (at, sums) in (0..tokens.len()).zip(styles[1..].iter_mut().zip(&mut voices[1..])) {

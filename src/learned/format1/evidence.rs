@@ -5,10 +5,10 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::analysis::{Analysis, Seam};
 use super::ending::{self, Ending};
 use super::math::{larger, log_count, squash};
-use super::reading::{Reading, Seam};
-use super::tally::Repeats;
+use super::sums::Repeats;
 use super::tokens::{Gap, Shape, Token};
 
 /// How many numbers describe a seam.
@@ -20,39 +20,44 @@ const BARE_ANSWER: usize = 16;
 pub(super) type Evidence = [f32; INPUTS];
 
 /// The evidence for each shortlisted seam, in the shortlist's order.
-pub(super) fn gather(reading: &Reading, text: &str) -> Vec<Evidence> {
-    if reading.shortlist.is_empty() {
+pub(super) fn gather(analysis: &Analysis, text: &str) -> Vec<Evidence> {
+    if analysis.shortlist.is_empty() {
         return Vec::new();
     }
-    let ending = Ending::new(reading, text);
+    let ending = Ending::new(analysis, text);
     let describe = |&index: &usize| {
-        let mut sheet =
-            Sheet { reading, index, seam: reading.seams[index], values: [0.0; INPUTS], filled: 0 };
-        sheet.verdicts();
-        sheet.rivals();
-        sheet.layout();
-        sheet.style();
-        sheet.contrasts();
-        sheet.repeats();
-        sheet.scripts();
-        sheet.habits();
-        sheet.ending(&ending);
-        debug_assert_eq!(sheet.filled, INPUTS);
-        sheet.values
+        let mut builder = EvidenceBuilder {
+            analysis,
+            index,
+            seam: analysis.seams[index],
+            values: [0.0; INPUTS],
+            filled: 0,
+        };
+        builder.logits();
+        builder.rivals();
+        builder.layout();
+        builder.style();
+        builder.contrasts();
+        builder.repeats();
+        builder.scripts();
+        builder.habits();
+        builder.ending(&ending);
+        debug_assert_eq!(builder.filled, INPUTS);
+        builder.values
     };
-    reading.shortlist.iter().map(describe).collect()
+    analysis.shortlist.iter().map(describe).collect()
 }
 
 /// The evidence for one seam, as it is filled in.
-struct Sheet<'a> {
-    reading: &'a Reading,
+struct EvidenceBuilder<'a> {
+    analysis: &'a Analysis,
     index: usize,
     seam: Seam,
     values: Evidence,
     filled: usize,
 }
 
-impl Sheet<'_> {
+impl EvidenceBuilder<'_> {
     fn put(&mut self, value: f32) {
         if let Some(slot) = self.values.get_mut(self.filled) {
             *slot = value;
@@ -85,43 +90,43 @@ impl Sheet<'_> {
 
     /// Up to `tokens` tokens after the seam.
     fn ahead(&self, tokens: usize) -> Range<usize> {
-        self.seam.at..self.reading.tokens.len().min(self.seam.at.saturating_add(tokens))
+        self.seam.at..self.analysis.tokens.len().min(self.seam.at.saturating_add(tokens))
     }
 
     fn earlier(&self) -> impl Iterator<Item = usize> + use<'_> {
-        self.reading.seams[..self.index].iter().rev().map(|seam| seam.at)
+        self.analysis.seams[..self.index].iter().rev().map(|seam| seam.at)
     }
 
     fn later(&self) -> impl Iterator<Item = usize> + use<'_> {
-        self.reading.seams[self.index + 1..].iter().map(|seam| seam.at)
+        self.analysis.seams[self.index + 1..].iter().map(|seam| seam.at)
     }
 
     /// The tokens before and after the seam, as far as the next gap of at least this size.
     fn neighbours(&self, gap: Gap) -> (Range<usize>, Range<usize>) {
-        let tokens = &self.reading.tokens;
+        let tokens = &self.analysis.tokens;
         let from = self.earlier().find(|&at| tokens[at].gap >= gap).unwrap_or(0);
         let to = self.later().find(|&at| tokens[at].gap >= gap).unwrap_or(tokens.len());
         (from..self.seam.at, self.seam.at..to)
     }
 
-    fn verdicts(&mut self) {
-        let seams = &self.reading.seams;
+    fn logits(&mut self) {
+        let seams = &self.analysis.seams;
         for index in [self.index, self.index.wrapping_sub(1), self.index + 1] {
             let seam = seams.get(index);
-            let verdicts = seam.and_then(|seam| seam.verdicts);
-            self.flag(verdicts.is_some());
+            let logits = seam.and_then(|seam| seam.logits);
+            self.flag(logits.is_some());
             self.score(seam.map_or(0.0, |seam| seam.joint));
-            let verdicts = verdicts.unwrap_or_default();
-            self.score(verdicts.starts_not_reasoning);
-            self.score(verdicts.starts_not_answer);
-            self.score(verdicts.ends_not_reasoning);
-            self.score(verdicts.ends_not_answer);
+            let logits = logits.unwrap_or_default();
+            self.score(logits.starts_not_reasoning);
+            self.score(logits.starts_not_answer);
+            self.score(logits.ends_not_reasoning);
+            self.score(logits.ends_not_answer);
         }
     }
 
     /// How the seam compares with the best before it and the best after it.
     fn rivals(&mut self) {
-        let Reading { seams, longlist, .. } = self.reading;
+        let Analysis { seams, longlist, .. } = self.analysis;
         self.score(self.seam.below_peak);
         for side in [Ordering::Less, Ordering::Greater] {
             // A convincing run-on sentence is rare, so one tells against every other seam.
@@ -132,7 +137,7 @@ impl Sheet<'_> {
                 promise = promise.max(rival.promise);
                 joint = joint.max(rival.joint);
                 contrast = contrast.max(rival.contrast);
-                close_by = close_by.max(rival.verdicts.unwrap_or_default().total());
+                close_by = close_by.max(rival.logits.unwrap_or_default().total());
             }
             self.score(self.seam.promise - promise);
             self.score(joint);
@@ -142,7 +147,7 @@ impl Sheet<'_> {
     }
 
     fn layout(&mut self) {
-        let Reading { tokens, fences, .. } = self.reading;
+        let Analysis { tokens, fences, .. } = self.analysis;
         let at = self.seam.at;
         let (last, next) = (tokens[at - 1], tokens[at]);
         self.flag(next.gap == Gap::Blank);
@@ -174,19 +179,19 @@ impl Sheet<'_> {
     }
 
     fn style(&mut self) {
-        let reading = self.reading;
+        let analysis = self.analysis;
         for gap in [Gap::Line, Gap::Blank] {
             let (behind, ahead) = self.neighbours(gap);
             for range in [behind, ahead] {
                 self.count(range.len());
-                self.score(reading.style.score(range));
+                self.score(analysis.style.score(range));
             }
         }
         for tokens in [12, 48, 160, usize::MAX] {
-            self.score(reading.style.score(self.behind(tokens)));
-            self.score(reading.style.score(self.ahead(tokens)));
+            self.score(analysis.style.score(self.behind(tokens)));
+            self.score(analysis.style.score(self.ahead(tokens)));
         }
-        let (behind, ahead) = reading.passages.split_at(self.index + 1);
+        let (behind, ahead) = analysis.passages.split_at(self.index + 1);
         for side in [behind, ahead] {
             self.score(side.iter().copied().fold(f32::MIN, larger));
             self.score(-side.iter().map(|style| -style).fold(f32::MIN, larger));
@@ -194,20 +199,20 @@ impl Sheet<'_> {
         }
         self.score(ahead.get(1).copied().unwrap_or(0.0));
         self.score(behind.iter().rev().nth(1).copied().unwrap_or(0.0));
-        self.score(reading.opening);
+        self.score(analysis.opening);
     }
 
     fn contrasts(&mut self) {
-        let Reading { style, voice, tokens, lines, .. } = self.reading;
+        let Analysis { style, voice, tokens, lines, .. } = self.analysis;
         let (behind, ahead) = self.neighbours(Gap::Line);
         let (all_behind, all_ahead) = (0..self.seam.at, self.seam.at..tokens.len());
-        for tally in [style, voice] {
-            self.score(tally.contrast(all_behind.clone(), all_ahead.clone()));
-            self.score(tally.contrast(behind.clone(), ahead.clone()));
-            self.score(tally.contrast(all_behind.clone(), ahead.clone()));
-            self.score(tally.contrast(behind.clone(), all_ahead.clone()));
-            self.score(tally.contrast(self.behind(48), self.ahead(48)));
-            self.score(tally.contrast(ahead.clone(), ahead.end..tokens.len()));
+        for sums in [style, voice] {
+            self.score(sums.contrast(all_behind.clone(), all_ahead.clone()));
+            self.score(sums.contrast(behind.clone(), ahead.clone()));
+            self.score(sums.contrast(all_behind.clone(), ahead.clone()));
+            self.score(sums.contrast(behind.clone(), all_ahead.clone()));
+            self.score(sums.contrast(self.behind(48), self.ahead(48)));
+            self.score(sums.contrast(ahead.clone(), ahead.end..tokens.len()));
         }
         for range in [behind, ahead, all_behind, all_ahead, 0..self.seam.at.min(64)] {
             self.score(voice.score(range));
@@ -222,7 +227,7 @@ impl Sheet<'_> {
     }
 
     fn repeats(&mut self) {
-        let Reading { tokens, repeats: Repeats { echo_of, recurs }, .. } = self.reading;
+        let Analysis { tokens, repeats: Repeats { echo_of, recurs }, .. } = self.analysis;
         let at = self.seam.at;
         let (line_behind, line_ahead) = self.neighbours(Gap::Line);
         let line_behind = line_behind.start.max(at.saturating_sub(60))..at;
@@ -247,7 +252,7 @@ impl Sheet<'_> {
 
     /// How much the text's habits change here, beside the other seams and the lines on either side.
     fn habits(&mut self) {
-        let Reading { changes, seams, .. } = self.reading;
+        let Analysis { changes, seams, .. } = self.analysis;
         let (behind, ahead) = self.neighbours(Gap::Line);
         let (earlier, later) = (&changes[..self.index], &changes[self.index + 1..]);
         let edges = [(behind.start, behind.len()), (ahead.end, ahead.len())]
@@ -266,7 +271,7 @@ impl Sheet<'_> {
     }
 
     fn scripts(&mut self) {
-        let tokens = &self.reading.tokens;
+        let tokens = &self.analysis.tokens;
         let cjk = |range: Range<usize>| {
             let found = tokens[range.clone()].iter().filter(|token| token.shape.is_cjk());
             found.count() as f32 / range.len() as f32
@@ -284,7 +289,7 @@ impl Sheet<'_> {
         let at = self.seam.at;
         self.flag(at >= ending.last_line);
         self.flag(at >= ending.last_line && ending.broken);
-        self.flag(self.reading.tokens.len() - at == 1);
+        self.flag(self.analysis.tokens.len() - at == 1);
         self.flag(at >= ending.last_line && ending.whole_echo);
     }
 }

@@ -1,14 +1,14 @@
 //! One pass over a text, which ends in a shortlist of its likeliest seams.
 
-use super::habits::{HABITS, changes};
-use super::judges::{Judge, Judges, Verdicts};
+use super::frequencies::{HABITS, changes};
 use super::lexer::tokenize;
 use super::math::squash;
+use super::regressions::{Regression, Regressions, SeamLogits};
 use super::seams::seams;
-use super::tally::{Repeats, Tally};
+use super::sums::{PrefixSums, Repeats};
 use super::tokens::{Gap, Token};
 
-/// How many seams have the words around them judged. With [`SHORTLIST`], this bounds the work that
+/// How many seams have the words around them scored. With [`SHORTLIST`], this bounds the work that
 /// follows the pass over the tokens.
 const LONGLIST: usize = 24;
 /// How many of those go to the ranker.
@@ -29,16 +29,16 @@ pub(super) struct Seam {
     /// How much more the text before it reads like reasoning than the text after.
     pub contrast: f32,
     /// Only for seams on the longlist.
-    pub verdicts: Option<Verdicts>,
+    pub logits: Option<SeamLogits>,
     /// A rough score as the boundary.
     pub promise: f32,
 }
 
-/// What the judges make of a whole text.
-pub(super) struct Reading {
+/// What the regressions make of a whole text.
+pub(super) struct Analysis {
     pub tokens: Vec<Token>,
-    pub style: Tally,
-    pub voice: Tally,
+    pub style: PrefixSums,
+    pub voice: PrefixSums,
     pub repeats: Repeats,
     pub seams: Vec<Seam>,
     /// The style of each passage. A passage runs from seam to seam, so there is one more of them.
@@ -53,7 +53,7 @@ pub(super) struct Reading {
     pub shortlist: Vec<usize>,
     /// The tokens that open or close a code fence.
     pub fences: Vec<usize>,
-    /// The scores of the judges of these names.
+    /// The scores of the regressions of these names.
     pub opening: f32,
     pub finished: f32,
     pub rounded: f32,
@@ -61,19 +61,13 @@ pub(super) struct Reading {
     pub trails_off: bool,
 }
 
-impl Reading {
-    pub(super) fn new(judges: Judges, text: &str) -> Self {
-        let mut reading = Self::skim(judges, text);
-        reading.complete(judges);
-        reading
-    }
-
-    /// The cheaper half of a reading: it scores the opening and finds the seams, but lists none.
-    pub(super) fn skim(judges: Judges, text: &str) -> Self {
+impl Analysis {
+    /// The cheaper half of an analysis: it scores the opening and finds the seams, but lists none.
+    pub(super) fn skim(regressions: Regressions, text: &str) -> Self {
         let tokens = tokenize(text);
-        let (style, voice) = Tally::style_and_voice(judges, &tokens);
+        let (style, voice) = PrefixSums::style_and_voice(regressions, &tokens);
         let trailing = &text[text.trim_end().len()..];
-        let mut reading = Self {
+        let mut analysis = Self {
             style,
             voice,
             repeats: Repeats::default(),
@@ -84,27 +78,27 @@ impl Reading {
             longlist: Vec::new(),
             shortlist: Vec::new(),
             fences: Vec::new(),
-            opening: judges.opening(&tokens),
+            opening: regressions.opening(&tokens),
             finished: 0.0,
             rounded: 0.0,
             trails_off: trailing.ends_with(' ') || trailing.matches('\n').nth(1).is_some(),
             tokens,
         };
-        reading.find_seams(judges);
-        reading
+        analysis.find_seams(regressions);
+        analysis
     }
 
-    /// Does what [`Reading::skim`] left out.
-    pub(super) fn complete(&mut self, judges: Judges) {
+    /// Does what [`Analysis::skim`] left out.
+    pub(super) fn complete(&mut self, regressions: Regressions) {
         self.repeats = Repeats::new(&self.tokens);
         self.changes = changes(&self.tokens, self.seams.iter().map(|seam| seam.at));
-        self.finished = judges.ending(Judge::Finished, &self.tokens);
-        self.rounded = judges.ending(Judge::Rounded, &self.tokens);
+        self.finished = regressions.ending(Regression::Finished, &self.tokens);
+        self.rounded = regressions.ending(Regression::Rounded, &self.tokens);
         self.score_lines();
-        self.pick_shortlist(judges);
+        self.pick_shortlist(regressions);
     }
 
-    fn find_seams(&mut self, judges: Judges) {
+    fn find_seams(&mut self, regressions: Regressions) {
         let (tokens, end) = (&self.tokens, self.tokens.len());
         let (mut from, mut style_so_far, mut peak) = (0, 0.0, f32::MIN);
         let found = seams(tokens);
@@ -123,10 +117,10 @@ impl Reading {
             self.seams.push(Seam {
                 at,
                 gap: tokens[at].gap,
-                joint: judges.joint(tokens, at),
+                joint: regressions.joint(tokens, at),
                 below_peak: style_so_far,
                 contrast: self.style.contrast(0..at, at..end) + self.voice.contrast(0..at, at..end),
-                verdicts: None,
+                logits: None,
                 promise: 0.0,
             });
             from = at;
@@ -141,7 +135,7 @@ impl Reading {
         }
     }
 
-    fn pick_shortlist(&mut self, judges: Judges) {
+    fn pick_shortlist(&mut self, regressions: Regressions) {
         let mut list: Vec<usize> = (0..self.seams.len()).collect();
         if list.len() > LONGLIST {
             list.select_nth_unstable_by(LONGLIST, |&a, &b| self.best_first(a, b));
@@ -152,9 +146,9 @@ impl Reading {
         list.extend(last_blank.filter(|index| !list.contains(index)));
         for &index in &list {
             let seam = &mut self.seams[index];
-            let verdicts = judges.seam(&self.tokens, seam.at);
-            seam.promise += verdicts.total();
-            seam.verdicts = Some(verdicts);
+            let logits = regressions.seam(&self.tokens, seam.at);
+            seam.promise += logits.total();
+            seam.logits = Some(logits);
         }
         list.sort_unstable_by(|&a, &b| self.best_first(a, b));
         let best = list.first().map_or(0.0, |&index| self.seams[index].promise);

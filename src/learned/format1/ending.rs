@@ -1,8 +1,8 @@
 //! The evidence that a text is complete, or was cut off. It is the same for every seam.
 
+use super::super::slices::tail;
+use super::analysis::Analysis;
 use super::math::{log_count, squash};
-use super::reading::Reading;
-use super::slices::tail;
 use super::tokens::Shape;
 
 /// How many numbers describe an ending.
@@ -26,9 +26,9 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    /// The reading must have a seam.
-    pub(super) fn new(reading: &Reading, text: &str) -> Self {
-        let Reading { tokens, lines, .. } = reading;
+    /// The analysis must have a seam.
+    pub(super) fn new(analysis: &Analysis, text: &str) -> Self {
+        let Analysis { tokens, lines, .. } = analysis;
         let end = tokens.len();
         let (last, said) = (tokens[end - 1], &tokens[end.saturating_sub(RECENT)..end - 1]);
         let last_line = lines.last().map_or(0, |line| line.0);
@@ -42,7 +42,7 @@ impl Ending {
                 rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
             });
         let (brackets, quotes) = unclosed(tail(&text[tokens[last_line].start as usize..], LINE_BYTES));
-        let echo = reading.repeats.echo_of[end - 1] as usize;
+        let echo = analysis.repeats.echo_of[end - 1] as usize;
         let next = tokens.get(echo + 1).filter(|_| echo != 0);
         let whole_echo = next.is_some_and(|next| {
             next.opens_line() || matches!(next.shape, Shape::Stop | Shape::Paired | Shape::Close)
@@ -53,15 +53,15 @@ impl Ending {
             .filter(|&shape| shape == last.shape || shape.is_word() && last.shape.is_word())
             .count();
         let values = [
-            squash(reading.finished, 12.0),
-            squash(reading.rounded, 12.0),
-            f32::from(reading.trails_off),
+            squash(analysis.finished, 12.0),
+            squash(analysis.rounded, 12.0),
+            f32::from(analysis.trails_off),
             f32::from(last.shape == Shape::Stop),
             f32::from(last.shape == Shape::Lower || last.shape.is_cjk() || last.shape == Shape::Pause),
             f32::from(matches!(last.shape, Shape::Close | Shape::Paired | Shape::Picture)),
-            squash(reading.passages.last().copied().unwrap_or(0.0), 12.0),
+            squash(analysis.passages.last().copied().unwrap_or(0.0), 12.0),
             f32::from(known),
-            log_count((end - reading.seams.last().map_or(0, |seam| seam.at)).min(2000)),
+            log_count((end - analysis.seams.last().map_or(0, |seam| seam.at)).min(2000)),
             f32::from(stem),
             f32::from(last.shape.is_word() && !known),
             f32::from(last.shape.is_word() && last.sense == 0 && word.len() <= 2 || last.is_cue()),
@@ -72,8 +72,8 @@ impl Ending {
             (alike as f32 + 0.25) / (ends.count() as f32 + 1.0),
             f32::from(matches!(last.shape, Shape::Colon | Shape::Pause | Shape::Mark)),
             f32::from(last.shape == Shape::Number),
-            squash(reading.voice.score(end.saturating_sub(48)..end), 12.0),
-            squash(reading.style.score(end.saturating_sub(48)..end), 12.0),
+            squash(analysis.voice.score(end.saturating_sub(48)..end), 12.0),
+            squash(analysis.style.score(end.saturating_sub(48)..end), 12.0),
             squash(lines.last().map_or(0.0, |line| line.1), 12.0),
         ];
         Self { values, last_line, broken: stem || brackets || quotes, whole_echo }

@@ -1,0 +1,142 @@
+//! A model of either format, and the questions that the cascade asks it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use super::file::{self, ModelError};
+use super::guess::{CutReport, Guess, LONGEST_TEXT, Lead, OpeningReport};
+use super::opening::OpeningScore;
+use super::posterior::Posterior;
+use super::weights::Weights;
+use super::{explain, format1};
+
+static BUILTIN_FILE: &[u8] = include_bytes!("builtin.model");
+
+/// Only its description is read, and only once a text needs the model. A test checks the rest.
+pub(super) static BUILTIN: LazyLock<Weights> =
+    LazyLock::new(|| Weights::read(Cow::Borrowed(BUILTIN_FILE)).expect("the built-in model is sound"));
+
+/// A trained model that finds where reasoning ends when no marker says so.
+///
+/// Clones share their weights.
+#[derive(Clone)]
+pub struct Model {
+    /// `None` is the built-in model.
+    loaded: Option<Arc<Loaded>>,
+}
+
+enum Loaded {
+    Format1(format1::File),
+    Format2(Box<Weights>),
+}
+
+enum Format<'a> {
+    One(format1::Parts<'a>),
+    Two(&'a Weights),
+}
+
+impl Model {
+    /// The model that is compiled into the library. It costs nothing to call.
+    pub fn builtin() -> Self {
+        Self { loaded: None }
+    }
+
+    /// Reads a model file.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not a model, are damaged, or have a newer format.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        Ok(match file::check(bytes)? {
+            1 => Self { loaded: Some(Arc::new(Loaded::Format1(format1::File::read(bytes)?))) },
+            _ => Self::from_weights(Weights::read(bytes.to_vec().into())?),
+        })
+    }
+
+    /// The model as a file, which [`Model::from_bytes`] reads.
+    pub fn as_bytes(&self) -> &[u8] {
+        match self.loaded.as_deref() {
+            None => BUILTIN_FILE,
+            Some(Loaded::Format1(file)) => file.bytes(),
+            Some(Loaded::Format2(weights)) => &weights.bytes,
+        }
+    }
+
+    pub(super) fn from_weights(weights: Weights) -> Self {
+        Self { loaded: Some(Arc::new(Loaded::Format2(Box::new(weights)))) }
+    }
+
+    fn format(&self) -> Format<'_> {
+        match self.loaded.as_deref() {
+            None => Format::Two(&BUILTIN),
+            Some(Loaded::Format1(file)) => Format::One(file.parts()),
+            Some(Loaded::Format2(weights)) => Format::Two(weights),
+        }
+    }
+
+    /// Whether it was trained on outlines, and may be asked about one as if its heading were an opener.
+    /// A file of format 1 must split texts as it always did.
+    pub(crate) fn reads_outlines(&self) -> bool {
+        !matches!(self.loaded.as_deref(), Some(Loaded::Format1(_)))
+    }
+
+    /// A loose look, which about one ordinary answer in thirty passes.
+    pub(crate) fn opens_with_reasoning(&self, text: &str) -> bool {
+        match self.format() {
+            Format::One(parts) => parts.opens_with_reasoning(text),
+            Format::Two(weights) => OpeningScore::new(weights, text).is_reasoning(weights),
+        }
+    }
+
+    /// The same for a text that is still arriving, once more of it can make no difference.
+    pub(crate) fn settled_opening(&self, text: &str) -> Option<bool> {
+        match self.format() {
+            Format::One(parts) => parts.settled_opening(text),
+            Format::Two(weights) => {
+                let score = OpeningScore::new(weights, text);
+                score.is_settled(weights, text).then(|| score.is_reasoning(weights))
+            }
+        }
+    }
+
+    pub(crate) fn guess(&self, text: &str, lead: Lead) -> Guess {
+        let found = match self.format() {
+            _ if text.len() > LONGEST_TEXT => None,
+            Format::One(parts) => parts.cut(text, lead).map(|answer| Guess { answer, probability: None }),
+            Format::Two(weights) => Posterior::of(weights, text, lead).map(|posterior| posterior.guess()),
+        };
+        found.unwrap_or(Guess { answer: lead.presumed_answer(text), probability: None })
+    }
+
+    /// The probability that none of the answer comes before `cut`.
+    pub(crate) fn none_lost(&self, text: &str, lead: Lead, cut: usize) -> Option<f32> {
+        match self.format() {
+            Format::Two(weights) if text.len() <= LONGEST_TEXT => {
+                Posterior::of(weights, text, lead).map(|posterior| posterior.none_lost(cut))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn explain_opening(&self, text: &str) -> OpeningReport {
+        match self.format() {
+            Format::One(parts) => parts.explain_opening(text),
+            Format::Two(weights) => explain::opening(weights, text),
+        }
+    }
+
+    pub(crate) fn explain_guess(&self, text: &str, lead: Lead) -> CutReport {
+        match self.format() {
+            _ if text.len() > LONGEST_TEXT => CutReport::default(),
+            Format::One(parts) => parts.explain_cut(text, lead),
+            Format::Two(weights) => explain::cut(weights, text, lead).unwrap_or_default(),
+        }
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model").field("builtin", &self.loaded.is_none()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,94 @@
+//! The probability of each place being the start of the answer, and the choice among them.
+
+use super::features;
+use super::guess::{Guess, Lead};
+use super::math::{larger, softmax};
+use super::network::{TextPass, segment_inputs};
+use super::segments::Document;
+use super::weights::{Calibration, Weights};
+
+pub(super) fn read(weights: &Weights, document: &Document) -> TextPass {
+    let embeddings = weights.embeddings();
+    let inputs = segment_inputs(&document.tokens, &document.segments, &features::of(document), |row| {
+        embeddings.get(row)
+    });
+    TextPass::new(weights, &inputs, |_| {})
+}
+
+pub(super) struct Posterior {
+    /// Zero, the offset of each seam, and the text's length.
+    pub offsets: Vec<usize>,
+    pub probabilities: Vec<f32>,
+    late_cost: f32,
+    risk_scale: f32,
+    /// The cost of cutting a text that is all answer.
+    harm_cost: f32,
+}
+
+impl Posterior {
+    /// `None` if the text has no tokens.
+    pub(super) fn of(weights: &Weights, text: &str, lead: Lead) -> Option<Self> {
+        let document = Document::new(text, weights.vocabulary())?;
+        Some(Self::new(
+            offsets(&document, text),
+            document.is_cut_off(),
+            &read(weights, &document).logits,
+            &weights.calibration,
+            lead,
+        ))
+    }
+
+    pub(super) fn new(
+        offsets: Vec<usize>,
+        is_cut_off: bool,
+        logits: &[f32],
+        calibration: &Calibration,
+        lead: Lead,
+    ) -> Self {
+        let (answer_bias, harm_cost) = match lead {
+            Lead::Opener => (calibration.answer_bias_after_opener, calibration.late_cost),
+            Lead::Untagged => (calibration.answer_bias_untagged, calibration.harm_cost),
+        };
+        let mut probabilities: Vec<f32> =
+            logits.iter().map(|logit| logit / calibration.temperature).collect();
+        if let [all_answer, .., all_reasoning] = &mut probabilities[..] {
+            *all_answer += answer_bias;
+            *all_reasoning += if is_cut_off { calibration.cut_off_bias } else { calibration.reasoning_bias };
+        }
+        softmax(&mut probabilities);
+        Self {
+            offsets,
+            probabilities,
+            late_cost: calibration.late_cost,
+            risk_scale: calibration.risk_scale,
+            harm_cost,
+        }
+    }
+
+    /// The cut that is worth most. A late one loses part of the answer and an early one does not, so
+    /// close calls go early.
+    pub(super) fn guess(&self) -> Guess {
+        let (mut risk, mut best) = (0.0, (0, f32::MIN));
+        for (&offset, &probability) in self.offsets.iter().zip(&self.probabilities) {
+            if probability - risk > best.1 {
+                best = (offset, probability - risk);
+            }
+            risk += probability * if offset == 0 { self.harm_cost } else { self.late_cost };
+        }
+        Guess { answer: best.0, probability: Some(self.none_lost(best.0)) }
+    }
+
+    /// The probability that the answer starts no earlier than `cut`.
+    pub(super) fn none_lost(&self, cut: usize) -> f32 {
+        let earlier = self.offsets.partition_point(|&offset| offset < cut);
+        let (lost, kept) = self.probabilities.split_at(earlier);
+        let (lost, kept) = (lost.iter().sum::<f32>(), kept.iter().sum::<f32>());
+        // A damaged model's NaN becomes zero.
+        larger(0.0, kept / (kept + self.risk_scale * lost))
+    }
+}
+
+/// The places that a text's logits are for.
+pub(super) fn offsets(document: &Document, text: &str) -> Vec<usize> {
+    [0].into_iter().chain(document.offsets().skip(1)).chain([text.len()]).collect()
+}

@@ -10,7 +10,7 @@ use crate::json::{New, Value};
 pub(crate) fn read_response<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let is_step = |step: Value| step.has_one_of("type", &["thought", "model_output"]);
     let Some(steps) = record.array("steps").filter(|steps| steps.children().any(is_step)) else {
-        return false;
+        return read_outputs(record, found);
     };
     let first = found.replies.len();
     conversation::read(steps, |step| read_turn(step).or_else(|| tool_step(step)), found);
@@ -21,6 +21,20 @@ pub(crate) fn read_response<'d>(record: Value<'d>, found: &mut Found<'d>) -> boo
     true
 }
 
+/// Before there were steps, a response had one list of parts. vLLM's `outputs` have no type.
+fn read_outputs<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    let is_own = |parts: &Value| parts.children().any(|part| part.has_one_of("type", &["thought", "text"]));
+    let Some(parts) = record.array("outputs").filter(is_own) else { return false };
+    let mut reply = Reply::of_parts(record, parts, text_part, thought);
+    reply.read_stop(record.get("status"));
+    reply.facts.is_summarised = true;
+    found.add(reply)
+}
+
+fn thought(_: Value, text: New) -> New {
+    New::object([("type", New::text("thought")), ("summary", New::array([text_part(text)]))])
+}
+
 /// A step of a response, or of a request's `input`.
 pub(crate) fn read_turn(step: Value) -> Option<Turn> {
     let kind = step.string("type").filter(|_| step.parent().is_some() && step.key().is_none())?;
@@ -29,10 +43,7 @@ pub(crate) fn read_turn(step: Value) -> Option<Turn> {
     }
     if kind.is_word("model_output") {
         let mut reply = Reply::keyed(step, "content", "reasoning");
-        let build = |_: Value, text| {
-            New::object([("type", New::text("thought")), ("summary", New::array([text_part(text)]))])
-        };
-        reply.home = Home::Item { before: step, build };
+        reply.home = Home::Item { before: step, build: thought };
         if let ([(_, holder)], Some(1)) =
             (&mut reply.text_parts[..], step.array("content").map(Value::child_count))
         {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::blocks::{Blocks, OpenBlock};
 use super::closers::{self, Closers};
-use super::input::{Finding, Input, Prefill};
+use super::input::{Finding, Input, Prefill, Unclosed};
 use super::layout::{Cut, skip_space};
 use super::mentions::{self, Context, Mention};
 use super::pairs::Pair;
@@ -207,9 +207,14 @@ impl<'a> Walk<'a, '_> {
         let Input { rules, text, .. } = self.input;
         let dialect = &rules.dialects[id];
         let leads = token.start == self.blocks.answer_start();
-        let mention = if leads { None } else { self.mention(token, Context::as_opener) };
+        let mention = if leads {
+            None
+        } else {
+            self.mention(token, |context| context.as_opener().or_else(|| context.as_example()))
+        };
         let misplaced = dialect.leading && !(leads && self.last_dialect.is_none_or(|last| last == id));
-        if misplaced || mention == Some(Mention::Indented) {
+        if misplaced || matches!(mention, Some(Mention::Indented | Mention::BlockQuote | Mention::Announced))
+        {
             if !self.opened_in_answer.contains(&id) {
                 self.opened_in_answer.push(id);
             }
@@ -230,6 +235,7 @@ impl<'a> Walk<'a, '_> {
                 None if rules.markers[token.marker].is_words() => {
                     "it is ordinary words, and its closer never comes"
                 }
+                None if leads && self.is_first_word(token, &context) => Mention::InSentence.reason(),
                 None if !context.starts_line() && !context.starts_emphasised_line() => {
                     "it is never closed and does not start a line"
                 }
@@ -256,6 +262,24 @@ impl<'a> Walk<'a, '_> {
             ignore(trace, token, "perfect_match is turned off");
             self.skip_to = closer.end;
         }
+    }
+
+    /// Whether an opener that is never closed is the first word of a sentence about it.
+    fn is_first_word(&self, opener: Token, context: &Context) -> bool {
+        let Input { rules, text, situation, options, .. } = self.input;
+        let may_end_block = |token: &Token| {
+            let role = &rules.roles[token.marker];
+            role.opens.is_none() && token.start < self.turn_end
+        };
+        let is_in_doubt = || {
+            options.unclosed != Some(Unclosed::Reasoning)
+                && situation.guesses_boundary()
+                && !self.input.tokens_from(opener.end).iter().any(may_end_block)
+                && !text[opener.end..].contains("</")
+                && !learned::reads_as_reasoning(self.input, opener.end..text.len())
+        };
+        context.mark_after() && context.after.contains(char::is_alphabetic)
+            || self.blocks.is_empty() && context.may_open_a_sentence() && is_in_doubt()
     }
 
     /// The end of an opener, with its summary line and any repeats of it.
@@ -368,7 +392,9 @@ impl<'a> Walk<'a, '_> {
                 && learned::reads_as_reasoning(self.input, 0..closer.start)
         };
         let ends_text = skip_space(text, closer.end) >= self.turn_end;
-        (context.may_be_a_word(ends_text) && !follows_reasoning()).then_some(Mention::InSentence)
+        let is_word = context.precedes_real_closer(closer) == Ok(true)
+            || context.may_be_a_word(ends_text) && !follows_reasoning();
+        is_word.then_some(Mention::InSentence)
     }
 
     fn mention(&mut self, token: Token, judge: impl Fn(&Context<'a>) -> Option<Mention>) -> Option<Mention> {

@@ -11,6 +11,10 @@ pub(crate) const CONTEXT: usize = 2048;
 /// How many repeats of an opener, one straight after another, count as part of it.
 pub(crate) const MAX_REPEATS: usize = 8;
 
+/// The HTML elements that set a word off.
+const INLINE_ELEMENTS: [&str; 14] =
+    ["b", "i", "u", "em", "strong", "kbd", "samp", "tt", "var", "mark", "span", "q", "td", "li"];
+
 /// Why a marker is plain text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mention {
@@ -19,6 +23,8 @@ pub(crate) enum Mention {
     Indented,
     InlineCode,
     Quoted,
+    BlockQuote,
+    Announced,
     CalledATag,
     InSentence,
     Placeholder,
@@ -32,6 +38,8 @@ impl Mention {
             Self::Indented => "it is in indented code",
             Self::InlineCode => "it is in inline code",
             Self::Quoted => "it is in quotes",
+            Self::BlockQuote => "it is in a block quote",
+            Self::Announced => "the line before calls it a tag",
             Self::CalledATag => "the sentence calls it a tag",
             Self::InSentence => "it is part of a sentence",
             Self::Placeholder => "the pair holds only a placeholder or a connective",
@@ -46,6 +54,12 @@ pub(crate) struct Context<'t> {
     pub(super) after: &'t str,
     /// The line goes on in text that has not arrived.
     open_ended: bool,
+    /// The lines before this one, as far as they are in reach.
+    above: &'t str,
+    /// All that is in reach after the marker, on any line.
+    ahead: &'t str,
+    /// More text may yet come into reach.
+    may_grow: bool,
 }
 
 impl<'t> Context<'t> {
@@ -62,11 +76,15 @@ impl<'t> Context<'t> {
         let (before, after) = (&text[from..marker.start], &text[marker.end..to]);
         let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |at| at + 1);
         let line_end = memchr::memchr(b'\n', after.as_bytes());
+        let may_grow = !complete && text.len() < marker.end + CONTEXT;
         Self {
             rules,
             before: &before[line_start..],
             after: &after[..line_end.unwrap_or(after.len())],
-            open_ended: !complete && line_end.is_none() && text.len() < marker.end + CONTEXT,
+            open_ended: may_grow && line_end.is_none(),
+            above: &before[..line_start],
+            ahead: after,
+            may_grow,
         }
     }
 
@@ -101,9 +119,42 @@ impl<'t> Context<'t> {
         if (role.starts_header || role.ends_message) && self.channel_token_in_sentence(token)? {
             return Ok(Some(Mention::InSentence));
         }
+        if self.precedes_real_closer(token)? {
+            return Ok(Some(Mention::InSentence));
+        }
         let openers = role.closes.iter().flat_map(|&dialect| &rules.dialects[dialect].openers);
         let mut between = openers.filter_map(|&opener| self.before.rsplit_once(&rules.markers[opener].text));
         Ok(between.any(|(_, body)| is_placeholder(rules, body, true)).then_some(Mention::Placeholder))
+    }
+
+    /// Whether a sentence runs on through a closer, and the same closer then ends one before an answer.
+    pub fn precedes_real_closer(&self, token: Token) -> Result<bool, NeedMore> {
+        let rules = self.rules;
+        let Some(id) = rules.roles[token.marker].closes else { return Ok(false) };
+        // In `<think> a </think> b` the spaces are padding.
+        if !self.follows_word() || self.before.starts_with(' ') || rules.markers[token.marker].is_words() {
+            return Ok(false);
+        }
+        if matches!(self.after, "" | " " | ",") {
+            return self.or_wait(false);
+        }
+        let next = self.after.strip_prefix(' ');
+        if !self.after.starts_with(", ") && !next.is_some_and(|next| next.starts_with(char::is_lowercase)) {
+            return Ok(false);
+        }
+        let closer = &rules.markers[token.marker].text;
+        let ends_thought = |text: &str| sentence::is_ended(text.trim_end_matches(['\r', '\n']));
+        let mut starts = self.ahead.match_indices(closer).map(|(at, _)| at);
+        let real = starts.find(|&at| ends_thought(&self.ahead[..at]));
+        let between = &self.ahead[..real.unwrap_or(self.ahead.len())];
+        let reopens = |&opener: &usize| between.contains(&rules.markers[opener].text);
+        if between.contains("```") || rules.dialects[id].openers.iter().any(reopens) {
+            return Ok(false);
+        }
+        match real.is_some_and(|at| !self.ahead[at + closer.len()..].trim_start().is_empty()) {
+            false if self.may_grow => Err(NeedMore),
+            has_answer => Ok(has_answer),
+        }
     }
 
     /// The part of [`in_block`](Self::in_block) that holds for any marker.
@@ -170,6 +221,45 @@ impl<'t> Context<'t> {
         })
     }
 
+    /// Whether an opener starts an example that is put on show, so that its closer is text too.
+    pub fn as_example(&self) -> Option<Mention> {
+        match () {
+            () if self.before.starts_with("> ") || self.starts_quoted_line() => Some(Mention::BlockQuote),
+            () => self.announcement().map(|_| Mention::Announced),
+        }
+    }
+
+    fn starts_quoted_line(&self) -> bool {
+        self.before.contains('>') && self.before.trim_start_matches(['>', ' ']).is_empty()
+    }
+
+    /// The last clause before a marker on a line of its own, if it speaks of a tag and ends in a colon.
+    fn announcement(&self) -> Option<&'t str> {
+        if !self.starts_line() || !self.after.trim().is_empty() {
+            return None;
+        }
+        let clause = self.above.trim_end().strip_suffix([':', '：'])?.rsplit(['\n', '.', '。']).next()?;
+        let names_tag = self.has_word_of(WordList::TagNouns, clause)
+            || self.words().unspaced(WordList::TagNouns).any(|noun| clause.contains(noun));
+        names_tag.then_some(clause)
+    }
+
+    /// `The closing tag is:`, and then the marker on a line of its own.
+    fn is_announced_by_kind(&self) -> bool {
+        let kinds = [WordList::Descriptions, WordList::TagLabels];
+        self.announcement().is_some_and(|clause| {
+            let words: Vec<_> = clause.split_whitespace().collect();
+            words.windows(2).any(|pair| {
+                kinds.iter().any(|&kind| self.has_word_of(kind, pair[0]))
+                    && self.has_word_of(WordList::TagNouns, pair[1])
+            })
+        })
+    }
+
+    fn has_word_of(&self, list: WordList, text: &str) -> bool {
+        text.split(|c: char| !c.is_alphabetic()).any(|word| self.words().has_in_any_case(list, word))
+    }
+
     /// Whether a closer that no opener awaits is only mentioned.
     pub fn as_lone_closer(&self) -> Option<Mention> {
         self.code_or_quotes().unwrap_or(None).or_else(|| {
@@ -179,6 +269,9 @@ impl<'t> Context<'t> {
                     && self.words().of(WordList::Sequels).any(|word| after.starts_with(word))
             };
             match () {
+                () if self.starts_quoted_line() => Some(Mention::BlockQuote),
+                () if self.is_announced_by_kind() => Some(Mention::Announced),
+                () if sentence::opens_with_particle(self.after) => Some(Mention::InSentence),
                 () if sentence::is_ended(self.before) || self.before.is_empty() && self.after.is_empty() => {
                     None
                 }
@@ -199,15 +292,35 @@ impl<'t> Context<'t> {
     pub fn may_be_a_word(&self, ends_text: bool) -> bool {
         let lead_in = self.before.trim_end_matches(' ');
         match self.after.trim_end() {
+            "" if self.starts_line() => self.announcement().is_some(),
             "" if self.follows_space() => sentence::is_open(lead_in) || ends_text && lead_in.ends_with(':'),
             "" => ends_text && lead_in.ends_with(|c| is_unspaced(c) || c == '：'),
             after => {
                 let is_particle = sentence::opens_without_capital(after) && !after.as_bytes()[0].is_ascii();
                 let is_set_off =
                     after.starts_with(' ') && sentence::opens_without_capital(after.trim_start());
-                self.follows_word() && (is_particle || is_set_off)
+                self.follows_word() && (is_particle || is_set_off) || self.is_spaced_like_a_word()
             }
         }
+    }
+
+    /// One space stands on each side, and either no sentence ends before the marker or none starts after it.
+    fn is_spaced_like_a_word(&self) -> bool {
+        let (Some(before), Some(after)) = (self.before.strip_suffix(' '), self.after.strip_prefix(' '))
+        else {
+            return false;
+        };
+        // A capital alone shows no new sentence: German nouns and titles have one too.
+        let next = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
+        let goes_on = !next.is_empty() && !self.words().has(WordList::SentenceStarters, next);
+        before.ends_with(char::is_alphanumeric) && goes_on
+            || sentence::is_ended(before) && after.starts_with(char::is_lowercase)
+    }
+
+    /// Whether the rest of the line is the rest of a sentence whose first word is the marker.
+    pub fn may_open_a_sentence(&self) -> bool {
+        let runs_on = self.after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
+        (runs_on || sentence::opens_with_particle(self.after)) && sentence::is_ended(self.after.trim_end())
     }
 
     /// Whether the marker is followed by what can only go on with a sentence.
@@ -344,7 +457,23 @@ impl<'t> Context<'t> {
                 return Ok(Some(Mention::Quoted));
             }
         }
-        Ok(self.in_inline_code()?.then_some(Mention::InlineCode))
+        Ok((self.in_inline_element()? || self.in_inline_code()?).then_some(Mention::InlineCode))
+    }
+
+    /// `<kbd></think></kbd>`.
+    fn in_inline_element(&self) -> Result<bool, NeedMore> {
+        let Some((_, tag)) = self.before.strip_suffix('>').and_then(|rest| rest.rsplit_once('<')) else {
+            return Ok(false);
+        };
+        let name = tag.split_once(' ').map_or(tag, |(name, _)| name);
+        if !INLINE_ELEMENTS.contains(&name) {
+            return Ok(false);
+        }
+        let end_tag = format!("</{name}>");
+        match self.after.starts_with(&end_tag) {
+            false if end_tag.starts_with(self.after) => self.or_wait(false),
+            found => Ok(found),
+        }
     }
 
     /// In `say "hi"</think>"Hi"` the quote before the marker closes something else.

@@ -49,6 +49,13 @@ pub(super) fn opens_with_suffix(text: &str) -> bool {
     text.strip_prefix(['-', '\'', '’']).is_some_and(|rest| rest.starts_with(char::is_alphabetic))
 }
 
+/// Whether `text` opens with a Japanese particle, which needs a noun before it: `は終了`, but not `はい`.
+pub(super) fn opens_with_particle(text: &str) -> bool {
+    let is_kanji_or_katakana = |c| matches!(c, '\u{30a1}'..='\u{30fa}' | '\u{4e00}'..='\u{9fff}');
+    text.strip_prefix(['は', 'が', 'を', 'の', 'に', 'で', 'と'])
+        .is_some_and(|rest| rest.starts_with(is_kanji_or_katakana))
+}
+
 /// A letter, or a mark that the scripts of India and Thailand put on one.
 pub(super) fn is_letter(c: char) -> bool {
     c.is_alphabetic() || is_unspaced(c) || matches!(c, '\u{0900}'..='\u{0dff}') && !ENDS.contains(&c)

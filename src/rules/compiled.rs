@@ -9,7 +9,7 @@ use super::marker::{Marker, Match, NeedMore};
 use super::named_pair::NamedTag;
 use super::parsed::{PHRASES, Parsed, WORDS};
 use super::phrases::Phrases;
-use super::schema::{ChannelRow, RulesFile, TemplateRow, Text};
+use super::schema::{ChannelRow, RulesFile, TemplateRow, Text, WordList};
 use super::spelling::Spelling;
 use super::strategy::NAMED_PAIR;
 use super::table::MarkerTable;
@@ -84,11 +84,10 @@ impl Rules {
         Self {
             spellings: spellings.filter_map(|(name, spelling)| Some((name.0.clone(), spelling?))).collect(),
             #[cfg(feature = "formats")]
-            has_escaped_start: table
-                .markers
-                .iter()
-                .flat_map(|marker| marker.text.bytes().take(2))
-                .any(|b| b < 0x20 || b == b'"' || b == b'\\'),
+            has_escaped_start: table.markers.iter().any(|marker| {
+                // A backslash in second place is still there once it is escaped.
+                marker.text.starts_with('\\') || marker.text.bytes().take(2).any(|b| b < 0x20 || b == b'"')
+            }),
             markers: table.markers,
             roles: table.roles,
             usual_dialect: dialects.iter().position(|dialect| dialect.name == USUAL_DIALECT),
@@ -176,9 +175,11 @@ impl Rules {
         }
         let is_disabled =
             |marker: &Marker| matches!(marker.match_at(text.as_bytes(), at, true), Match::Full(_));
+        let is_qualifier = |word: &str| self.words().has_in_any_case(WordList::TagQualifiers, word);
         let tag = NamedTag::at(text, at, complete)?;
         Ok(tag.filter(|tag| {
-            tag.opens(&self.reasoning_tag_words) && !self.disabled_openers.iter().any(is_disabled)
+            tag.opens(&self.reasoning_tag_words, is_qualifier)
+                && !self.disabled_openers.iter().any(is_disabled)
         }))
     }
 

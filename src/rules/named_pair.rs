@@ -67,10 +67,17 @@ impl NamedTag {
         Ok(Some(Self { end: at + window.len() - after.len(), brackets, words, is_closer }))
     }
 
-    pub(super) fn opens(&self, reasoning_words: &[String]) -> bool {
+    /// Whether the name says reasoning and nothing else, as `<ThoughtBubble>` does not.
+    pub(super) fn opens(&self, reasoning_words: &[String], is_qualifier: impl Fn(&str) -> bool) -> bool {
         let says_reasoning =
             |word: &String| reasoning_words.iter().any(|known| known.eq_ignore_ascii_case(word));
-        !self.is_closer && self.words.iter().any(says_reasoning)
+        // An id such as `6f2a` falls apart into numbers and a few letters.
+        let has_number = self.words.iter().any(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        let is_of_id =
+            |word: &str| has_number && (word.len() <= 2 || word.bytes().all(|b| b.is_ascii_hexdigit()));
+        !self.is_closer
+            && self.words.iter().any(says_reasoning)
+            && self.words.iter().all(|word| says_reasoning(word) || is_of_id(word) || is_qualifier(word))
     }
 
     /// The next closer of this opener from `from` on, or else how far the text is known to have none.

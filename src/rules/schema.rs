@@ -45,6 +45,8 @@ pub(crate) enum WordList {
     Descriptions,
     Copulas,
     TagLabels,
+    TagQualifiers,
+    SentenceStarters,
     QuestionWords,
     ReplyWords,
     Compounds,

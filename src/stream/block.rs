@@ -73,7 +73,9 @@ impl Block {
         let others = others.filter(|&marker| {
             !machine.rules.markers[marker].is_words() || machine.rules.roles[marker].tool_call
         });
-        let watch = Watch::new(&machine.rules, closers.iter().copied().chain(others));
+        let of_group =
+            dialect.filter(|_| eager).into_iter().flat_map(|id| &machine.rules.dialects[id].other_closers);
+        let watch = Watch::new(&machine.rules, closers.iter().chain(of_group).copied().chain(others));
         Self {
             dialect,
             closers,
@@ -94,7 +96,7 @@ impl Block {
                 if is_foreign && self.tentative.is_some() {
                     return Some(self.give_up(machine, "an opener came, so the prompt had opened no block"));
                 }
-                if is_foreign && machine.rules.roles[token.marker].closes.is_none() {
+                if is_foreign && !self.may_close(machine, token) {
                     self.await_closer(machine, token);
                     continue;
                 }
@@ -133,10 +135,17 @@ impl Block {
         machine.window.examine_to(opener.end);
     }
 
+    fn is_of_group(&self, machine: &Machine, closer: Token) -> bool {
+        self.dialect.is_some_and(|id| machine.rules.dialects[id].closes_with(closer.marker))
+    }
+
+    fn may_close(&self, machine: &Machine, token: Token) -> bool {
+        machine.rules.roles[token.marker].closes.is_some() || self.is_of_group(machine, token)
+    }
+
     fn is_awaited(&self, machine: &Machine, closer: Token) -> bool {
-        let is_of_group =
-            self.dialect.is_some_and(|id| machine.rules.dialects[id].closes_with(closer.marker));
-        !is_of_group && machine.rules.roles[closer.marker].closes.is_some_and(|id| self.awaited.contains(&id))
+        !self.is_of_group(machine, closer)
+            && machine.rules.roles[closer.marker].closes.is_some_and(|id| self.awaited.contains(&id))
     }
 
     /// Another dialect's closer ends the block only if its own never comes, so what follows has to wait.
@@ -203,14 +212,14 @@ impl Block {
     /// Reads what is held again for another dialect's closer or a tool call, now that no closer will come.
     fn other_end(&mut self, machine: &mut Machine) -> Option<Token> {
         let rules = std::sync::Arc::clone(&machine.rules);
-        let watch = Watch::new(
-            &rules,
-            rules.with_role(may_end_block).filter(|&marker| !rules.markers[marker].is_words()),
-        );
+        let of_group = self.dialect.into_iter().flat_map(|id| &rules.dialects[id].other_closers).copied();
+        let markers = rules.with_role(may_end_block).chain(of_group);
+        let watch = Watch::new(&rules, markers.filter(|&marker| !rules.markers[marker].is_words()));
         machine.window.rewind();
         while let Some(token) = machine.window.next_marker(&rules, &watch, true) {
             let role = &rules.roles[token.marker];
-            let may_end = role.tool_call || role.closes.is_some() && !self.is_awaited(machine, token);
+            let may_end =
+                role.tool_call || self.may_close(machine, token) && !self.is_awaited(machine, token);
             if may_end && machine.window.acts(&rules, token, true) == Ok(true) {
                 return Some(token);
             }

@@ -58,23 +58,25 @@ pub(super) fn add_product(left: Rows<'_>, right: &[f32], sums: &mut [f32]) {
         while column < columns {
             let sums = &mut sums[row * columns..];
             column += match (tall, columns - column) {
-                (true, 16..) => add_block::<4, 16>(left, row, right, column, sums),
-                (true, 4..) => add_block::<4, 4>(left, row, right, column, sums),
-                (true, _) => add_block::<4, 1>(left, row, right, column, sums),
-                (false, 96..) => add_block::<1, 96>(left, row, right, column, sums),
-                (false, 48..) => add_block::<1, 48>(left, row, right, column, sums),
-                (false, 32..) => add_block::<1, 32>(left, row, right, column, sums),
-                (false, 16..) => add_block::<1, 16>(left, row, right, column, sums),
-                (false, _) => add_block::<1, 1>(left, row, right, column, sums),
+                (true, 16..) => add_four_rows::<16>(left, row, right, column, sums),
+                (true, 4..) => add_four_rows::<4>(left, row, right, column, sums),
+                (true, _) => add_four_rows::<1>(left, row, right, column, sums),
+                (false, 96..) => add_one_row::<96>(left, row, right, column, sums),
+                (false, 48..) => add_one_row::<48>(left, row, right, column, sums),
+                (false, 32..) => add_one_row::<32>(left, row, right, column, sums),
+                (false, 16..) => add_one_row::<16>(left, row, right, column, sums),
+                (false, _) => add_one_row::<1>(left, row, right, column, sums),
             };
         }
         row += if tall { 4 } else { 1 };
     }
 }
 
-/// One block of the product, small enough to stay in registers. Returns its width.
+/// A block of the product that is small enough to stay in registers. Returns its width.
+///
+/// The rows are written out because the compiler does not always unroll a loop over them.
 #[inline(always)]
-fn add_block<const HEIGHT: usize, const WIDTH: usize>(
+fn add_four_rows<const WIDTH: usize>(
     left: Rows,
     row: usize,
     right: &[f32],
@@ -82,23 +84,48 @@ fn add_block<const HEIGHT: usize, const WIDTH: usize>(
     sums: &mut [f32],
 ) -> usize {
     let columns = right.len() / left.width;
-    let rows: [&[f32]; HEIGHT] = std::array::from_fn(|index| left.row(row + index));
-    let mut block = [[0.0; WIDTH]; HEIGHT];
-    for (inner, weights) in (0..left.width).zip(right.chunks_exact(columns)) {
-        let weights = &weights[column..column + WIDTH];
-        for index in 0..HEIGHT {
-            let value = rows[index][inner];
-            for lane in 0..WIDTH {
-                block[index][lane] += value * weights[lane];
-            }
-        }
+    let rows = (left.row(row), left.row(row + 1), left.row(row + 2), left.row(row + 3));
+    let mut block = ([0.0; WIDTH], [0.0; WIDTH], [0.0; WIDTH], [0.0; WIDTH]);
+    for inner in 0..left.width {
+        let weights = &right[inner * columns + column..][..WIDTH];
+        add_scaled::<WIDTH>(&mut block.0, rows.0[inner], weights);
+        add_scaled::<WIDTH>(&mut block.1, rows.1[inner], weights);
+        add_scaled::<WIDTH>(&mut block.2, rows.2[inner], weights);
+        add_scaled::<WIDTH>(&mut block.3, rows.3[inner], weights);
     }
-    for (index, block) in block.iter().enumerate() {
-        add(&mut sums[index * columns + column..][..WIDTH], block);
-    }
+    add_scaled::<WIDTH>(&mut sums[column..], 1.0, &block.0);
+    add_scaled::<WIDTH>(&mut sums[columns + column..], 1.0, &block.1);
+    add_scaled::<WIDTH>(&mut sums[2 * columns + column..], 1.0, &block.2);
+    add_scaled::<WIDTH>(&mut sums[3 * columns + column..], 1.0, &block.3);
     WIDTH
 }
 
+#[inline(always)]
+fn add_one_row<const WIDTH: usize>(
+    left: Rows,
+    row: usize,
+    right: &[f32],
+    column: usize,
+    sums: &mut [f32],
+) -> usize {
+    let columns = right.len() / left.width;
+    let mut block = [0.0; WIDTH];
+    for (inner, &value) in left.row(row).iter().enumerate() {
+        add_scaled::<WIDTH>(&mut block, value, &right[inner * columns + column..]);
+    }
+    add_scaled::<WIDTH>(&mut sums[column..], 1.0, &block);
+    WIDTH
+}
+
+#[inline(always)]
+fn add_scaled<const WIDTH: usize>(sums: &mut [f32], scale: f32, values: &[f32]) {
+    let (sums, values) = (&mut sums[..WIDTH], &values[..WIDTH]);
+    for lane in 0..WIDTH {
+        sums[lane] += scale * values[lane];
+    }
+}
+
+#[cfg(feature = "train")]
 #[inline(always)]
 pub(super) fn add(sums: &mut [f32], values: &[f32]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);

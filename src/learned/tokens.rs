@@ -86,6 +86,7 @@ impl Token {
         self.row == mark_row(marks.as_bytes()[0], marks.len())
     }
 
+    #[inline(always)]
     pub(super) fn is_function_word(self) -> bool {
         (FIRST_WORD_ROW..FIRST_WORD_ROW + FUNCTION_WORDS).contains(&self.row)
     }

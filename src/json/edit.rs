@@ -248,7 +248,9 @@ impl Editor {
                 style.write_separator(&mut bytes);
                 style.write_member(member, keyed, &mut bytes);
             }
-            let mut pieces = spelled.split(|&byte| byte == 0);
+            let mut start = 0;
+            let mut pieces = memchr::memchr_iter(0, spelled)
+                .map(|end| &spelled[std::mem::replace(&mut start, end + 1)..end]);
             while let (Some(key), Some(value)) = (pieces.next(), pieces.next()) {
                 style.write_separator(&mut bytes);
                 style.write_spelled(key, value, &mut bytes);

@@ -43,7 +43,7 @@ struct Node {
     /// How many siblings come before it.
     position: u32,
     children: u32,
-    /// An object's keys, as the union of their [`key_bit`]s.
+    /// An object's keys, as the union of their [`key_bits`].
     key_bits: u32,
     kind: Kind,
     escapes: string::Escapes,
@@ -51,9 +51,10 @@ struct Node {
 
 /// Telling a record's shape asks for many keys that it lacks; this rules most out without a search.
 #[inline(always)]
-fn key_bit(key: &[u8]) -> u32 {
-    let first = key.first().map_or(0, u8::to_ascii_lowercase);
-    1 << ((usize::from(first) + key.len() * 7) % 32)
+fn key_bits(key: &[u8]) -> u32 {
+    let letter = |byte: Option<&u8>| usize::from(byte.map_or(0, |byte| byte | 0x20));
+    let (first, second, last) = (letter(key.first()), letter(key.get(1)), letter(key.last()));
+    1 << ((first + key.len() * 7) % 32) | 1 << ((second * 3 + last * 5 + key.len()) % 32)
 }
 
 /// One parsed value, and the bytes that it was parsed from.
@@ -195,9 +196,10 @@ impl<'d> Value<'d> {
     }
 
     /// An object's member. Of repeated keys the last wins, and the exact spelling wins over another case.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
-        if self.node().key_bits & key_bit(key.as_bytes()) == 0 { None } else { self.search(key) }
+        let bits = key_bits(key.as_bytes());
+        if self.node().key_bits & bits != bits { None } else { self.search(key) }
     }
 
     fn search(self, key: &str) -> Option<Self> {
@@ -223,29 +225,36 @@ impl<'d> Value<'d> {
         members.filter(move |member| member.key().is_some_and(|name| name.is_word(key)))
     }
 
+    #[inline(always)]
     pub fn string(self, key: &str) -> Option<Self> {
         self.get(key).filter(|value| value.is(Kind::String))
     }
 
     /// A member that is a string with something in it.
+    #[inline(always)]
     pub fn filled_string(self, key: &str) -> Option<Self> {
         self.string(key).filter(|value| !value.inner().is_empty())
     }
 
+    #[inline(always)]
     pub fn array(self, key: &str) -> Option<Self> {
         self.get(key).filter(|value| value.is(Kind::Array))
     }
 
+    #[inline(always)]
     pub fn object(self, key: &str) -> Option<Self> {
         self.get(key).filter(|value| value.is(Kind::Object))
     }
 
     /// The elements of a member that is an array; otherwise nothing.
+    #[inline(always)]
     pub fn items(self, key: &str) -> impl Iterator<Item = Self> + Clone + use<'d> {
-        self.array(key).into_iter().flat_map(Self::children)
+        let mut elements = self.array(key).map(Self::children);
+        std::iter::from_fn(move || elements.as_mut()?.next())
     }
 
     /// Whether the member `key` is the string `word`.
+    #[inline(always)]
     pub fn has(self, key: &str, word: &str) -> bool {
         self.get(key).is_some_and(|value| value.is_word(word))
     }
@@ -260,15 +269,18 @@ impl<'d> Value<'d> {
     }
 
     /// Whether there is a member `key`, of any kind.
+    #[inline(always)]
     pub fn has_key(self, key: &str) -> bool {
         self.get(key).is_some()
     }
 
     /// Whether the member `key` is `true` or `false`.
+    #[inline(always)]
     pub fn has_flag(self, key: &str) -> bool {
         self.get(key).is_some_and(|value| matches!(value.kind(), Kind::True | Kind::False))
     }
 
+    #[inline(always)]
     pub fn is_true(self, key: &str) -> bool {
         self.get(key).is_some_and(|value| value.is(Kind::True))
     }

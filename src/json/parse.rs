@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::string::{self, Escapes};
-use super::{Document, Kind, MAX_DEPTH, Node, key_bit};
+use super::{Document, Kind, MAX_DEPTH, Node, key_bits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SyntaxError {
@@ -105,7 +105,7 @@ impl Parser<'_> {
         self.string()?;
         let is_escaped = self.nodes.last().is_some_and(|key| key.escapes.any);
         self.nodes[self.open].key_bits |=
-            if is_escaped { u32::MAX } else { key_bit(&self.bytes[start..self.at - 1]) };
+            if is_escaped { u32::MAX } else { key_bits(&self.bytes[start..self.at - 1]) };
         if self.eat(b':') { Ok(()) } else { Err(self.error("expected `:`")) }
     }
 

@@ -197,7 +197,8 @@ pub fn decode_into(raw: &[u8], out: &mut Vec<u8>) {
 pub fn decode(raw: &[u8]) -> String {
     let mut bytes = Vec::new();
     decode_into(raw, &mut bytes);
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    simdutf8::basic::from_utf8(&bytes)
+        .map_or_else(|_| String::from_utf8_lossy(&bytes).into_owned(), str::to_owned)
 }
 
 /// Appends `text` as the inside of a JSON string.

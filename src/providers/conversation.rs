@@ -53,6 +53,9 @@ impl<'d> Turn<'d> {
 /// Says what a value is, if it is a turn of one kind.
 pub(crate) type TurnReader = for<'d> fn(Value<'d>) -> Option<Turn<'d>>;
 
+/// Reads a record, and says whether it was of one shape.
+pub(crate) type RecordShape = for<'d> fn(Value<'d>, &mut Found<'d>) -> bool;
+
 /// Takes the turns of one conversation in order.
 pub(crate) struct Conversation<'d> {
     /// Where the replies since the user's last message start.

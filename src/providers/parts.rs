@@ -156,8 +156,13 @@ impl<'d> Stored<'d> {
 }
 
 /// The members in which a message or a delta may keep reasoning. They often repeat each other.
+#[inline]
 pub(crate) fn reasoning_members(object: Value) -> impl Iterator<Item = Value> {
-    REASONING_KEYS.iter().chain(&OTHER_KEYS).flat_map(move |key| object.get_all(key))
+    let has_any = REASONING_KEYS.iter().any(|key| object.has_key(key))
+        || OTHER_KEYS.iter().any(|key| object.has_key(key));
+    let mut members =
+        has_any.then(|| REASONING_KEYS.iter().chain(&OTHER_KEYS).flat_map(move |key| object.get_all(key)));
+    std::iter::from_fn(move || members.as_mut()?.next())
 }
 
 pub(crate) fn is_reasoning_key(key: Value) -> bool {

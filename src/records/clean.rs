@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::inline::{self, Around};
-use super::message::{Message, Reading};
+use super::message::{Message, TextKind};
 use super::mirrors::{self, Rewritten};
 use super::policy::{Action, Policy};
 use super::verdict::Verdict;
@@ -56,7 +56,7 @@ impl Cleaner {
     /// Edits nothing unless it succeeds.
     fn rewrite(&mut self, message: &Message, reply: Option<&Reply>, policy: Policy) -> Result<(), Verdict> {
         let moves = matches!(policy.action, Action::Move { .. });
-        let is_trapped = message.reading == Reading::Trapped;
+        let is_trapped = message.kind == TextKind::Trapped;
         let in_details = moves && reply.is_some_and(|reply| matches!(reply.home, Home::Details));
         let (Around { before: mut lead, after }, mut strings) = match policy.action {
             Action::Inline { dialect, spelling } => {
@@ -81,15 +81,15 @@ impl Cleaner {
         }
         let is_same = lead.is_empty() && raw_strings(message).eq(strings.iter().map(Vec::as_slice));
         let Some(reply) = reply else {
-            return if is_same {
-                Err(Verdict::Unchanged)
-            } else {
-                Ok(self.splice_strings(message, &lead, strings))
-            };
+            if is_same {
+                return Err(Verdict::Unchanged);
+            }
+            self.splice_strings(message, &lead, strings);
+            return Ok(());
         };
 
         // Of a text's turns, only the one that was given the row's reasoning may take it.
-        let owns_native = message.reading != Reading::Turn || !message.apart.is_empty();
+        let owns_native = message.kind != TextKind::Turn || !message.apart.is_empty();
         let removals =
             || reply.removals.iter().filter(|removal| owns_native && takes(policy.action, removal));
         let misplaced = if *policy.action == (Action::Move { renames: true }) {
@@ -117,7 +117,7 @@ impl Cleaner {
             strings = reply.texts.iter().map(|_| Vec::new()).collect();
         }
         let dropped = *policy.action == Action::Drop;
-        if message.reading != Reading::Turn {
+        if message.kind != TextKind::Turn {
             let rewritten = Rewritten {
                 source: message.record,
                 lead: &lead,
@@ -127,8 +127,8 @@ impl Cleaner {
             };
             mirrors::update(reply, &rewritten, &mut self.editor);
         }
-        match message.reading {
-            Reading::Turn => self.splice_strings(message, &lead, strings),
+        match message.kind {
+            TextKind::Turn => self.splice_strings(message, &lead, strings),
             _ => self.replace_texts(message, reply, lead, strings, stores),
         }
         removals().for_each(|removal| self.remove(removal));
@@ -254,7 +254,7 @@ fn raw_strings<'a>(message: &Message<'a>) -> impl Iterator<Item = &'a [u8]> {
 /// What stays of each string: the answer, and in a template the tokens around it.
 fn kept(message: &Message, policy: Policy) -> Strings {
     let inlines = matches!(policy.action, Action::Inline { .. });
-    let is_turn = message.reading == Reading::Turn;
+    let is_turn = message.kind == TextKind::Turn;
     let stays = |span: &Span| match span.frames_answer && (inlines || is_turn) {
         true if inline::is_wrapper_tag(span, message.text.decoded, &policy.options.splitter.rules) => inlines,
         true => is_turn,

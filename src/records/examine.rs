@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::apart::{self, Apart, COMPARED, holds_block};
 use super::clean::Cleaner;
-use super::message::{Message, Origin, Reading};
+use super::message::{Message, Origin, TextKind};
 use super::options::RecordOptions;
 use super::policy::{Action, Policy};
 use super::text::{DecodedText, RawBytes, TextDecoder};
@@ -89,7 +89,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         };
         let skips_tail = !gaps[1].is_empty();
         let text = decoder.decode_around(self.source, string.inner_range(), gaps);
-        let message = self.message(text, Vec::new(), Reading::Abridged);
+        let message = self.message(text, Vec::new(), TextKind::Abridged);
         let holds = abridge::holds(&message.split, text.first_piece_len(), skips_tail);
         if holds {
             self.finish(message, cleaner, visit);
@@ -110,7 +110,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         match may_hold_turns.then(|| turns::find(text.decoded, &self.options.splitter.rules)).flatten() {
             Some(turns) => self.read_turns(text, &turns, apart, cleaner, visit),
             None => {
-                let message = self.message(text, apart, Reading::Whole);
+                let message = self.message(text, apart, TextKind::Whole);
                 if message.has_answer() || !self.read_trapped(&message, cleaner, visit) {
                     self.finish(message, cleaner, visit);
                 }
@@ -128,14 +128,14 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         visit: Visit,
     ) {
         if turns.is_empty() {
-            let mut whole = self.assemble(text, apart, Reading::Turn, Split::none(text.decoded));
+            let mut whole = self.assemble(text, apart, TextKind::Turn, Split::none(text.decoded));
             whole.facts.answers_elsewhere = true;
             return self.finish(whole, cleaner, visit);
         }
         if self.options.joins_turns && self.policy.is_none() && turns.len() > 1 {
             let split = turns::split_each(text.decoded, turns, &self.options.splitter);
             let explanation = self.options.explain.then(|| self.options.splitter.explain(text.decoded).1);
-            return visit(&Message { explanation, ..self.assemble(text, apart, Reading::Whole, split) });
+            return visit(&Message { explanation, ..self.assemble(text, apart, TextKind::Whole, split) });
         }
         // The row's one key for reasoning cannot say which turn each part of it belongs to.
         let is_homeless = turns.len() > 1
@@ -152,7 +152,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             let subject = Subject { facts, ..self };
             let text = decoder.decode(self.source, std::iter::once(cursor.raw_range(turn.range.clone())));
             let own = if is_last { std::mem::take(&mut apart) } else { Vec::new() };
-            let mut message = subject.message(text, own, Reading::Turn);
+            let mut message = subject.message(text, own, TextKind::Turn);
             // A prompt ends with the model's turn open, and perhaps its block.
             let is_open = is_last && !message.has_answer();
             // A template that turns reasoning off writes the closer itself.
@@ -185,8 +185,11 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             Some(_) => return false,
         };
         let mut decoder = TextDecoder::default();
-        let message =
-            self.message(decoder.decode(source, std::iter::once(string)), earlier.to_vec(), Reading::Trapped);
+        let message = self.message(
+            decoder.decode(source, std::iter::once(string)),
+            earlier.to_vec(),
+            TextKind::Trapped,
+        );
         let is_overruled =
             self.policy.is_some_and(|policy| policy.takes_all() && policy.objection(&message).is_some());
         let is_found = message.has_answer() && message.reasoning_spans().next().is_some() && !is_overruled;
@@ -202,14 +205,14 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
     }
 
     #[inline]
-    fn message<'a>(self, text: DecodedText<'a>, mut apart: Vec<Apart<'a>>, reading: Reading) -> Message<'a>
+    fn message<'a>(self, text: DecodedText<'a>, mut apart: Vec<Apart<'a>>, kind: TextKind) -> Message<'a>
     where
         's: 'a,
     {
         let splitter = &self.options.splitter;
         let cut_off = self.facts.hit_token_limit || self.facts.calls_tool;
         let scope = match () {
-            () if reading == Reading::Trapped => Scope::Trapped,
+            () if kind == TextKind::Trapped => Scope::Trapped,
             () if apart.is_empty() => Scope::Message,
             () => {
                 let all = apart.iter().map(|piece| &*piece.text).collect::<Vec<_>>().join(BLOCK_SEPARATOR);
@@ -226,7 +229,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         }
         let at_home = self.reply.is_some_and(|reply| matches!(reply.home, Home::Details))
             && details::is_all_details(&split, splitter);
-        Message { explanation, at_home, ..self.assemble(text, apart, reading, split) }
+        Message { explanation, at_home, ..self.assemble(text, apart, kind, split) }
     }
 
     #[inline]
@@ -234,7 +237,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         self,
         text: DecodedText<'a>,
         apart: Vec<Apart<'a>>,
-        reading: Reading,
+        kind: TextKind,
         split: Split<'a>,
     ) -> Message<'a>
     where
@@ -249,7 +252,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             origin: self.origin,
             place: self.reply.map(Reply::place),
             facts: self.facts,
-            reading,
+            kind,
             at_home: false,
             copyable: self.is_copyable(),
             error: self.reply.and_then(|reply| reply.error.as_deref()),

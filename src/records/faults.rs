@@ -1,5 +1,7 @@
 //! What may be wrong with a reply itself.
 
+use wide::u8x16;
+
 /// Something that is wrong with a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -29,23 +31,61 @@ pub(super) fn is_looping(trace: &[u8]) -> bool {
     const REPEATS: usize = 5;
     const SHORTEST_LOOP: usize = 200;
     const LONGEST_PASSAGE: usize = 4096;
-    /// The end that is looked for further back. Each earlier place gives a length that the passage may have.
-    const PROBE: usize = 16;
     const TRIES: usize = 64;
 
     if trace.len() < SHORTEST_LOOP {
         return false;
     }
-    let probe = &trace[trace.len() - PROBE..];
-    let window = &trace[trace.len() - PROBE - (trace.len() / REPEATS).min(LONGEST_PASSAGE)..trace.len() - 1];
-    if memchr::memmem::find(window, probe).is_none() {
-        return false;
-    }
-    let places = window.windows(PROBE).rev().enumerate().filter(|(_, earlier)| earlier == &probe);
-    places.take(TRIES).any(|(back, _)| {
-        let passage = back + 1;
-        let tail =
-            trace.len().checked_sub((passage * REPEATS).max(SHORTEST_LOOP)).map(|start| &trace[start..]);
-        tail.is_some_and(|tail| tail[passage..] == tail[..tail.len() - passage])
+    let is_passage = |len: usize| {
+        let tail = trace.len().checked_sub((len * REPEATS).max(SHORTEST_LOOP)).map(|start| &trace[start..]);
+        tail.is_some_and(|tail| tail[len..] == tail[..tail.len() - len])
+    };
+    earlier_endings(trace, (trace.len() / REPEATS).min(LONGEST_PASSAGE)).take(TRIES).any(is_passage)
+}
+
+/// How far back, up to about `reach`, the text has ended as it does now, nearest first.
+///
+/// Every result pays for this, and setting up `memmem` for one short search takes longer than the search.
+#[inline]
+fn earlier_endings(text: &[u8], reach: usize) -> impl Iterator<Item = usize> {
+    /// Where the ending is sampled, in bytes from its end. They differ modulo three, the length of most CJK.
+    const SAMPLES: [usize; 3] = [1, 5, 15];
+    const ENDING: usize = 16;
+
+    let wanted = SAMPLES.map(|back| u8x16::splat(text[text.len() - back]));
+    let (mut end, mut matches) = (text.len() + 15, 0u32);
+    std::iter::from_fn(move || {
+        loop {
+            while matches == 0 {
+                end -= 16;
+                let window: &[u8; 32] = text[..end].last_chunk().filter(|_| text.len() - end <= reach)?;
+                let [a, b, c] = [0, 1, 2].map(|sample| {
+                    let bytes = std::array::from_fn(|lane| window[17 - SAMPLES[sample] + lane]);
+                    u8x16::from_array(bytes).simd_eq(wanted[sample])
+                });
+                matches = (a & b & c).to_bitmask();
+            }
+            let lane = matches.ilog2() as usize;
+            matches ^= 1 << lane;
+            let earlier = &text[..end + lane - 15];
+            if earlier.last_chunk::<ENDING>() == text.last_chunk() {
+                return Some(text.len() - earlier.len());
+            }
+        }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_passage_of_any_length_is_found_wherever_it_is_cut() {
+        let words: String = (0..1000).map(|number| format!("{number} ")).collect();
+        for len in (1..70).chain([255, 256, 257, 3000]) {
+            let looped = [&words, &*words[..len].repeat(6.max(210 / len + 1))].concat();
+            assert!((0..len.min(5)).all(|cut| is_looping(&looped.as_bytes()[..looped.len() - cut])), "{len}");
+        }
+        assert!(!is_looping([&words, &*words[..300].repeat(4)].concat().as_bytes()));
+    }
 }

@@ -1,6 +1,6 @@
 //! All of a message's reasoning as one block before its answer.
 
-use super::message::{Message, Reading};
+use super::message::{Message, TextKind};
 use super::policy::has_block;
 use super::verdict::Verdict;
 use crate::rules::{Header, Rules, Spelling};
@@ -26,7 +26,7 @@ pub(super) fn is_wrapper_tag(span: &Span, text: &str, rules: &Rules) -> bool {
 pub(super) fn is_done(message: &Message, dialect: &str, spelling: &Spelling, rules: &Rules) -> bool {
     let (text, spans) = (message.text.decoded, message.split.spans());
     // Another dialect cannot be written between the headers of a template's channels.
-    if message.reading == Reading::Turn
+    if message.kind == TextKind::Turn
         && matches!(rules.header_at(text.as_bytes(), 0, true), Header::Found { .. })
     {
         return true;

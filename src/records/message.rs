@@ -43,7 +43,7 @@ pub struct Message<'a> {
     pub(super) origin: Origin<'a>,
     pub(super) place: Option<Value<'a>>,
     pub(super) facts: Facts,
-    pub(super) reading: Reading,
+    pub(super) kind: TextKind,
     /// All that the split found is in the shape's own place already.
     pub(super) at_home: bool,
     /// The original bytes are valid in a result as they are.
@@ -54,7 +54,7 @@ pub struct Message<'a> {
 
 /// What a message's `text` is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reading {
+pub(super) enum TextKind {
     Whole,
     /// The visible text, less stretches that could not change the split.
     Abridged,
@@ -195,7 +195,7 @@ impl<'a> Message<'a> {
     }
 
     fn unabridged(&self, copy: fn(&Self, &mut Vec<u8>)) -> Option<Cow<'a, str>> {
-        (self.reading == Reading::Abridged).then(|| {
+        (self.kind == TextKind::Abridged).then(|| {
             let mut raw = Vec::new();
             copy(self, &mut raw);
             string::decode(&raw).into()
@@ -231,7 +231,7 @@ impl<'a> Message<'a> {
         let Some(last) = self.reasoning_spans().next_back() else {
             return self.apart.last().is_some_and(|piece| faults::is_looping(piece.text.as_bytes()));
         };
-        if self.reading != Reading::Abridged {
+        if self.kind != TextKind::Abridged {
             return faults::is_looping(self.text.decoded[last.range.clone()].as_bytes());
         }
         faults::is_looping(&self.text.source.bytes[self.text.cursor().raw_range(last.range.clone())])

@@ -1,6 +1,6 @@
 //! What cleaning may act on. It acts on no guess, and leaves no reply without an answer.
 
-use super::message::{Message, Reading};
+use super::message::{Message, TextKind};
 use super::options::RecordOptions;
 use super::verdict::Verdict;
 use crate::providers::Destination;
@@ -63,7 +63,7 @@ impl Policy<'_> {
         match doubt {
             Some(
                 Verdict::Weak(confidence) | Verdict::Guessed(confidence) | Verdict::InferredEnd(confidence),
-            ) if message.reading == Reading::Trapped => Some(Verdict::Trapped(confidence)),
+            ) if message.kind == TextKind::Trapped => Some(Verdict::Trapped(confidence)),
             Some(doubt) => Some(doubt),
             None if empties && !self.takes_all() => Some(Verdict::NoAnswer),
             None => (is_exposed && self.would_cut(message)).then_some(Verdict::Ambiguous),

@@ -8,7 +8,7 @@ use crate::json::string;
 
 /// One string's stretch of the decoded text.
 #[derive(Clone, Debug)]
-struct Piece {
+struct TextPiece {
     /// Which of the message's strings it is from.
     string: usize,
     decoded: Range<usize>,
@@ -19,7 +19,7 @@ struct Piece {
 #[derive(Default)]
 pub(super) struct TextDecoder {
     bytes: Vec<u8>,
-    pieces: SmallVec<[Piece; 2]>,
+    pieces: SmallVec<[TextPiece; 2]>,
 }
 
 /// A record's bytes, and how text is spelled in them.
@@ -44,7 +44,7 @@ impl TextDecoder {
             if !source.escaped
                 && let Ok(decoded) = simdutf8::basic::from_utf8(&source.bytes[raw.clone()])
             {
-                self.pieces.push(Piece { string: index, decoded: 0..decoded.len(), raw });
+                self.pieces.push(TextPiece { string: index, decoded: 0..decoded.len(), raw });
                 return DecodedText { decoded, source, pieces: &self.pieces };
             }
             self.push(source, index, raw.clone(), raw.end);
@@ -78,7 +78,7 @@ impl TextDecoder {
             (true, false) => self.bytes.extend_from_slice(string::decode(bytes).as_bytes()),
             (false, _) => self.bytes.extend_from_slice(String::from_utf8_lossy(bytes).as_bytes()),
         }
-        self.pieces.push(Piece { string, decoded: start..self.bytes.len(), raw });
+        self.pieces.push(TextPiece { string, decoded: start..self.bytes.len(), raw });
     }
 
     fn text<'a>(&'a self, source: RawBytes<'a>) -> DecodedText<'a> {
@@ -91,7 +91,7 @@ impl TextDecoder {
 pub(super) struct DecodedText<'a> {
     pub decoded: &'a str,
     pub source: RawBytes<'a>,
-    pieces: &'a [Piece],
+    pieces: &'a [TextPiece],
 }
 
 impl<'a> DecodedText<'a> {
@@ -114,7 +114,7 @@ impl<'a> DecodedText<'a> {
 /// Maps rising offsets of the decoded text to the record's bytes.
 pub(super) struct Cursor<'a> {
     source: RawBytes<'a>,
-    pieces: &'a [Piece],
+    pieces: &'a [TextPiece],
     decoded: usize,
     raw: usize,
 }
@@ -148,7 +148,7 @@ impl<'a> Cursor<'a> {
         self.for_each_raw(range, |_, raw| out.extend_from_slice(raw));
     }
 
-    fn seek(&mut self, piece: &Piece, target: usize) -> usize {
+    fn seek(&mut self, piece: &TextPiece, target: usize) -> usize {
         if target == piece.decoded.end {
             (self.decoded, self.raw) = (target, piece.raw.end);
         } else if self.decoded <= piece.decoded.start {

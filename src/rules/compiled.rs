@@ -33,6 +33,8 @@ pub(crate) struct Rules {
     pub reasoning_headings: Vec<String>,
     pub answer_labels: Vec<String>,
     pub templates: Vec<TemplateRow>,
+    /// The first two bytes of each token that starts a turn.
+    pub turn_starts: Vec<[u8; 2]>,
     pub model_speakers: Vec<String>,
     pub other_speakers: Vec<String>,
     pub boost_step: u8,
@@ -99,6 +101,12 @@ impl Rules {
             reasoning_headings: strings(&file.reasoning_headings),
             answer_labels: strings(&file.answer_labels),
             templates: file.template.clone(),
+            turn_starts: {
+                let tokens = file.template.iter().flat_map(|row| row.model.iter().chain(row.other.iter()));
+                let starts: std::collections::BTreeSet<_> =
+                    tokens.filter_map(|token| token.as_bytes().first_chunk().copied()).collect();
+                starts.into_iter().collect()
+            },
             model_speakers: strings(&file.model_speakers),
             other_speakers: strings(&file.other_speakers),
             boost_step: file.scoring.boost_step.map_or(0, |points| points.0),

@@ -9,7 +9,7 @@ use wide::u8x16;
 const NONE: u32 = u32::MAX;
 
 #[derive(Debug)]
-struct Node {
+struct TrieNode {
     byte: u8,
     child: u32,
     sibling: u32,
@@ -21,7 +21,7 @@ struct Node {
 pub(crate) struct Trie {
     any_case: bool,
     roots: [u32; 256],
-    nodes: Vec<Node>,
+    nodes: Vec<TrieNode>,
     /// An id, and the entry before it that ends on the same node.
     entries: Vec<(usize, u32)>,
     first_bytes: Vec<u8>,
@@ -152,7 +152,7 @@ impl Trie {
     }
 
     fn push(&mut self, byte: u8) -> u32 {
-        self.nodes.push(Node { byte: self.fold(byte), child: NONE, sibling: NONE, entry: NONE });
+        self.nodes.push(TrieNode { byte: self.fold(byte), child: NONE, sibling: NONE, entry: NONE });
         self.nodes.len() as u32 - 1
     }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 use unthink::formats::Framer;
 
 use super::batch::{Batch, InputEnd, OpenInput};
-use super::format::{self, Decision, Lookahead};
+use super::format::{self, InputKind, Lookahead};
 use super::gate;
 use super::sources::Source;
 use crate::cli::options::{Options, Task};
@@ -90,7 +90,7 @@ impl<'o> Batches<'o> {
         let Decoded { mut reader, storage } = opened.map_err(InputEnd::Failed)?;
         let mut start = Lookahead { reader: &mut reader, batch, ended: false };
         let decision = format::decide(source, self.options, &mut start).map_err(InputEnd::Failed)?;
-        let Decision { format, is_foreign } = decision.ok_or(InputEnd::Skipped)?;
+        let InputKind { format, is_foreign } = decision.ok_or(InputEnd::Skipped)?;
         let framer = Framer::new(format, &self.options.records);
         let ended = start.ended;
         Ok(Current {

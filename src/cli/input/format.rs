@@ -25,7 +25,7 @@ impl Lookahead<'_> {
     }
 }
 
-pub(super) struct Decision {
+pub(super) struct InputKind {
     pub format: Format,
     /// A file in a directory that holds nothing known.
     pub is_foreign: bool,
@@ -36,7 +36,7 @@ pub(super) fn decide(
     source: &Source,
     options: &Options,
     start: &mut Lookahead,
-) -> io::Result<Option<Decision>> {
+) -> io::Result<Option<InputKind>> {
     let given = match options.from {
         InputFormat::Auto => None,
         InputFormat::Text => Some(Format::Text),
@@ -49,7 +49,7 @@ pub(super) fn decide(
         _ => match sniff(options, start)? {
             sniffed if source.walked && sniffed != Sniffed::Records => {
                 return Ok((options.task != Task::Learn)
-                    .then_some(Decision { format: Format::Json, is_foreign: true }));
+                    .then_some(InputKind { format: Format::Json, is_foreign: true }));
             }
             Sniffed::Stream => return Err(io::Error::other(stream_advice(options, source))),
             sniffed => given.unwrap_or_else(|| infer(sniffed, source, options, start.batch.bytes())),
@@ -68,7 +68,7 @@ pub(super) fn decide(
             "plain text has no place to move reasoning to; use --clean=drop or --clean=inline",
         ));
     }
-    Ok(Some(Decision { format, is_foreign: false }))
+    Ok(Some(InputKind { format, is_foreign: false }))
 }
 
 fn sniff(options: &Options, start: &mut Lookahead) -> io::Result<Sniffed> {

@@ -58,7 +58,7 @@ impl TableFormat {
         let delimiters = [(b',', Self::Csv), (b';', Self::Csv), (b'\t', Self::Tsv)];
         let is_table = |delimiter| {
             let sample =
-                Sample { text, rows: rows(text, delimiter, complete), has_reasoning: &has_reasoning };
+                TableSample { text, rows: rows(text, delimiter, complete), has_reasoning: &has_reasoning };
             (0..=TITLE_ROWS).any(|at| sample.has_header(at)) || sample.is_headless_table()
         };
         delimiters.into_iter().find_map(|(delimiter, format)| is_table(delimiter).then_some(format))
@@ -94,13 +94,13 @@ fn rows(text: &[u8], delimiter: u8, complete: bool) -> Vec<Cells> {
 }
 
 /// A text, read with one delimiter.
-struct Sample<'s> {
+struct TableSample<'s> {
     text: &'s [u8],
     rows: Vec<Cells>,
     has_reasoning: &'s dyn Fn(&str) -> bool,
 }
 
-impl Sample<'_> {
+impl TableSample<'_> {
     /// Whether row `at` is the header of a table of replies.
     fn has_header(&self, at: usize) -> bool {
         let Some((title, [header, body @ ..])) = self.rows.split_at_checked(at) else { return false };

@@ -20,17 +20,7 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let bodies = std::iter::successors(Some(record), |outer| BODIES.iter().find_map(|key| outer.object(key)));
     let bedrock_words = |body: Value| Some(body.string("errorMessage")?.text().into_owned());
     let words = bodies.clone().filter_map(|body| bedrock_words(body).or_else(|| error_in(body, b""))).last();
-    let status = || {
-        bodies.clone().find_map(|body| match body.get("status_code").and_then(Value::as_usize) {
-            Some(code) => (code >= 400).then(|| format!("the request failed with status {code}")),
-            None => {
-                let kind =
-                    body.string("type").filter(|kind| kind.is_one_of(&["errored", "expired", "canceled"]))?;
-                Some(format!("the request is marked {}", kind.text()))
-            }
-        })
-    };
-    words.or_else(status).is_some_and(|words| found.add(Reply::failed(record, words)))
+    words.is_some_and(|words| found.add(Reply::failed(record, words)))
 }
 
 /// Gemini's batches say what went wrong in `status`, beside the request or its key.

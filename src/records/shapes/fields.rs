@@ -6,15 +6,12 @@ use smallvec::SmallVec;
 
 use super::{plain, turns};
 use crate::json::{FieldPath, Kind, Value};
-use crate::providers::conversation::Found;
+use crate::providers::conversation::{Found, RecordShape};
 use crate::providers::parts::{Part, is_reasoning_key};
 use crate::providers::reply::{Home, Removal, Reply, text_part};
 use crate::providers::speaker::is_another_party;
 
 const SUFFIX: &str = "_reasoning";
-
-/// Reads a message, or any record, that a path names.
-type RecordShape = for<'d> fn(Value<'d>, &mut Found<'d>) -> bool;
 
 /// Says whether any path led to text. `drain` takes what has been found so far, which may be very much.
 pub(super) fn read<'d>(

@@ -28,16 +28,13 @@ pub(super) use claude_code::mend_links;
 pub(super) use failures::is_error_body;
 
 use crate::json::{FieldPath, Kind, Value};
-use crate::providers::conversation::{Conversation, Found, Turn};
+use crate::providers::conversation::{Conversation, Found, RecordShape, Turn};
 use crate::providers::reply::Home;
 use crate::providers::speaker::Speaker;
 use crate::providers::{bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, protocol, responses};
 
-/// Reads a record, and says whether it was of this shape.
-type Shape = for<'d> fn(Value<'d>, &mut Found<'d>) -> bool;
-
 /// An application's file is only ever that.
-const APPLICATIONS: [Shape; 10] = [
+const APPLICATIONS: [RecordShape; 10] = [
     open_webui::read,
     deepseek::read,
     chatgpt::read,
@@ -52,7 +49,7 @@ const APPLICATIONS: [Shape; 10] = [
 /// The keys of lists of turns: a whole conversation, or one that the reply beside it answers.
 const CONVERSATIONS: [&str; 5] = ["messages", "conversation", "conversations", "prompt", "input"];
 /// A record may hold several of these.
-const ANSWERS: [Shape; 12] = [
+const ANSWERS: [RecordShape; 12] = [
     chat::read_response,
     responses::read_response,
     gemini::read_response,
@@ -67,7 +64,7 @@ const ANSWERS: [Shape; 12] = [
     failures::read_status,
 ];
 /// Replies that have the record to themselves.
-const SINGLES: [Shape; 4] =
+const SINGLES: [RecordShape; 4] =
     [ollama::read_response, cohere::read_response, llama_cpp::read_response, datasets::read_alpaca];
 /// Keys under which batch files, gateways and logs wrap a record.
 const ENVELOPES: [&str; 9] =
@@ -189,11 +186,17 @@ fn read_named<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
 }
 
 fn read_record<'d>(record: Value<'d>, depth: usize, found: &mut Found<'d>) -> bool {
+    // Most rows are only strings and numbers, which few shapes are.
+    if !record.children().any(|member| matches!(member.kind(), Kind::Array | Kind::Object)) {
+        return datasets::read_preference(record, found)
+            || SINGLES.iter().any(|read| read(record, found))
+            || plain::read(record, found);
+    }
     if APPLICATIONS.iter().any(|read| read(record, found)) {
         return true;
     }
     let lists = CONVERSATIONS.iter().filter_map(|key| record.array(key));
-    let conversations = lists.clone().filter(|&list| turns::read(list, found));
+    let conversations = lists.filter(|&list| turns::read(list, found));
     let last_turn = conversations.last().and_then(|list| list.children().last());
     let has_turns = gemini::read_request(record, found) || last_turn.is_some();
     let is_answered =
@@ -202,31 +205,25 @@ fn read_record<'d>(record: Value<'d>, depth: usize, found: &mut Found<'d>) -> bo
     let has_answer = ANSWERS.iter().filter(|read| read(record, found)).count() > 0
         || SINGLES.iter().any(|read| read(record, found))
         || !is_answered && plain::read(record, found);
-    let mut envelopes =
-        ENVELOPES.iter().filter(|_| depth < MAX_ENVELOPES).filter_map(|key| record.object(key));
-    let mut read_inner = |inner: Value<'d>| match inner
-        .key()
-        .is_some_and(|key| key.is_one_of(&["request", "params", "input"]))
-    {
-        // Of a request only the earlier turns may be the model's.
-        true => {
-            CONVERSATIONS.iter().any(|key| turns::read_list(inner, key, found))
-                | gemini::read_request(inner, found)
-        }
-        false if has_answer => false,
-        false => match turns::read_turn(inner) {
+    let envelopes = ENVELOPES.iter().filter(|_| depth < MAX_ENVELOPES).filter_map(|key| record.object(key));
+    let has_inner = envelopes.filter(|&inner| read_envelope(inner, has_answer, depth, found)).count() > 0;
+    let is_empty =
+        || CONVERSATIONS[..3].iter().any(|key| record.array(key).is_some_and(|list| list.child_count() == 0));
+    has_turns || has_answer || has_inner || is_empty()
+}
+
+fn read_envelope<'d>(inner: Value<'d>, has_answer: bool, depth: usize, found: &mut Found<'d>) -> bool {
+    // Of a request only the earlier turns may be the model's.
+    if inner.key().is_some_and(|key| key.is_one_of(&["request", "params", "input"])) {
+        return CONVERSATIONS.iter().any(|key| turns::read_list(inner, key, found))
+            | gemini::read_request(inner, found);
+    }
+    !has_answer
+        && match turns::read_turn(inner) {
             Some(turn) => {
                 Conversation::new(found).push(inner, standing_alone(turn), found);
                 true
             }
             None => read_record(inner, depth + 1, found),
-        },
-    };
-    let has_inner = envelopes.by_ref().filter(|&inner| read_inner(inner)).count() > 0;
-    has_turns
-        || has_answer
-        || has_inner
-        || lists.take(3).any(|list| {
-            list.child_count() == 0 && !list.key().is_some_and(|key| key.is_one_of(&["prompt", "input"]))
-        })
+        }
 }

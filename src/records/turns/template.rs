@@ -11,7 +11,7 @@ const NOT_THE_USER: [&str; 8] =
     ["system", "developer", "tool", "function", "observation", "ipython", "browser", "python"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum TokenRole {
     Begin,
     Model,
     Other,
@@ -22,7 +22,7 @@ enum Role {
 
 #[derive(Clone, Copy)]
 struct TurnToken {
-    role: Role,
+    role: TokenRole,
     start: usize,
     end: usize,
 }
@@ -32,19 +32,17 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     let is_opener =
         rules.token_at(text.as_bytes(), first).is_some_and(|token| rules.roles[token.marker].opens.is_some());
     let head = &text.as_bytes()[..text.len().min(MAX_PREAMBLE)];
-    // Nearly every turn token starts so, and nearly no answer has one.
-    let has_bracket = memchr::memchr2(b'<', b'[', head).is_some();
-    if is_opener
-        || !has_bracket
-            && rules.templates.iter().all(|row| row.other.iter().all(|token| token.starts_with(['<', '['])))
-    {
+    if is_opener {
         return None;
     }
-    let mut starts = std::iter::once(first).chain(memchr::memchr2_iter(b'<', b'[', head));
+    let may_start = |&at: &usize| {
+        text.as_bytes()[at..].first_chunk().is_some_and(|pair| rules.turn_starts.contains(pair))
+    };
+    let mut starts = std::iter::once(first).chain(memchr::memchr2_iter(b'<', b'[', head)).filter(may_start);
     let (row, lead) = starts.find_map(|at| {
         let mut tokens =
             rules.templates.iter().filter_map(|row| Some((row, token_at(row, text, at, rules)?)));
-        tokens.find(|(_, token)| matches!(token.role, Role::Model | Role::Other))
+        tokens.find(|(_, token)| matches!(token.role, TokenRole::Model | TokenRole::Other))
     })?;
     let preamble = text[..lead.start].trim();
     let has_begun = preamble.is_empty() || row.begin.iter().any(|token| preamble.starts_with(token));
@@ -69,7 +67,7 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
 
 /// Whether a token starts a message of a channel format, whose header is part of the reply.
 fn is_channel(text: &str, token: TurnToken, rules: &Rules) -> bool {
-    matches!(rules.header_at(text.as_bytes(), token.start, true), Header::Found { channel, .. } if channel != Channel::Other || token.role == Role::Model)
+    matches!(rules.header_at(text.as_bytes(), token.start, true), Header::Found { channel, .. } if channel != Channel::Other || token.role == TokenRole::Model)
 }
 
 /// `runs_on` says that the text before `from` is a reply, after which the model went on to write more turns.
@@ -92,13 +90,13 @@ fn read(row: &TemplateRow, text: &str, from: usize, runs_on: bool, rules: &Rules
             continue;
         };
         match token.role {
-            role if role == Role::Marker || is_channel(text, token, rules) => {
+            role if role == TokenRole::Marker || is_channel(text, token, rules) => {
                 if !boundaries.in_model_turn() {
                     boundaries.model(token.start..token.start);
                 }
             }
-            Role::Model => boundaries.model(token.start..token.end),
-            Role::Other if is_users(&text.as_bytes()[token.start..]) => boundaries.user(token.start),
+            TokenRole::Model => boundaries.model(token.start..token.end),
+            TokenRole::Other if is_users(&text.as_bytes()[token.start..]) => boundaries.user(token.start),
             _ => boundaries.end(token.start),
         }
         at = token.end;
@@ -115,10 +113,10 @@ fn is_users(turn: &[u8]) -> bool {
 fn token_at(row: &TemplateRow, text: &str, start: usize, rules: &Rules) -> Option<TurnToken> {
     let rest = &text.as_bytes()[start..];
     let lists = [
-        (Role::Begin, &row.begin),
-        (Role::End, &row.end),
-        (Role::Other, &row.other),
-        (Role::Model, &row.model),
+        (TokenRole::Begin, &row.begin),
+        (TokenRole::End, &row.end),
+        (TokenRole::Other, &row.other),
+        (TokenRole::Model, &row.model),
     ];
     let found = lists.into_iter().flat_map(|(role, tokens)| {
         tokens.iter().filter(|token| rest.starts_with(token.as_bytes())).map(move |token| (role, token.len()))
@@ -129,5 +127,5 @@ fn token_at(row: &TemplateRow, text: &str, start: usize, rules: &Rules) -> Optio
         let role = rules.roles[token.marker];
         token.end > start + len && (role.opens.is_some() || role.closes.is_some())
     });
-    Some(TurnToken { role: if is_marker { Role::Marker } else { role }, start, end: start + len })
+    Some(TurnToken { role: if is_marker { TokenRole::Marker } else { role }, start, end: start + len })
 }

@@ -33,7 +33,8 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    text.split_inclusive('\n').scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)))
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
+    ends.scan(0, |start, end| Some((*start, &text[std::mem::replace(start, end)..end])))
 }
 
 fn read(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
@@ -113,18 +114,19 @@ fn label(line: &str, rules: &Rules) -> Option<Label> {
     };
     let style = if level > 0 { LabelStyle::Heading(level) } else { style };
 
-    let word =
-        &rest[..rest.char_indices().take(32).find(|(_, c)| !c.is_alphanumeric()).map_or(0, |(at, _)| at)];
-    let word = if word.is_empty() && rest.len() < 32 && rest.chars().all(char::is_alphanumeric) {
-        rest
-    } else {
-        word
+    let named = |names: &[String]| {
+        let is_named = |name: &&String| {
+            let split = rest.split_at_checked(name.len());
+            split.is_some_and(|(word, after)| {
+                word.eq_ignore_ascii_case(name) && !after.starts_with(char::is_alphanumeric)
+            })
+        };
+        names.iter().find(is_named).map(|name| &rest[..name.len()])
     };
-    let is_in = |names: &[String]| names.iter().any(|name| name.eq_ignore_ascii_case(word));
-    let is_models = is_in(&rules.model_speakers);
-    if word.is_empty() || !is_models && !is_in(&rules.other_speakers) {
-        return None;
-    }
+    let (word, is_models) = match named(&rules.model_speakers) {
+        Some(word) => (word, true),
+        None => (named(&rules.other_speakers)?, false),
+    };
 
     // `You said:`, `Assistant (qwen3):`.
     let rest = &rest[word.len()..];

@@ -1,0 +1,18 @@
+//! What a reader has to tell.
+
+use super::error::RecordError;
+use super::message::Message;
+use super::unread::Unread;
+
+/// What a [`RecordReader`](super::RecordReader) has to tell, in the order of the input.
+#[non_exhaustive]
+pub enum Report<'r, 'a> {
+    /// One reply of the model's. One that is stored twice is reported once.
+    Message(&'r Message<'a>),
+    /// Something that may be the model's, and was not read.
+    Unread(Unread),
+    /// A record that could not be read.
+    Error(RecordError),
+}
+
+pub(super) type Tell<'t> = &'t mut dyn FnMut(Report);

@@ -89,7 +89,7 @@ impl Editor {
         self.splices.push(Splice { range, bytes });
     }
 
-    /// Adds a string, already escaped, to an object that keeps some member and lacks this key.
+    /// Adds a string, already escaped, to an object that lacks this key.
     ///
     /// Unlike [`set_key`](Self::set_key) it searches nothing, so an object may gain a million.
     pub fn add_key(&mut self, object: Value, key: &str, text: &[u8]) {
@@ -121,8 +121,7 @@ impl Editor {
         match (value.kind(), step) {
             (Kind::Null, _) => Ok(None),
             (Kind::Object, PathStep::Key(key)) => Ok(value.get(key)),
-            (Kind::Array, &PathStep::Index(index)) if index as usize >= value.child_count() => Ok(None),
-            (Kind::Array, &PathStep::Index(index)) => Ok(value.children().nth(index as usize)),
+            (Kind::Array, &PathStep::Index(index)) => Ok(value.element(index as usize)),
             _ => Err(Occupied),
         }
     }
@@ -212,7 +211,10 @@ impl Editor {
             if container.is_run() {
                 return;
             }
-            write_inside(added, keyed, &Style::beside(container), &mut bytes);
+            let spelled = spelled_members(spelled)
+                .map(|(key, value)| (string::decode(&key[1..key.len() - 1]), New::Raw(value.to_vec())));
+            let members = added.iter().cloned().chain(spelled).collect();
+            write_inside(&members, keyed, &Style::beside(container), &mut bytes);
             return splices
                 .push(Splice { range: container.range().start + 1..container.range().end - 1, bytes });
         };
@@ -248,10 +250,7 @@ impl Editor {
                 style.write_separator(&mut bytes);
                 style.write_member(member, keyed, &mut bytes);
             }
-            let mut start = 0;
-            let mut pieces = memchr::memchr_iter(0, spelled)
-                .map(|end| &spelled[std::mem::replace(&mut start, end + 1)..end]);
-            while let (Some(key), Some(value)) = (pieces.next(), pieces.next()) {
+            for (key, value) in spelled_members(spelled) {
                 style.write_separator(&mut bytes);
                 style.write_spelled(key, value, &mut bytes);
             }
@@ -260,13 +259,26 @@ impl Editor {
     }
 }
 
+fn spelled_members(spelled: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    let mut start = 0;
+    let mut pieces =
+        memchr::memchr_iter(0, spelled).map(move |end| &spelled[std::mem::replace(&mut start, end + 1)..end]);
+    std::iter::from_fn(move || pieces.next().zip(pieces.next()))
+}
+
 /// The new member that `step` names, after `existing` old ones.
 fn slot<'m>(members: &'m mut Members, existing: usize, step: &PathStep, padding: fn() -> New) -> &'m mut New {
+    /// A new key is set again only by the reply that made it, so a search of all would be wasted.
+    const RECENT: usize = 64;
+
     let index = match step {
-        PathStep::Key(key) => members.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
-            members.push((key.to_string(), New::Raw(Vec::new())));
-            members.len() - 1
-        }),
+        PathStep::Key(key) => {
+            let mut recent = members.len().saturating_sub(RECENT)..members.len();
+            recent.find(|&index| members[index].0 == *key).unwrap_or_else(|| {
+                members.push((key.to_string(), New::Raw(Vec::new())));
+                members.len() - 1
+            })
+        }
         PathStep::Index(index) => index.unsigned_abs().saturating_sub(existing),
         PathStep::Each => members.len(),
     };

@@ -184,6 +184,16 @@ impl<'d> Value<'d> {
         self.node().children as usize
     }
 
+    /// An element of an array. In a list of strings it is found without a walk.
+    pub fn element(self, index: usize) -> Option<Self> {
+        let is_flat = self.node().next - self.index - 1 == self.node().children;
+        match () {
+            () if index >= self.child_count() => None,
+            () if is_flat => Some(self.at(self.index + 1 + index as u32)),
+            () => self.children().nth(index),
+        }
+    }
+
     /// The elements of an array, or the values of an object.
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
         let key = u32::from(self.is(Kind::Object));

@@ -104,6 +104,10 @@ impl<'d> Part<'d> {
         if let Some(inner) = part.object("reasoningContent") {
             return Self::Reasoning(Stored::part(part, inner.object("reasoningText").unwrap_or(inner)));
         }
+        let has_both = ["thinking", "text"].iter().all(|key| part.filled_string(key).is_some());
+        if has_both && !part.is_true("thought") {
+            return Self::Unknown;
+        }
         if part.is_true("thought") || part.string("thinking").is_some() {
             return Self::Reasoning(Stored::part(part, part));
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::text::{RawBytes, TextDecoder};
+use crate::json::Value;
 use crate::providers::reply::Reply;
 
 /// Repeats follow what they repeat closely; comparing with every piece would take quadratic time.
@@ -26,7 +27,12 @@ pub(super) fn pieces<'a>(reply: &Reply, source: RawBytes<'a>, decoder: &mut Text
         let string = native.text.inner_range();
         let text = decoder.decode(source, std::iter::once(string.clone()));
         let trimmed = text.decoded.trim();
-        let repeats = || pieces.iter().take(COMPARED).any(|piece| piece.text.contains(trimmed));
+        // Fragments in one list follow each other, however alike they are.
+        let list =
+            native.text.ancestors().nth(2).filter(|list| is_list_of_fragments(*list)).map(Value::range);
+        let is_sibling = |piece: &Apart| list.as_ref().is_some_and(|list| list.contains(&piece.string.start));
+        let repeats =
+            || pieces.iter().take(COMPARED).any(|piece| !is_sibling(piece) && piece.text.contains(trimmed));
         if trimmed.is_empty() || native.may_repeat && index < COMPARED * COMPARED && repeats() {
             continue;
         }
@@ -35,6 +41,10 @@ pub(super) fn pieces<'a>(reply: &Reply, source: RawBytes<'a>, decoder: &mut Text
         pieces.push(Apart { text: trimmed.to_owned(), raw, string, sealed: native.sealed });
     }
     pieces
+}
+
+fn is_list_of_fragments(list: Value) -> bool {
+    list.key().is_some_and(|key| key.is_one_of(&["reasoning_details", "thinking_blocks"]))
 }
 
 /// Whether `block` is in `stored` as whole lines. A short thought may be part of a longer one by chance.

@@ -103,6 +103,11 @@ impl Cleaner {
         let stores =
             moves && !is_trapped && (message.has_new_reasoning() && !in_details || !misplaced.is_empty());
         let needs_text = reply.texts.is_empty() && (is_trapped || !lead.is_empty());
+        // Signed reasoning cannot give up the answer that is in it without breaking its signature.
+        let is_sealed_in = is_trapped && moves && reply.native.iter().any(|native| native.sealed);
+        if is_sealed_in {
+            return Err(Verdict::NoAnswer);
+        }
         if stores && !store::has_room(reply) || needs_text && matches!(reply.blank, Blank::Never) {
             return Err(Verdict::NoPlace);
         }
@@ -204,6 +209,10 @@ impl Cleaner {
         }
 
         let keeps_something = message.has_answer() || stores && matches!(reply.home, Home::Item { .. });
+        let is_home = |part: Value| {
+            stores
+                && matches!(&reply.home, Home::Key { object, .. } if part.range().contains(&object.range().start))
+        };
         let mut parts = reply.text_parts.iter().peekable();
         for (&old, new) in reply.texts.iter().zip(strings) {
             let lead = std::mem::take(&mut lead);
@@ -211,7 +220,7 @@ impl Cleaner {
             let part = parts.next_if(|(text, _)| *text == old).filter(|_| keeps_something && new.is_empty());
             match part {
                 _ if new == old.inner() => {}
-                Some(&(_, part)) if part.parent().is_some() => self.editor.remove(part),
+                Some(&(_, part)) if part.parent().is_some() && !is_home(part) => self.editor.remove(part),
                 _ => self.editor.splice(old.inner_range(), new),
             }
         }

@@ -54,7 +54,8 @@ impl Examiner {
     pub fn reply<'d>(&mut self, source: RawBytes, reply: &mut Reply<'d>, origin: Origin<'d>, visit: Visit) {
         let options = &self.options;
         if reply.facts.is_flat && !reply.native.is_empty() {
-            keys::disown_bare_keys(reply, options.reasoning_key.as_deref(), &options.splitter);
+            let drops = self.action == Some(Action::Drop);
+            keys::disown_bare_keys(reply, options.reasoning_key.as_deref(), drops, &options.splitter);
         }
         if let Some(key) = &options.reasoning_key {
             keys::use_key(reply, key);

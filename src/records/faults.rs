@@ -59,10 +59,13 @@ fn earlier_endings(text: &[u8], reach: usize) -> impl Iterator<Item = usize> {
             while matches == 0 {
                 end -= 16;
                 let window: &[u8; 32] = text[..end].last_chunk().filter(|_| text.len() - end <= reach)?;
-                let [a, b, c] = [0, 1, 2].map(|sample| {
-                    let bytes = std::array::from_fn(|lane| window[17 - SAMPLES[sample] + lane]);
-                    u8x16::from_array(bytes).simd_eq(wanted[sample])
-                });
+                let at = |sample: usize| {
+                    Some(
+                        u8x16::from_array(*window[17 - SAMPLES[sample]..].first_chunk()?)
+                            .simd_eq(wanted[sample]),
+                    )
+                };
+                let (a, b, c) = (at(0)?, at(1)?, at(2)?);
                 matches = (a & b & c).to_bitmask();
             }
             let lane = matches.ilog2() as usize;

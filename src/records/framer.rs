@@ -42,7 +42,7 @@ impl Framer {
         let cut = self.cutter.cut(bytes, self.resume.min(bytes.len()), complete, &mut self.held);
         let may_wait = |frame: &Frame| {
             // A record too large to wait is not worth parsing twice.
-            let is_json = matches!(frame.kind, FrameKind::Json(_)) && frame.range.len() < MAX_HELD / 8;
+            let is_json = matches!(frame.kind, FrameKind::Json(_)) && frame.range.len() < MAX_HELD;
             let document = is_json.then(|| self.tape.parse(&bytes[frame.range.clone()]).ok()).flatten();
             document.is_some_and(|document| continues(&self.options, document.root()))
         };

@@ -31,7 +31,7 @@ const PLANNING_WORDS: [&str; 8] =
     [" i ", " i'", " we ", " me ", "let's", "the user wants", "the user asks", "the user is"];
 
 /// In a flat row, forgets a bare key that holds a setting or someone else's note.
-pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, splitter: &Splitter) {
+pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, drops: bool, splitter: &Splitter) {
     let row = reply.owner;
     let is_foreign = |value: Value| {
         let Some(key) = value.key().filter(|key| key.is_one_of(&["reasoning", "thinking"])) else {
@@ -43,7 +43,7 @@ pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, split
         let is_note = || {
             named_key.is_some_and(is_taken)
                 || says_otherwise(reply, value, splitter)
-                || is_graded() && reads_as_grading(&value.text())
+                || is_graded() && reads_as_grading(&value.text(), drops)
         };
         value.is_one_of(&SETTINGS) || key.is_word("reasoning") && is_note()
     };
@@ -60,9 +60,13 @@ pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, split
 }
 
 /// Tells a grader's note where the text has no block to compare it with, as after a first cleaning.
-fn reads_as_grading(note: &str) -> bool {
+///
+/// What is dropped cannot be had back, so then any short note counts unless it plans.
+fn reads_as_grading(note: &str, drops: bool) -> bool {
+    const LONGEST_NOTE: usize = 1000;
+
     let note = format!(" {}", note.to_lowercase().replace('\n', " "));
-    GRADING_WORDS.iter().any(|word| note.contains(word))
+    (drops && note.len() <= LONGEST_NOTE || GRADING_WORDS.iter().any(|word| note.contains(word)))
         && !PLANNING_WORDS.iter().any(|word| note.contains(word))
 }
 
@@ -82,7 +86,10 @@ pub(super) fn use_key(reply: &mut Reply, key: &str) {
         // Swipes and strings in a list share one object, so each keeps its reasoning at a path of its own.
         Home::Path { object, path, note, .. } if note.is_some() || !reply.owner.is(Kind::Object) => {
             *note = None;
-            if let Some(PathStep::Key(own)) = path.iter_mut().rfind(|step| matches!(step, PathStep::Key(_))) {
+            // A translation is kept beside what it translates, and must not take its key.
+            if let Some(PathStep::Key(own)) = path.iter_mut().rfind(|step| matches!(step, PathStep::Key(_)))
+                && !own.ends_with("_display_text")
+            {
                 *own = renamed(own, key).into();
             }
             if let Ok(Some(text)) = Editor::lookup(*object, path)

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::apart::{Apart, holds_block};
+use super::apart::{Apart, COMPARED, holds_block};
 use super::faults::{self, Fault};
 use super::text::{DecodedText, RawBytes};
 use super::verdict::Verdict;
@@ -243,7 +243,7 @@ impl<'a> Message<'a> {
             return self.reasoning_spans().next().is_some();
         }
         let leaked = self.split.reasoning();
-        !leaked.is_empty() && !self.apart.iter().any(|piece| holds_block(&piece.text, &leaked))
+        !leaked.is_empty() && !self.apart.iter().take(COMPARED).any(|piece| holds_block(&piece.text, &leaked))
     }
 
     /// Appends all reasoning as the record spells it.

@@ -40,8 +40,10 @@ pub(super) fn update(reply: &Reply, rewritten: &Rewritten, editor: &mut Editor) 
 
 fn trim_logprobs(list: Value, reply: &Reply, rewritten: &Rewritten, editor: &mut Editor) {
     // A part's own list covers that part alone.
-    let own =
-        reply.texts.iter().position(|text| text.parent() == list.parent()).filter(|_| reply.texts.len() > 1);
+    let next = reply.texts.partition_point(|text| list.parent().is_some_and(|part| text.id() < part.id()));
+    let is_own =
+        reply.texts.len() > 1 && reply.texts.get(next).is_some_and(|text| text.parent() == list.parent());
+    let own = is_own.then_some(next);
     let range = own.map_or(0..reply.texts.len(), |index| index..index + 1);
     let old: String = reply.texts[range.clone()].iter().map(|text| text.text()).collect();
     logprobs::trim(list, &old, &string::decode(&rewritten.strings[range].concat()), editor);

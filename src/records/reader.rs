@@ -9,7 +9,8 @@ use super::framer::{self, Framer};
 use super::options::RecordOptions;
 use super::policy::Action;
 use super::report::{Report, Tell};
-use crate::json::{self, Kind, Splice, Tape};
+use super::shapes;
+use crate::json::{self, Splice, Tape};
 
 /// Splits the model's replies in records, and cleans them if its options say so. It reuses its memory.
 ///
@@ -118,8 +119,7 @@ impl RecordReader {
                 && pair[1].element() == pair[0].element().map(|index| index + 1);
             let record = bytes.get(pair[1].range.clone()).filter(|_| is_next);
             let Some(Ok(document)) = record.map(|record| self.tape.parse(record)) else { break };
-            // A list or a string is no turn, and is read by itself.
-            if !document.root().is(Kind::Object) {
+            if !shapes::is_turn(document.root()) {
                 break;
             }
             count += 1;
@@ -129,6 +129,13 @@ impl RecordReader {
         }
         let (frames, start) = (&frames[..count], frames[0].range.start);
         let run = &bytes[start..frames[count - 1].range.end];
+        // A `.json` file that is one item has no room for a second.
+        let is_whole_input = count == 1
+            && frames[0].element().is_none()
+            && (frames[0].line == 1 || run.trim_ascii_end().contains(&b'\n'));
+        if is_whole_input && let Ok(document) = self.tape.parse(run) {
+            return (1, self.documents.json(run, document.root(), frames, tell));
+        }
         let ranges = frames.iter().map(|frame| {
             let len = bytes[frame.range.clone()].trim_ascii_end().len();
             frame.range.start - start..frame.range.start - start + len

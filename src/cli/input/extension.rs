@@ -5,6 +5,18 @@ use std::path::Path;
 use super::table::TableFormat;
 use crate::cli::storage::Compression;
 
+/// Source files that go by their whole name.
+const BUILD_FILES: [&str; 8] = [
+    "modelfile",
+    "dockerfile",
+    "containerfile",
+    "makefile",
+    "justfile",
+    "jenkinsfile",
+    "gemfile",
+    "vagrantfile",
+];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Extension {
     Json,
@@ -23,7 +35,9 @@ impl Extension {
         let inner = || path.file_stem().map_or(Self::Neutral, |stem| Self::of(Path::new(stem)));
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         // Unlike `Path::extension`, this reads `.bashrc` as a kind of file.
-        let Some((stem, extension)) = name.rsplit_once('.') else { return Self::Neutral };
+        let Some((stem, extension)) = name.rsplit_once('.') else {
+            return if BUILD_FILES.contains(&&*name) { Self::Other(name) } else { Self::Neutral };
+        };
         let is_suffix = extension == "bak" || extension.bytes().all(|byte| byte.is_ascii_digit());
         match extension {
             _ if !stem.is_empty() && (is_suffix || Compression::of_name(path).is_some()) => inner(),

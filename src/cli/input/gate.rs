@@ -33,6 +33,9 @@ pub fn open(source: &Source, options: &Options, progress: Option<Arc<AtomicU64>>
     if let Some(path) = replaced {
         admit_name(path, options.from)?;
         admit_name(&path.canonicalize()?, options.from)?;
+        if head.starts_with(b"#!/") && options.from == InputFormat::Auto {
+            return Err(refuse_unknown("a script"));
+        }
     }
     if options.stream.is_some() && options.from == InputFormat::Auto {
         // Only what has arrived already is looked at.
@@ -59,12 +62,21 @@ fn admit_name(path: &Path, from: InputFormat) -> io::Result<()> {
         // Under --from json only what parses is touched.
         (_, InputFormat::Text | InputFormat::Json | InputFormat::Jsonl) => Ok(()),
         (Extension::Table(format), _) => Err(refuse_table(format)),
-        (Extension::Other(extension), _) => Err(io::Error::other(format!(
-            "left as it was: a .{extension} file is not known to be text or JSON; \
-             give --from text if it is one reply, or --from json if it holds records"
-        ))),
+        (Extension::Other(extension), _)
+            if path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&extension)) =>
+        {
+            Err(refuse_unknown(&format!("a {extension}")))
+        }
+        (Extension::Other(extension), _) => Err(refuse_unknown(&format!("a .{extension} file"))),
         _ => Ok(()),
     }
+}
+
+fn refuse_unknown(description: &str) -> io::Error {
+    io::Error::other(format!(
+        "left as it was: {description} is not known to be text or JSON; \
+         give --from text if it is one reply, or --from json if it holds records"
+    ))
 }
 
 /// Every table ends here, however it was recognised.

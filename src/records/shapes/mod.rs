@@ -167,6 +167,10 @@ pub(crate) fn continues(record: Value, to_next_user: bool) -> bool {
         })
 }
 
+pub(crate) fn is_turn(record: Value) -> bool {
+    record.is(Kind::Object) && turns::read_turn(record).is_some()
+}
+
 /// A turn that is a row by itself keeps its reasoning where other rows do.
 fn standing_alone(mut turn: Turn) -> Turn {
     if let Turn::Model(reply) = &mut turn

@@ -115,8 +115,9 @@ fn label(line: &str, rules: &Rules) -> Option<Label> {
     let style = if level > 0 { LabelStyle::Heading(level) } else { style };
 
     let named = |names: &[String]| {
+        let initial = |word: &str| word.bytes().next().map(|byte| byte | 0x20);
         let is_named = |name: &&String| {
-            let split = rest.split_at_checked(name.len());
+            let split = (initial(name) == initial(rest)).then(|| rest.split_at_checked(name.len())).flatten();
             split.is_some_and(|(word, after)| {
                 word.eq_ignore_ascii_case(name) && !after.starts_with(char::is_alphanumeric)
             })

@@ -1,6 +1,7 @@
 //! Which of a row's keys hold the model's reasoning.
 
 use super::apart::holds_block;
+use super::shapes::TRANSLATED_REASONING;
 use crate::json::{Editor, Kind, PathStep, Value};
 use crate::providers::reply::{Home, Removal, Reply};
 use crate::splitter::Scope;
@@ -83,13 +84,12 @@ fn says_otherwise(reply: &Reply, note: Value, splitter: &Splitter) -> bool {
 pub(super) fn use_key(reply: &mut Reply, key: &str) {
     let (object, key) = match &mut reply.home {
         Home::Nowhere => return,
+        // A translation is kept beside what it translates, and must not take its key.
+        Home::Key { key: own, .. } if own == TRANSLATED_REASONING => return,
         // Swipes and strings in a list share one object, so each keeps its reasoning at a path of its own.
         Home::Path { object, path, note, .. } if note.is_some() || !reply.owner.is(Kind::Object) => {
             *note = None;
-            // A translation is kept beside what it translates, and must not take its key.
-            if let Some(PathStep::Key(own)) = path.iter_mut().rfind(|step| matches!(step, PathStep::Key(_)))
-                && !own.ends_with("_display_text")
-            {
+            if let Some(PathStep::Key(own)) = path.iter_mut().rfind(|step| matches!(step, PathStep::Key(_))) {
                 *own = renamed(own, key).into();
             }
             if let Ok(Some(text)) = Editor::lookup(*object, path)

@@ -27,6 +27,8 @@ mod turns;
 pub(super) use claude_code::mend_links;
 pub(super) use failures::is_error_body;
 
+pub(crate) use sillytavern::TRANSLATED_REASONING;
+
 use crate::json::{FieldPath, Kind, Value};
 use crate::providers::conversation::{Conversation, Found, RecordShape, Turn};
 use crate::providers::reply::Home;

@@ -4,7 +4,7 @@ use crate::json::{Editor, Kind, New, PathStep, Value};
 use crate::providers::conversation::Turn;
 use crate::providers::reply::{Home, Removal, Reply};
 
-const TRANSLATED_REASONING: &str = "reasoning_display_text";
+pub(crate) const TRANSLATED_REASONING: &str = "reasoning_display_text";
 
 pub(super) fn read_turn(record: Value) -> Option<Turn> {
     let Some(shown) = record.string("mes") else { return is_header(record).then_some(Turn::Other) };

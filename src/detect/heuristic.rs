@@ -2,7 +2,7 @@
 
 use super::input::{End, Finding, Input};
 use super::layout::{Cut, skip_space};
-use super::lines::{self, Shape};
+use super::lines::{self, LineShape};
 use super::trace::Trace;
 use super::{learned, topic, transition};
 use crate::learned::Lead;
@@ -40,12 +40,14 @@ fn planning_block(input: Input, start: usize, trace: &mut Trace) -> Result<End, 
     let mut kinds = Vec::new();
     for shape in block.clone().map(|line| lines::shape(line.text)) {
         // A table under a heading is an answer.
-        if shape.is_structure() && shape != Shape::Heading && !kinds.contains(&shape) {
+        if shape.is_structure() && shape != LineShape::Heading && !kinds.contains(&shape) {
             kinds.push(shape);
         }
     }
     match () {
-        () if !kinds.contains(&Shape::Border) && !kinds.contains(&Shape::Diamond) => Err(NOTHING_RARE),
+        () if !kinds.contains(&LineShape::Border) && !kinds.contains(&LineShape::Diamond) => {
+            Err(NOTHING_RARE)
+        }
         () if kinds.len() < 2 => Err("safeguard: the block has only one kind of structure"),
         () if !topic::is_planning(input.rules.words(), block) => {
             Err("safeguard: the block does not speak of planning or of the reply")

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum LineShape {
     Blank,
     Prose,
     /// `Setting: the harbour`. Dialogue looks the same, so this is structure only beside more of it.
@@ -20,7 +20,7 @@ pub(super) enum Shape {
     Code,
 }
 
-impl Shape {
+impl LineShape {
     pub fn is_structure(self) -> bool {
         !matches!(self, Self::Blank | Self::Prose | Self::Field)
     }
@@ -64,25 +64,25 @@ pub(super) fn is_fence(line: &str) -> bool {
 pub(super) const BULLETS: [char; 10] = ['-', '*', '•', '●', '○', '▪', '▫', '◦', '⦿', '⦾'];
 pub(super) const CHECKBOXES: [&str; 7] = ["[✓]", "[✗]", "[X]", "[x]", "[ ]", "☑", "☐"];
 
-pub(super) fn shape(line: &str) -> Shape {
+pub(super) fn shape(line: &str) -> LineShape {
     let text = line.trim();
     let label =
         text.split_once(':').map(|(label, _)| label.trim_matches('*')).filter(|label| is_label(label));
     match () {
-        () if text.is_empty() => Shape::Blank,
-        () if is_border(text) => Shape::Border,
-        () if text.starts_with(['♢', '◆']) => Shape::Diamond,
-        () if CHECKBOXES.iter().any(|mark| text.starts_with(mark)) => Shape::Checkbox,
-        () if text.strip_prefix(BULLETS).is_some_and(|rest| rest.starts_with(' ')) => Shape::Bullet,
-        () if is_heading(text) => Shape::Heading,
-        () if is_bracketed(text) => Shape::BracketedNote,
-        () if text.starts_with(">>") || text.starts_with("=>") => Shape::Directive,
-        () if looks_like_code(line) => Shape::Code,
+        () if text.is_empty() => LineShape::Blank,
+        () if is_border(text) => LineShape::Border,
+        () if text.starts_with(['♢', '◆']) => LineShape::Diamond,
+        () if CHECKBOXES.iter().any(|mark| text.starts_with(mark)) => LineShape::Checkbox,
+        () if text.strip_prefix(BULLETS).is_some_and(|rest| rest.starts_with(' ')) => LineShape::Bullet,
+        () if is_heading(text) => LineShape::Heading,
+        () if is_bracketed(text) => LineShape::BracketedNote,
+        () if text.starts_with(">>") || text.starts_with("=>") => LineShape::Directive,
+        () if looks_like_code(line) => LineShape::Code,
         () => match label {
-            Some(label) if label.len() > 2 && !label.contains(char::is_lowercase) => Shape::CapitalField,
-            Some(label) if label.contains('_') => Shape::CapitalField,
-            Some(_) => Shape::Field,
-            None => Shape::Prose,
+            Some(label) if label.len() > 2 && !label.contains(char::is_lowercase) => LineShape::CapitalField,
+            Some(label) if label.contains('_') => LineShape::CapitalField,
+            Some(_) => LineShape::Field,
+            None => LineShape::Prose,
         },
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::input::{End, Input};
-use super::lines::{self, Line, Shape};
+use super::lines::{self, Line, LineShape};
 use super::scoring;
 use super::trace::Trace;
 use crate::split::Boundary;
@@ -35,11 +35,11 @@ pub(super) fn find(input: Input, body: Range<usize>, trace: &mut Trace) -> Optio
 
 fn read_plan(input: Input, body: Range<usize>) -> Result<Plan, &'static str> {
     let shaped = lines::lines(input.text, body.clone()).map(|line| (lines::shape(line.text), line));
-    let mut shaped = shaped.skip_while(|(shape, _)| *shape == Shape::Blank).peekable();
+    let mut shaped = shaped.skip_while(|(shape, _)| *shape == LineShape::Blank).peekable();
     // A plan may open with a title or a few fields, but not with a sentence.
     let (shape, first) = shaped.peek().ok_or(UNSTRUCTURED)?;
     let is_title = first.text.len() < 48 && first.text.trim_end().ends_with(char::is_alphanumeric);
-    if !(shape.is_structure() || *shape == Shape::Field || is_title) {
+    if !(shape.is_structure() || *shape == LineShape::Field || is_title) {
         return Err(UNSTRUCTURED);
     }
     if lines::ends_mid_sentence(&input.text[body]) {
@@ -80,14 +80,14 @@ struct Plan {
 }
 
 impl Plan {
-    fn read(&mut self, shape: Shape, line: &Line, input: Input) {
-        let opens_paragraph = std::mem::replace(&mut self.after_blank, shape == Shape::Blank);
-        if shape == Shape::Blank {
+    fn read(&mut self, shape: LineShape, line: &Line, input: Input) {
+        let opens_paragraph = std::mem::replace(&mut self.after_blank, shape == LineShape::Blank);
+        if shape == LineShape::Blank {
             self.under_heading = false;
             return;
         }
-        let is_heading = matches!(shape, Shape::Heading | Shape::BracketedNote);
-        let is_markdown = is_heading || matches!(shape, Shape::Bullet | Shape::Code);
+        let is_heading = matches!(shape, LineShape::Heading | LineShape::BracketedNote);
+        let is_markdown = is_heading || matches!(shape, LineShape::Bullet | LineShape::Code);
         // The phrases of conversation are prose; on any other line a phrase shows a plan.
         let is_named =
             scoring::has_phrase_of(input.rules.phrases(), line, |set| set.preset || shape.is_structure());
@@ -100,7 +100,7 @@ impl Plan {
             () if is_heading && is_established && opens_paragraph => return self.title_since = true,
             () if is_markdown => {}
             () if self.under_heading || self.is_continued_by(line) => return self.last = line.range.clone(),
-            () if shape == Shape::Field && self.structured + self.prose_since == 0 => return,
+            () if shape == LineShape::Field && self.structured + self.prose_since == 0 => return,
             () => return self.prose_since += 1,
         }
         self.structured += 1;

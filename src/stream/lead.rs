@@ -4,11 +4,11 @@ use super::answer::{Answer, Plain};
 use super::block::Block;
 use super::machine::Machine;
 use super::named::NamedBlock;
-use super::state::{State, Transition};
+use super::state::{NextState, State};
 use crate::detect::layout::space_before_answer;
 use crate::rules::{Channel, DialectId, Header, Match, NeedMore, Token, quoted};
 
-pub(super) fn undecided(machine: &mut Machine, complete: bool) -> Transition {
+pub(super) fn undecided(machine: &mut Machine, complete: bool) -> NextState {
     let decided = match machine.window.skip_space() {
         true => decide(machine, complete),
         false if complete && machine.seen.just_cut => return None,
@@ -18,7 +18,7 @@ pub(super) fn undecided(machine: &mut Machine, complete: bool) -> Transition {
     decided.ok().or_else(|| past_max_lead(machine))
 }
 
-fn past_max_lead(machine: &mut Machine) -> Transition {
+fn past_max_lead(machine: &mut Machine) -> NextState {
     let too_long = machine.window.holds_more_than(machine.options.max_lead);
     too_long.then(|| (State::Plain(Plain::watchful(machine)), "too many characters came with no opener"))
 }
@@ -164,7 +164,7 @@ fn no_marker(machine: &mut Machine, reason: &'static str) -> (State, &'static st
     (State::Answer(answer), reason)
 }
 
-pub(super) fn before_answer(machine: &mut Machine, answer: &Answer, complete: bool) -> Transition {
+pub(super) fn before_answer(machine: &mut Machine, answer: &Answer, complete: bool) -> NextState {
     if !machine.window.skip_space() {
         return if complete { None } else { past_max_lead(machine) };
     }

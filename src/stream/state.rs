@@ -38,4 +38,4 @@ impl State {
 }
 
 /// The next state and why, or `None` to wait for more text.
-pub(super) type Transition = Option<(State, &'static str)>;
+pub(super) type NextState = Option<(State, &'static str)>;

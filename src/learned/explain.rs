@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::guess::{CANDIDATES_SHOWN, CutReport, Lead, OpeningReport, heaviest};
 use super::opening::{OpeningScore, logit_of};
 use super::posterior::{self, Posterior};
-use super::segments::Document;
-use super::tokens::{Gap, Token};
+use super::segments::Segmented;
+use super::tokens::{Gap, ModelToken};
 use super::weights::Weights;
 
 /// How many tokens on each side of a cut are weighed.
@@ -24,7 +24,7 @@ pub(super) fn opening(weights: &Weights, text: &str) -> OpeningReport {
 }
 
 pub(super) fn cut(weights: &Weights, text: &str, lead: Lead) -> Option<CutReport> {
-    let mut document = Document::new(text, weights.vocabulary())?;
+    let mut document = Segmented::new(text, weights.vocabulary())?;
     let pass = posterior::read(weights, &document);
     let Posterior { offsets, probabilities, .. } = Posterior::new(
         posterior::offsets(&document, text),
@@ -55,8 +55,8 @@ pub(super) fn cut(weights: &Weights, text: &str, lead: Lead) -> Option<CutReport
 }
 
 /// The bytes of each paragraph, and the mean style of its segments.
-fn paragraphs(text: &str, document: &Document, styles: &[f32]) -> Vec<(Range<usize>, f32)> {
-    let Document { tokens, segments, .. } = document;
+fn paragraphs(text: &str, document: &Segmented, styles: &[f32]) -> Vec<(Range<usize>, f32)> {
+    let Segmented { tokens, segments, .. } = document;
     let mut from = 0;
     let describe = |count: usize| {
         let (own, style) = (&segments[from..from + count], styles[from..from + count].iter().sum::<f32>());
@@ -72,7 +72,7 @@ fn paragraphs(text: &str, document: &Document, styles: &[f32]) -> Vec<(Range<usi
 }
 
 /// Nothing for a token too long to have kept its length.
-fn bytes(token: Token) -> Range<usize> {
+fn bytes(token: ModelToken) -> Range<usize> {
     let start = token.start as usize;
     start..start + if token.length == u8::MAX { 0 } else { token.length.into() }
 }

@@ -4,20 +4,20 @@
 //! the names, and a change to what one means needs a new format version.
 
 use super::math::{ln, softsign};
-use super::segments::{Changes, Document, PHRASE, ScriptCounts, Segment};
-use super::tokens::{Gap, Script, Shape, Token};
+use super::segments::{Changes, PHRASE, ScriptCounts, Segment, Segmented};
+use super::tokens::{Gap, ModelToken, Script, TokenShape};
 
 /// One segment, in its place in the text.
-pub(super) struct Place<'a> {
-    document: &'a Document,
+pub(super) struct TokenPlace<'a> {
+    document: &'a Segmented,
     index: usize,
     segment: &'a Segment,
     /// The segment itself if it is the first.
     previous: &'a Segment,
     final_segment: &'a Segment,
-    first: Token,
-    last: Token,
-    final_token: Token,
+    first: ModelToken,
+    last: ModelToken,
+    final_token: ModelToken,
 }
 
 /// Lists the features once, for their names and for their values.
@@ -25,7 +25,7 @@ macro_rules! features {
     ($place:ident; $($name:ident: $value:expr,)*) => {
         pub(super) const NAMES: [&str; COUNT] = [$(stringify!($name)),*];
 
-        fn values($place: &Place) -> [f32; COUNT] {
+        fn values($place: &TokenPlace) -> [f32; COUNT] {
             [$(f32::from($value)),*]
         }
     };
@@ -52,13 +52,13 @@ features! { p;
     length_from_here: size(p.tokens_from_here()),
     position: p.segment.tokens.start as f32 / p.document.tokens.len() as f32,
 
-    starts_in_lower_case: p.first.shape == Shape::Lower,
+    starts_in_lower_case: p.first.shape == TokenShape::Lower,
     starts_with_word: p.first.shape.is_word(),
-    ends_with_stop: p.last.shape == Shape::Stop,
+    ends_with_stop: p.last.shape == TokenShape::Stop,
     ends_with_word: p.last.shape.is_word(),
-    share_of_capitals: p.share(p.segment.shapes[Shape::Capital as usize]),
-    share_of_numbers: p.share(p.segment.shapes[Shape::Number as usize]),
-    share_of_marks: p.share(p.segment.shapes[Shape::Open as usize..].iter().sum()),
+    share_of_capitals: p.share(p.segment.shapes[TokenShape::Capital as usize]),
+    share_of_numbers: p.share(p.segment.shapes[TokenShape::Number as usize]),
+    share_of_marks: p.share(p.segment.shapes[TokenShape::Open as usize..].iter().sum()),
     in_fence: p.segment.in_fence,
     leaves_bracket_open: p.segment.open_bracket,
     leaves_quote_open: p.segment.open_quote,
@@ -91,10 +91,10 @@ features! { p;
     topic_change_to_peak: p.below_peak(&p.document.topic_changes),
     topic_like_text_before: p.slope(&p.document.topic_changes),
 
-    text_ends_with_stop: p.final_token.shape == Shape::Stop,
+    text_ends_with_stop: p.final_token.shape == TokenShape::Stop,
     text_ends_with_word: p.final_token.shape.is_word(),
-    text_ends_with_number: p.final_token.shape == Shape::Number,
-    text_ends_with_closing_mark: matches!(p.final_token.shape, Shape::Close | Shape::Paired | Shape::Picture),
+    text_ends_with_number: p.final_token.shape == TokenShape::Number,
+    text_ends_with_closing_mark: matches!(p.final_token.shape, TokenShape::Close | TokenShape::Paired | TokenShape::Picture),
     text_ends_with_function_word: p.final_token.is_function_word(),
     text_ends_in_stem: p.document.ends_in_stem,
     text_ends_in_fence: p.document.ends_in_fence,
@@ -106,10 +106,10 @@ features! { p;
 }
 
 /// The features of each segment.
-pub(super) fn of(document: &Document) -> Vec<[f32; COUNT]> {
-    let Document { segments, tokens, .. } = document;
+pub(super) fn of(document: &Segmented) -> Vec<[f32; COUNT]> {
+    let Segmented { segments, tokens, .. } = document;
     let describe = |(index, segment): (usize, &Segment)| {
-        values(&Place {
+        values(&TokenPlace {
             document,
             index,
             segment,
@@ -135,7 +135,7 @@ fn distance(a: ScriptCounts, b: ScriptCounts) -> f32 {
     apart / (2.0 * (a_total + 1.0) * (b_total + 1.0))
 }
 
-impl Place<'_> {
+impl TokenPlace<'_> {
     fn share(&self, count: u32) -> f32 {
         count as f32 / self.segment.tokens.len() as f32
     }

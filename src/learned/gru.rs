@@ -9,18 +9,18 @@ pub(super) const UNITS: usize = 32;
 /// The reset gate, the update gate and the candidate.
 pub(super) const GATES: usize = 3 * UNITS;
 
-pub(super) type State = [f32; UNITS];
+pub(super) type HiddenState = [f32; UNITS];
 
 /// One step's result, and what training needs to go back through it.
 #[derive(Clone, Copy, Default)]
 #[cfg_attr(not(feature = "train"), allow(dead_code))]
 pub(super) struct GruStep {
-    pub state: State,
-    pub reset: State,
-    pub update: State,
-    pub candidate: State,
+    pub state: HiddenState,
+    pub reset: HiddenState,
+    pub update: HiddenState,
+    pub candidate: HiddenState,
     /// The previous state's part in the candidate, before the reset gate.
-    pub recalled: State,
+    pub recalled: HiddenState,
 }
 
 /// The places of a sequence, in the order in which they are read.
@@ -35,7 +35,7 @@ pub(super) fn run(input: &Dense, recurrent: &Dense, sequence: Rows<'_>, reversed
     let (from_inputs, _) = from_inputs.as_chunks::<GATES>();
     let (weights, biases) = recurrent.weights_and_biases();
     let mut steps = vec![GruStep::default(); from_inputs.len()];
-    let mut state = State::default();
+    let mut state = HiddenState::default();
     for at in order(steps.len(), reversed) {
         let (from_input, step) = (&from_inputs[at], &mut steps[at]);
         let mut from_state = [0.0; GATES];

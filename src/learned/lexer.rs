@@ -3,7 +3,7 @@
 //! Letters are told by fixed ranges, since the standard library's Unicode tables change between releases.
 
 use super::math::mix;
-use super::tokens::{Gap, Script, Shape, Token, mark_row};
+use super::tokens::{Gap, ModelToken, Script, TokenShape, mark_row};
 use super::vocabulary::{
     FIRST_WORD_ROW, NUMBER_ROW, PICTURE_ROW, UNKNOWN_WORD_ROWS, Vocabulary, WIDE_MARK_ROWS, eight, hash,
     is_unspaced,
@@ -29,7 +29,7 @@ struct Lexeme {
     length: usize,
     hash: u32,
     row: u16,
-    shape: Shape,
+    shape: TokenShape,
     script: Script,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Lexer<'a> {
 
     /// Reads a word. An ASCII capital after small letters starts the next, as in `doneThe`.
     #[inline(always)]
-    fn word(&self, rest: &str, shape: Shape) -> Lexeme {
+    fn word(&self, rest: &str, shape: TokenShape) -> Lexeme {
         let bytes = rest.as_bytes();
         let length = ascii_run(bytes, ascii_run(bytes, 0, b'A', b'Z'), b'a', b'z');
         if bytes.get(length).is_some_and(|byte| !byte.is_ascii())
@@ -91,7 +91,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads a word that has other letters after its first `ascii` bytes.
-    fn wide_word(&self, rest: &str, ascii: usize, shape: Shape) -> Lexeme {
+    fn wide_word(&self, rest: &str, ascii: usize, shape: TokenShape) -> Lexeme {
         let (mut lowered, mut length) = ([0; LONGEST_WORD + 8], 0);
         for letter in rest.chars() {
             if length >= ascii && !letter.is_ascii_lowercase() && !is_wide_letter(letter) {
@@ -127,7 +127,7 @@ impl<'a> Lexer<'a> {
             }
         }
         let (length, hash, row) = longest;
-        Lexeme { length, hash, row, shape: Shape::Uncased, script: Script::Unspaced }
+        Lexeme { length, hash, row, shape: TokenShape::Uncased, script: Script::Unspaced }
     }
 
     fn wide(&self, rest: &str, first: char) -> Lexeme {
@@ -143,7 +143,7 @@ impl<'a> Lexer<'a> {
         };
         let row = match (shape, ascii_twin(first)) {
             _ if shape.is_word() => return self.wide_word(rest, 0, shape),
-            (Shape::Picture, _) => PICTURE_ROW,
+            (TokenShape::Picture, _) => PICTURE_ROW,
             (_, Some((twin, run))) => mark_row(twin, run),
             _ => WIDE_MARK_ROWS + (hash >> 16) as u16 % (UNKNOWN_WORD_ROWS - WIDE_MARK_ROWS),
         };
@@ -152,16 +152,16 @@ impl<'a> Lexer<'a> {
 }
 
 impl Iterator for Lexer<'_> {
-    type Item = Token;
+    type Item = ModelToken;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Token> {
+    fn next(&mut self) -> Option<ModelToken> {
         let (gap, indented, after_hard_break) = self.skip_gap()?;
         let start = u32::try_from(self.at).ok()?;
         let rest = &self.text[self.at..];
         let Lexeme { length, hash, row, shape, script } = match rest.chars().next()? {
             letter if letter.is_ascii_alphabetic() => {
-                self.word(rest, if letter < 'a' { Shape::Capital } else { Shape::Lower })
+                self.word(rest, if letter < 'a' { TokenShape::Capital } else { TokenShape::Lower })
             }
             '0'..='9' => number(rest),
             mark if mark.is_ascii() => marks(rest, mark as u8),
@@ -169,7 +169,7 @@ impl Iterator for Lexer<'_> {
         };
         self.at += length;
         let length = length.try_into().unwrap_or(u8::MAX);
-        Some(Token { hash, start, row, length, shape, script, gap, indented, after_hard_break })
+        Some(ModelToken { hash, start, row, length, shape, script, gap, indented, after_hard_break })
     }
 }
 
@@ -196,20 +196,20 @@ fn unknown_row(hash: u32) -> u16 {
 fn number(rest: &str) -> Lexeme {
     let length = ascii_run(rest.as_bytes(), 0, b'0', b'9');
     let hash = hash(rest.as_bytes(), length);
-    Lexeme { length, hash, row: NUMBER_ROW, shape: Shape::Number, script: Script::Common }
+    Lexeme { length, hash, row: NUMBER_ROW, shape: TokenShape::Number, script: Script::Common }
 }
 
 /// Reads a run of one ASCII mark.
 fn marks(rest: &str, mark: u8) -> Lexeme {
     let length = ascii_run(rest.as_bytes(), 0, mark, mark);
     let shape = match mark {
-        b'.' | b'!' | b'?' => Shape::Stop,
-        b',' | b';' => Shape::Pause,
-        b':' => Shape::Colon,
-        b'(' | b'[' | b'{' => Shape::Open,
-        b')' | b']' | b'}' => Shape::Close,
-        b'"' | b'*' | b'`' | b'$' => Shape::Paired,
-        _ => Shape::Mark,
+        b'.' | b'!' | b'?' => TokenShape::Stop,
+        b',' | b';' => TokenShape::Pause,
+        b':' => TokenShape::Colon,
+        b'(' | b'[' | b'{' => TokenShape::Open,
+        b')' | b']' | b'}' => TokenShape::Close,
+        b'"' | b'*' | b'`' | b'$' => TokenShape::Paired,
+        _ => TokenShape::Mark,
     };
     let row = mark_row(mark, length);
     Lexeme { length, hash: mix(0, row.into()), row, shape, script: Script::Common }
@@ -245,20 +245,20 @@ fn lower(letter: char) -> char {
     char::from_u32(u32::from(letter) + step).unwrap_or(letter)
 }
 
-fn wide_shape(c: char) -> Shape {
+fn wide_shape(c: char) -> TokenShape {
     match c {
-        '।' | '؟' => Shape::Stop,
-        '،' => Shape::Pause,
-        '×' | '÷' | '\u{1680}' => Shape::Mark,
-        'À'..='Þ' | 'Α'..='Ω' | 'Ѐ'..='Я' => Shape::Capital,
-        'ß'..='\u{052F}' | '\u{1E00}'..='\u{1FFF}' => Shape::Lower,
-        '\u{0530}'..='\u{1DFF}' | '\u{AC00}'..='\u{D7AF}' => Shape::Uncased,
-        '。' | '！' | '？' | '…' => Shape::Stop,
-        '，' | '、' | '；' => Shape::Pause,
-        '：' => Shape::Colon,
-        '“' | '「' | '『' | '（' | '【' | '《' | '«' => Shape::Open,
-        '”' | '」' | '』' | '）' | '】' | '》' | '»' => Shape::Close,
-        '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..='\u{1FAFF}' => Shape::Picture,
-        _ => Shape::Mark,
+        '।' | '؟' => TokenShape::Stop,
+        '،' => TokenShape::Pause,
+        '×' | '÷' | '\u{1680}' => TokenShape::Mark,
+        'À'..='Þ' | 'Α'..='Ω' | 'Ѐ'..='Я' => TokenShape::Capital,
+        'ß'..='\u{052F}' | '\u{1E00}'..='\u{1FFF}' => TokenShape::Lower,
+        '\u{0530}'..='\u{1DFF}' | '\u{AC00}'..='\u{D7AF}' => TokenShape::Uncased,
+        '。' | '！' | '？' | '…' => TokenShape::Stop,
+        '，' | '、' | '；' => TokenShape::Pause,
+        '：' => TokenShape::Colon,
+        '“' | '「' | '『' | '（' | '【' | '《' | '«' => TokenShape::Open,
+        '”' | '」' | '』' | '）' | '】' | '》' | '»' => TokenShape::Close,
+        '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..='\u{1FAFF}' => TokenShape::Picture,
+        _ => TokenShape::Mark,
     }
 }

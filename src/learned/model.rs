@@ -31,7 +31,7 @@ enum Loaded {
     Format2(Box<Weights>),
 }
 
-enum Format<'a> {
+enum ModelFormat<'a> {
     One(format1::Parts<'a>),
     Two(&'a Weights),
 }
@@ -67,11 +67,11 @@ impl Model {
         Self { loaded: Some(Arc::new(Loaded::Format2(Box::new(weights)))) }
     }
 
-    fn format(&self) -> Format<'_> {
+    fn format(&self) -> ModelFormat<'_> {
         match self.loaded.as_deref() {
-            None => Format::Two(&BUILTIN),
-            Some(Loaded::Format1(file)) => Format::One(file.parts()),
-            Some(Loaded::Format2(weights)) => Format::Two(weights),
+            None => ModelFormat::Two(&BUILTIN),
+            Some(Loaded::Format1(file)) => ModelFormat::One(file.parts()),
+            Some(Loaded::Format2(weights)) => ModelFormat::Two(weights),
         }
     }
 
@@ -84,16 +84,16 @@ impl Model {
     /// A loose look, which about one ordinary answer in thirty passes.
     pub(crate) fn opens_with_reasoning(&self, text: &str) -> bool {
         match self.format() {
-            Format::One(parts) => parts.opens_with_reasoning(text),
-            Format::Two(weights) => OpeningScore::new(weights, text).is_reasoning(weights),
+            ModelFormat::One(parts) => parts.opens_with_reasoning(text),
+            ModelFormat::Two(weights) => OpeningScore::new(weights, text).is_reasoning(weights),
         }
     }
 
     /// The same for a text that is still arriving, once more of it can make no difference.
     pub(crate) fn settled_opening(&self, text: &str) -> Option<bool> {
         match self.format() {
-            Format::One(parts) => parts.settled_opening(text),
-            Format::Two(weights) => {
+            ModelFormat::One(parts) => parts.settled_opening(text),
+            ModelFormat::Two(weights) => {
                 let score = OpeningScore::new(weights, text);
                 score.is_settled(weights, text).then(|| score.is_reasoning(weights))
             }
@@ -103,8 +103,12 @@ impl Model {
     pub(crate) fn guess(&self, text: &str, lead: Lead) -> Guess {
         let found = match self.format() {
             _ if text.len() > LONGEST_TEXT => None,
-            Format::One(parts) => parts.cut(text, lead).map(|answer| Guess { answer, probability: None }),
-            Format::Two(weights) => Posterior::of(weights, text, lead).map(|posterior| posterior.guess()),
+            ModelFormat::One(parts) => {
+                parts.cut(text, lead).map(|answer| Guess { answer, probability: None })
+            }
+            ModelFormat::Two(weights) => {
+                Posterior::of(weights, text, lead).map(|posterior| posterior.guess())
+            }
         };
         found.unwrap_or(Guess { answer: lead.presumed_answer(text), probability: None })
     }
@@ -112,7 +116,7 @@ impl Model {
     /// The probability that none of the answer comes before `cut`.
     pub(crate) fn none_lost(&self, text: &str, lead: Lead, cut: usize) -> Option<f32> {
         match self.format() {
-            Format::Two(weights) if text.len() <= LONGEST_TEXT => {
+            ModelFormat::Two(weights) if text.len() <= LONGEST_TEXT => {
                 Posterior::of(weights, text, lead).map(|posterior| posterior.none_lost(cut))
             }
             _ => None,
@@ -121,16 +125,16 @@ impl Model {
 
     pub(crate) fn explain_opening(&self, text: &str) -> OpeningReport {
         match self.format() {
-            Format::One(parts) => parts.explain_opening(text),
-            Format::Two(weights) => explain::opening(weights, text),
+            ModelFormat::One(parts) => parts.explain_opening(text),
+            ModelFormat::Two(weights) => explain::opening(weights, text),
         }
     }
 
     pub(crate) fn explain_guess(&self, text: &str, lead: Lead) -> CutReport {
         match self.format() {
             _ if text.len() > LONGEST_TEXT => CutReport::default(),
-            Format::One(parts) => parts.explain_cut(text, lead),
-            Format::Two(weights) => explain::cut(weights, text, lead).unwrap_or_default(),
+            ModelFormat::One(parts) => parts.explain_cut(text, lead),
+            ModelFormat::Two(weights) => explain::cut(weights, text, lead).unwrap_or_default(),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::gru::{self, GATES, GruStep, UNITS};
 use super::math::relu;
 use super::pooling::{Embedding, Pooling};
 use super::segments::Segment;
-use super::tokens::{Shape, Token};
+use super::tokens::{ModelToken, TokenShape};
 
 pub(super) const SEGMENT_POOLING: Pooling = Pooling { first: 3, last: 2 };
 pub(super) const SEGMENT_INPUTS: usize = SEGMENT_POOLING.width() + features::COUNT;
@@ -100,10 +100,10 @@ pub(super) struct OpeningPass {
 }
 
 impl OpeningPass {
-    pub(super) fn new(layers: &impl Layers, tokens: &[Token], embed: impl Fn(u16) -> Embedding) -> Self {
+    pub(super) fn new(layers: &impl Layers, tokens: &[ModelToken], embed: impl Fn(u16) -> Embedding) -> Self {
         let mut input = Vec::with_capacity(OPENING_INPUTS);
         OPENING_POOLING.append(tokens, embed, &mut input);
-        let is_capital = |token: &Token| token.shape == Shape::Capital;
+        let is_capital = |token: &ModelToken| token.shape == TokenShape::Capital;
         let share = |count: usize| count as f32 / (tokens.len() + 1) as f32;
         input.extend([
             2.0 * features::size(tokens.len()) - 1.0,
@@ -121,7 +121,7 @@ impl OpeningPass {
 /// A row of [`SEGMENT_INPUTS`] for each segment.
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn segment_inputs<E: Fn(u16) -> Embedding>(
-    tokens: &[Token],
+    tokens: &[ModelToken],
     segments: &[Segment],
     features: &[[f32; features::COUNT]],
     embed: E,

@@ -3,7 +3,7 @@
 use super::lexer::{LONGEST_UNSPACED, Lexer};
 use super::network::OpeningPass;
 use super::slices::head;
-use super::tokens::{Script, Token};
+use super::tokens::{ModelToken, Script};
 use super::weights::Weights;
 
 /// The opening is read no further than this, however few tokens that gives.
@@ -16,7 +16,7 @@ const STAGES: [(usize, f32); 4] = [(4, 4.5), (8, 3.5), (20, 2.5), (OPENING_TOKEN
 
 /// As much of an opening as was worth reading, and its logit.
 pub(super) struct OpeningScore {
-    pub tokens: Vec<Token>,
+    pub tokens: Vec<ModelToken>,
     pub logit: f32,
 }
 
@@ -46,7 +46,7 @@ impl OpeningScore {
                 && (end == OPENING_TOKENS || self.logit < weights.calibration.opening_threshold - slack)
         };
         // More text could lengthen a token, and a longer word could take an unspaced one's place.
-        let is_whole = |token: &Token| {
+        let is_whole = |token: &ModelToken| {
             let lookahead = if token.script == Script::Unspaced {
                 LONGEST_UNSPACED
             } else {
@@ -58,7 +58,7 @@ impl OpeningScore {
     }
 }
 
-pub(super) fn logit_of(weights: &Weights, tokens: &[Token]) -> f32 {
+pub(super) fn logit_of(weights: &Weights, tokens: &[ModelToken]) -> f32 {
     let embeddings = weights.embeddings();
     OpeningPass::new(weights, tokens, |row| embeddings.get(row)).logit
 }

@@ -1,7 +1,7 @@
 //! Turns any number of token embeddings into one input of fixed size.
 
 use super::math::larger;
-use super::tokens::Token;
+use super::tokens::ModelToken;
 
 /// The size of an embedding.
 pub(super) const DIMENSIONS: usize = 32;
@@ -22,13 +22,18 @@ impl Pooling {
 
     /// The token at each kept position, if there are enough.
     #[inline(always)]
-    pub(super) fn kept(self, tokens: &[Token]) -> impl Iterator<Item = Option<&Token>> {
+    pub(super) fn kept(self, tokens: &[ModelToken]) -> impl Iterator<Item = Option<&ModelToken>> {
         let first = (0..self.first).map(|at| tokens.get(at));
         first.chain((0..self.last).map(|back| tokens.iter().nth_back(back)))
     }
 
     #[inline(always)]
-    pub(super) fn append(self, tokens: &[Token], embed: impl Fn(u16) -> Embedding, input: &mut Vec<f32>) {
+    pub(super) fn append(
+        self,
+        tokens: &[ModelToken],
+        embed: impl Fn(u16) -> Embedding,
+        input: &mut Vec<f32>,
+    ) {
         let (mut sum, mut most) = ([0.0; DIMENSIONS], [0.0; DIMENSIONS]);
         for token in tokens {
             let embedding = embed(token.row);

@@ -4,10 +4,10 @@ use super::features;
 use super::guess::{Guess, Lead};
 use super::math::{larger, softmax};
 use super::network::{TextPass, segment_inputs};
-use super::segments::Document;
+use super::segments::Segmented;
 use super::weights::{Calibration, Weights};
 
-pub(super) fn read(weights: &Weights, document: &Document) -> TextPass {
+pub(super) fn read(weights: &Weights, document: &Segmented) -> TextPass {
     let embeddings = weights.embeddings();
     let inputs = segment_inputs(&document.tokens, &document.segments, &features::of(document), |row| {
         embeddings.get(row)
@@ -28,7 +28,7 @@ pub(super) struct Posterior {
 impl Posterior {
     /// `None` if the text has no tokens.
     pub(super) fn of(weights: &Weights, text: &str, lead: Lead) -> Option<Self> {
-        let document = Document::new(text, weights.vocabulary())?;
+        let document = Segmented::new(text, weights.vocabulary())?;
         Some(Self::new(
             offsets(&document, text),
             document.is_cut_off(),
@@ -89,6 +89,6 @@ impl Posterior {
 }
 
 /// The places that a text's logits are for.
-pub(super) fn offsets(document: &Document, text: &str) -> Vec<usize> {
+pub(super) fn offsets(document: &Segmented, text: &str) -> Vec<usize> {
     [0].into_iter().chain(document.offsets().skip(1)).chain([text.len()]).collect()
 }

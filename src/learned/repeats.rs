@@ -1,7 +1,7 @@
 //! What a text says twice, and where its choice of words changes. Neither depends on the language.
 
 use super::math::{LOG_STEP, log_steps, mix};
-use super::tokens::Token;
+use super::tokens::ModelToken;
 
 /// Links each run of some number of tokens to its other occurrences. An answer restates its
 /// reasoning, and a draft is said again.
@@ -13,7 +13,7 @@ pub(super) struct Repeats {
 }
 
 impl Repeats {
-    pub(super) fn new<const RUN: usize>(tokens: &[Token]) -> Self {
+    pub(super) fn new<const RUN: usize>(tokens: &[ModelToken]) -> Self {
         let bits = (tokens.len() * 2).next_power_of_two().trailing_zeros().clamp(4, 16);
         let mut latest = vec![(0_u32, 0_u32); 1 << bits];
         let (mut previous, mut next) = (vec![0; tokens.len()], vec![0; tokens.len()]);
@@ -35,9 +35,9 @@ impl Repeats {
 /// For each segment and each way to class tokens: the nats that are saved by coding the text before it and
 /// the rest apart, each with its own frequencies of the classes.
 pub(super) fn frequency_changes(
-    tokens: &[Token],
+    tokens: &[ModelToken],
     bounds: &[usize],
-    classes: impl Fn(Token) -> [u8; 2],
+    classes: impl Fn(ModelToken) -> [u8; 2],
 ) -> [Vec<f32>; 2] {
     /// Classes are counted in quarters, and each is taken to have been seen a quarter of a time already.
     const ONCE: i32 = 4;

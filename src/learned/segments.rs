@@ -7,7 +7,7 @@ use super::lexer::Lexer;
 use super::math::larger;
 use super::repeats::{Repeats, frequency_changes};
 use super::seams::segment_bounds;
-use super::tokens::{FUNCTION_WORDS, Gap, Script, Shape, Token};
+use super::tokens::{FUNCTION_WORDS, Gap, ModelToken, Script, TokenShape};
 use super::vocabulary::{FIRST_WORD_ROW, Vocabulary};
 
 /// A repeated run of this many tokens is taken to be a copy.
@@ -22,7 +22,7 @@ pub(super) type ScriptCounts = [u32; 4];
 #[derive(Clone, Default)]
 pub(super) struct Segment {
     pub tokens: Range<usize>,
-    pub shapes: [u32; Shape::COUNT],
+    pub shapes: [u32; TokenShape::COUNT],
     pub scripts: ScriptCounts,
     /// Of all the text before it.
     pub scripts_before: ScriptCounts,
@@ -56,8 +56,8 @@ impl Changes {
 }
 
 /// A whole text, with at least one segment.
-pub(super) struct Document {
-    pub tokens: Vec<Token>,
+pub(super) struct Segmented {
+    pub tokens: Vec<ModelToken>,
     pub segments: Vec<Segment>,
     pub scripts: ScriptCounts,
     pub style_changes: Changes,
@@ -73,7 +73,7 @@ pub(super) struct Document {
     pub trails_off: bool,
 }
 
-impl Document {
+impl Segmented {
     pub(super) fn new(text: &str, vocabulary: Vocabulary) -> Option<Self> {
         let mut tokens = Vec::with_capacity(text.len() / 3 + 1);
         Lexer::new(text, vocabulary).for_each(|token| tokens.push(token));
@@ -84,7 +84,7 @@ impl Document {
         let segments: Vec<_> =
             bounds.windows(2).map(|ends| counter.segment(&tokens, ends[0]..ends[1], &repeats)).collect();
 
-        let classes = |token: Token| [style_class(token), (token.hash >> 24) as u8];
+        let classes = |token: ModelToken| [style_class(token), (token.hash >> 24) as u8];
         let [style_changes, topic_changes] = frequency_changes(&tokens, &bounds, classes).map(Changes::new);
         let after_last_pair = Some(repeats[0].previous[last] as usize).filter(|&at| at != 0);
         let trailing = &text[text.trim_end().len()..];
@@ -97,7 +97,8 @@ impl Document {
             ends_in_fence: counter.in_fence,
             ends_in_stem: ends_in_stem(text, &tokens),
             last_pair_ended_sentence: after_last_pair.map(|at| tokens[at + 1]).map(|next| {
-                next.opens_line() || matches!(next.shape, Shape::Stop | Shape::Paired | Shape::Close)
+                next.opens_line()
+                    || matches!(next.shape, TokenShape::Stop | TokenShape::Paired | TokenShape::Close)
             }),
             trails_off: trailing.ends_with(' ') || trailing.matches('\n').nth(1).is_some(),
             segments,
@@ -109,10 +110,10 @@ impl Document {
     pub(super) fn is_cut_off(&self) -> bool {
         let Some((last, token)) = self.segments.last().zip(self.tokens.last()) else { return false };
         let ends_badly = match token.shape {
-            Shape::Pause | Shape::Open => true,
+            TokenShape::Pause | TokenShape::Open => true,
             // A tag and a table's row end so.
-            Shape::Mark => !token.is(">") && !token.is("|"),
-            shape if shape.is_word() || shape == Shape::Number => {
+            TokenShape::Mark => !token.is(">") && !token.is("|"),
+            shape if shape.is_word() || shape == TokenShape::Number => {
                 last.tokens.len() > 3 || token.is_function_word()
             }
             _ => false,
@@ -139,7 +140,7 @@ struct Counter {
 }
 
 impl Counter {
-    fn segment(&mut self, tokens: &[Token], range: Range<usize>, repeats: &[Repeats; 2]) -> Segment {
+    fn segment(&mut self, tokens: &[ModelToken], range: Range<usize>, repeats: &[Repeats; 2]) -> Segment {
         if tokens[range.start].opens_line() {
             (self.brackets, self.quotes, self.line_starts) = (0, 0, [range.start, self.line_starts[0]]);
         }
@@ -156,7 +157,7 @@ impl Counter {
             let script = token.script as usize
                 * usize::from((token.script != Script::Ascii) | !token.is_function_word());
             segment.scripts[script] += u32::from(token.script != Script::Common);
-            if matches!(token.shape, Shape::Open | Shape::Close | Shape::Paired) {
+            if matches!(token.shape, TokenShape::Open | TokenShape::Close | TokenShape::Paired) {
                 self.nest(token);
             }
         }
@@ -182,10 +183,10 @@ impl Counter {
         }
     }
 
-    fn nest(&mut self, token: Token) {
+    fn nest(&mut self, token: ModelToken) {
         match token.shape {
-            Shape::Open => self.brackets += 1,
-            Shape::Close => self.brackets = self.brackets.saturating_sub(1),
+            TokenShape::Open => self.brackets += 1,
+            TokenShape::Close => self.brackets = self.brackets.saturating_sub(1),
             _ if token.is("```") => self.in_fence = !self.in_fence,
             // One star at the start of a line may be a bullet.
             _ if token.is("*") && token.opens_line() => {}
@@ -198,19 +199,19 @@ impl Counter {
 }
 
 /// A function word or a mark is a class of its own, and other words are classed by their case.
-fn style_class(token: Token) -> u8 {
+fn style_class(token: ModelToken) -> u8 {
     let other = select_unpredictable(token.shape.is_word(), token.shape as u16, 3 + token.row % 53);
     let function_word = token.row.wrapping_sub(FIRST_WORD_ROW);
     select_unpredictable(token.is_function_word(), function_word, FUNCTION_WORDS + other) as u8
 }
 
-fn ends_in_stem(text: &str, tokens: &[Token]) -> bool {
+fn ends_in_stem(text: &str, tokens: &[ModelToken]) -> bool {
     let Some((last, earlier)) = tokens[tokens.len().saturating_sub(RECENT)..].split_last() else {
         return false;
     };
-    let head = |token: &Token| text.as_bytes()[token.start as usize..].get(..last.length.into());
+    let head = |token: &ModelToken| text.as_bytes()[token.start as usize..].get(..last.length.into());
     let same_start =
-        |token: &Token| head(token).zip(head(last)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+        |token: &ModelToken| head(token).zip(head(last)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
     last.shape.is_word()
         && earlier.iter().all(|token| token.hash != last.hash)
         && earlier.iter().any(same_start)

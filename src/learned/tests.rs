@@ -1,7 +1,7 @@
 use super::guess::Lead;
 use super::lexer::Lexer;
 use super::model::BUILTIN;
-use super::segments::Document;
+use super::segments::Segmented;
 use super::{Model, ModelError};
 
 const REASONING: &str = "Okay, the user wants a short scene at a harbour. Let me think about the mood.\n\n\
@@ -60,7 +60,7 @@ fn cuts_at_every_kind_of_join() {
 #[test]
 fn finds_seams_between_sentences_and_run_on_texts() {
     let starts = |text: &'static str| -> Vec<&str> {
-        Document::new(text, BUILTIN.vocabulary()).unwrap().offsets().skip(1).map(|at| &text[at..]).collect()
+        Segmented::new(text, BUILTIN.vocabulary()).unwrap().offsets().skip(1).map(|at| &text[at..]).collect()
     };
     assert_eq!(starts("time to write.The rain"), ["The rain"]);
     assert_eq!(starts("keep it shortThe rain"), ["The rain"]);
@@ -117,7 +117,7 @@ fn a_later_cut_is_less_likely_to_spare_the_answer() {
 #[test]
 fn the_end_of_a_text_with_very_many_lines_keeps_its_seams() {
     let text = ["Wait, let me check that.\n\n".repeat(5000).as_str(), REASONING, "\n\n", ANSWER].concat();
-    let document = Document::new(&text, BUILTIN.vocabulary()).unwrap();
+    let document = Segmented::new(&text, BUILTIN.vocabulary()).unwrap();
     assert_eq!(document.segments.len(), 4096);
     assert_eq!(document.offsets().last(), Some(text.len() - ANSWER.len()));
 }

@@ -4,7 +4,7 @@ use super::vocabulary::{ASCII_MARK_ROWS, FIRST_WORD_ROW};
 
 /// What kind of thing a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum TokenShape {
     Lower,
     Capital,
     /// A word of a script that has no capitals.
@@ -25,7 +25,7 @@ pub(super) enum Shape {
     Mark,
 }
 
-impl Shape {
+impl TokenShape {
     pub(super) const COUNT: usize = Self::Mark as usize + 1;
 
     pub(super) fn is_word(self) -> bool {
@@ -55,7 +55,7 @@ pub(super) enum Script {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
+pub(super) struct ModelToken {
     /// Of the whole token, in lower case.
     pub hash: u32,
     pub start: u32,
@@ -63,7 +63,7 @@ pub(super) struct Token {
     pub row: u16,
     /// In bytes, saturating.
     pub length: u8,
-    pub shape: Shape,
+    pub shape: TokenShape,
     pub script: Script,
     pub gap: Gap,
     /// It opens an indented line.
@@ -75,7 +75,7 @@ pub(super) struct Token {
 /// Rows are ordered by how many sources use the word, so the first are function words.
 pub(super) const FUNCTION_WORDS: u16 = 200;
 
-impl Token {
+impl ModelToken {
     pub(super) fn opens_line(self) -> bool {
         self.gap >= Gap::Line
     }

@@ -6,7 +6,7 @@ use super::math::squash;
 use super::regressions::{Regression, Regressions, SeamLogits};
 use super::seams::seams;
 use super::sums::{PrefixSums, Repeats};
-use super::tokens::{Gap, Token};
+use super::tokens::{Gap, ModelToken};
 
 /// How many seams have the words around them scored. With [`SHORTLIST`], this bounds the work that
 /// follows the pass over the tokens.
@@ -36,7 +36,7 @@ pub(super) struct Seam {
 
 /// What the regressions make of a whole text.
 pub(super) struct Analysis {
-    pub tokens: Vec<Token>,
+    pub tokens: Vec<ModelToken>,
     pub style: PrefixSums,
     pub voice: PrefixSums,
     pub repeats: Repeats,

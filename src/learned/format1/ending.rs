@@ -3,7 +3,7 @@
 use super::super::slices::tail;
 use super::analysis::Analysis;
 use super::math::{log_count, squash};
-use super::tokens::Shape;
+use super::tokens::TokenShape;
 
 /// How many numbers describe an ending.
 pub(super) const INPUTS: usize = 22;
@@ -45,7 +45,8 @@ impl Ending {
         let echo = analysis.repeats.echo_of[end - 1] as usize;
         let next = tokens.get(echo + 1).filter(|_| echo != 0);
         let whole_echo = next.is_some_and(|next| {
-            next.opens_line() || matches!(next.shape, Shape::Stop | Shape::Paired | Shape::Close)
+            next.opens_line()
+                || matches!(next.shape, TokenShape::Stop | TokenShape::Paired | TokenShape::Close)
         });
         let ends = lines.iter().skip(1).rev().take(LINES).map(|line| tokens[line.0 - 1].shape);
         let alike = ends
@@ -56,9 +57,11 @@ impl Ending {
             squash(analysis.finished, 12.0),
             squash(analysis.rounded, 12.0),
             f32::from(analysis.trails_off),
-            f32::from(last.shape == Shape::Stop),
-            f32::from(last.shape == Shape::Lower || last.shape.is_cjk() || last.shape == Shape::Pause),
-            f32::from(matches!(last.shape, Shape::Close | Shape::Paired | Shape::Picture)),
+            f32::from(last.shape == TokenShape::Stop),
+            f32::from(
+                last.shape == TokenShape::Lower || last.shape.is_cjk() || last.shape == TokenShape::Pause,
+            ),
+            f32::from(matches!(last.shape, TokenShape::Close | TokenShape::Paired | TokenShape::Picture)),
             squash(analysis.passages.last().copied().unwrap_or(0.0), 12.0),
             f32::from(known),
             log_count((end - analysis.seams.last().map_or(0, |seam| seam.at)).min(2000)),
@@ -70,8 +73,8 @@ impl Ending {
             f32::from(whole_echo),
             f32::from(next.is_some() && !whole_echo),
             (alike as f32 + 0.25) / (ends.count() as f32 + 1.0),
-            f32::from(matches!(last.shape, Shape::Colon | Shape::Pause | Shape::Mark)),
-            f32::from(last.shape == Shape::Number),
+            f32::from(matches!(last.shape, TokenShape::Colon | TokenShape::Pause | TokenShape::Mark)),
+            f32::from(last.shape == TokenShape::Number),
             squash(analysis.voice.score(end.saturating_sub(48)..end), 12.0),
             squash(analysis.style.score(end.saturating_sub(48)..end), 12.0),
             squash(lines.last().map_or(0.0, |line| line.1), 12.0),

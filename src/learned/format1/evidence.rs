@@ -9,7 +9,7 @@ use super::analysis::{Analysis, Seam};
 use super::ending::{self, Ending};
 use super::math::{larger, log_count, squash};
 use super::sums::Repeats;
-use super::tokens::{Gap, Shape, Token};
+use super::tokens::{Gap, ModelToken, TokenShape};
 
 /// How many numbers describe a seam.
 pub(super) const INPUTS: usize = 118 + ending::INPUTS;
@@ -153,9 +153,9 @@ impl EvidenceBuilder<'_> {
         self.flag(next.gap == Gap::Blank);
         self.flag(next.gap == Gap::Line);
         self.flag(next.gap == Gap::None && last.is(".") && !next.shape.is_cjk());
-        self.flag(next.gap == Gap::None && (next.shape == Shape::Han));
-        self.flag(last.shape == Shape::Stop);
-        self.flag(last.shape == Shape::Colon);
+        self.flag(next.gap == Gap::None && (next.shape == TokenShape::Han));
+        self.flag(last.shape == TokenShape::Stop);
+        self.flag(last.shape == TokenShape::Colon);
         self.count(at);
         self.count(tokens.len() - at);
         self.put(at as f32 / tokens.len() as f32);
@@ -242,7 +242,8 @@ impl EvidenceBuilder<'_> {
         self.share(&echo_of[self.ahead(120)], |&echo| (1..seam).contains(&echo));
         // A bare answer is too short for pairs, but its words were said just before.
         let recent = &tokens[self.behind(60)];
-        let said = |token: &Token, among: &[Token]| among.iter().any(|said| said.hash == token.hash);
+        let said =
+            |token: &ModelToken, among: &[ModelToken]| among.iter().any(|said| said.hash == token.hash);
         self.share(&tokens[self.ahead(3)], |token| said(token, recent));
         let bare = tokens.len() - at <= BARE_ANSWER;
         self.flag(bare);

@@ -10,14 +10,14 @@ use super::file::Parts;
 use super::lexer::Lexer;
 use super::opening::{OpeningScore, opening_text};
 use super::regressions::{Regression, Regressions};
-use super::tokens::{Gap, Token};
+use super::tokens::{Gap, ModelToken};
 
 impl Parts<'_> {
     pub fn explain_opening(self, text: &str) -> OpeningReport {
         let text = opening_text(text);
         let opening = OpeningScore::new(self.regressions, text, self.opening_threshold);
-        let tokens: Vec<Token> = Lexer::new(text).take(opening.tokens).collect();
-        let mut words = Words::new(text, &tokens, self.regressions);
+        let tokens: Vec<ModelToken> = Lexer::new(text).take(opening.tokens).collect();
+        let mut words = WordWeights::new(text, &tokens, self.regressions);
         features::opening(&tokens, |feature| words.credit(&[Regression::Opening], feature));
         OpeningReport {
             score: opening.score,
@@ -34,7 +34,7 @@ impl Parts<'_> {
         choices.truncate(CANDIDATES_SHOWN);
 
         let tokens = &decision.analysis.tokens;
-        let mut words = Words::new(text, tokens, self.regressions);
+        let mut words = WordWeights::new(text, tokens, self.regressions);
         if let Some(choice) = decision.chosen.or_else(|| choices.iter().find_map(|choice| choice.0)) {
             let at = decision.token(choice);
             let ends = [Regression::EndsNotReasoning, Regression::EndsNotAnswer];
@@ -59,7 +59,7 @@ impl Parts<'_> {
 fn paragraphs(text: &str, analysis: &Analysis) -> Vec<(Range<usize>, f32)> {
     let tokens = &analysis.tokens;
     let mut from = 0;
-    let describe = |paragraph: &[Token]| {
+    let describe = |paragraph: &[ModelToken]| {
         let to = from + paragraph.len();
         let bytes = tokens[from].start as usize..token_bytes(text, tokens[to - 1]).end;
         let style = analysis.style.score(from..to);
@@ -69,21 +69,21 @@ fn paragraphs(text: &str, analysis: &Analysis) -> Vec<(Range<usize>, f32)> {
     tokens.chunk_by(|_, next| next.gap != Gap::Blank).map(describe).collect()
 }
 
-fn token_bytes(text: &str, token: Token) -> Range<usize> {
+fn token_bytes(text: &str, token: ModelToken) -> Range<usize> {
     let start = token.start as usize;
     start..start + Lexer::first_length(&text[start..])
 }
 
 /// Lists the weight that each word carries.
-struct Words<'a> {
+struct WordWeights<'a> {
     text: &'a str,
-    tokens: &'a [Token],
+    tokens: &'a [ModelToken],
     regressions: Regressions<'a>,
     weights: Vec<(&'a str, f32)>,
 }
 
-impl<'a> Words<'a> {
-    fn new(text: &'a str, tokens: &'a [Token], regressions: Regressions<'a>) -> Self {
+impl<'a> WordWeights<'a> {
+    fn new(text: &'a str, tokens: &'a [ModelToken], regressions: Regressions<'a>) -> Self {
         Self { text, tokens, regressions, weights: Vec::new() }
     }
 

@@ -1,7 +1,7 @@
 //! The hashed features that each regression weighs.
 
 use super::math::{log_count, mix};
-use super::tokens::{Gap, Shape, Token};
+use super::tokens::{Gap, ModelToken, TokenShape};
 
 /// One clue in the text.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ const NO_TOKEN: usize = usize::MAX;
 
 /// Keeps features of different kinds apart in one table.
 #[derive(Clone, Copy)]
-enum Kind {
+enum FeatureKind {
     Bias = 1,
     Word,
     Pair,
@@ -32,11 +32,11 @@ enum Kind {
     Senses,
 }
 
-fn salted(kind: Kind, hash: u32) -> u32 {
+fn salted(kind: FeatureKind, hash: u32) -> u32 {
     mix(hash, (kind as u32).wrapping_mul(0x85EB_CA6B))
 }
 
-fn feature(kind: Kind, hash: u32, value: f32, token: usize) -> Feature {
+fn feature(kind: FeatureKind, hash: u32, value: f32, token: usize) -> Feature {
     Feature { hash: salted(kind, hash), value, token }
 }
 
@@ -56,13 +56,13 @@ pub(super) const CUE: f32 = 1.5;
 /// Stands in for the token before the first of a line.
 const LINE_EDGE: u32 = 0x51ED_270B;
 
-fn pair(first: Token, second: Token) -> u32 {
+fn pair(first: ModelToken, second: ModelToken) -> u32 {
     mix(first.spelling(), second.spelling()).wrapping_add(second.gap as u32)
 }
 
 /// The features that a token adds to the style of its passage, given the token before it.
 #[inline(always)]
-pub(super) fn style(last: Token, token: Token) -> [u32; 2] {
+pub(super) fn style(last: ModelToken, token: ModelToken) -> [u32; 2] {
     let context = last.spelling() * u32::from(!token.opens_line());
     let layout = token.gap.min(Gap::Line) as u32 + 4 * u32::from(token.spacing);
     [token.word(), mix(context.wrapping_add(layout), token.spelling())]
@@ -70,7 +70,7 @@ pub(super) fn style(last: Token, token: Token) -> [u32; 2] {
 
 /// The same from senses alone, which no topic or language can sway. Only for tokens that have one.
 #[inline(always)]
-pub(super) fn voice(last: Token, token: Token) -> [u32; 2] {
+pub(super) fn voice(last: ModelToken, token: ModelToken) -> [u32; 2] {
     let context = if token.opens_line() { 256 } else { u32::from(last.sense) };
     [mix(0, token.sense.into()), mix(context + 1, token.sense.into())]
 }
@@ -82,19 +82,19 @@ pub(super) fn style_value(tokens: usize) -> f32 {
 
 /// Ever longer runs of tokens, read away from a seam.
 #[inline(always)]
-fn phrases(tokens: &[Token], order: impl Iterator<Item = usize>, emit: &mut impl FnMut(Feature)) {
+fn phrases(tokens: &[ModelToken], order: impl Iterator<Item = usize>, emit: &mut impl FnMut(Feature)) {
     let (mut phrase, mut outline, mut senses) = (0, 0, 0);
     for (place, at) in order.take(PHRASE_TOKENS).enumerate() {
         let token = tokens[at];
         outline = mix(outline, token.outline());
-        emit(feature(Kind::Outline, outline, 0.7, at));
+        emit(feature(FeatureKind::Outline, outline, 0.7, at));
         if place < 3 {
             senses = mix(senses, u32::from(token.sense) ^ LINE_EDGE);
-            emit(feature(Kind::Senses, senses, 0.7, at));
+            emit(feature(FeatureKind::Senses, senses, 0.7, at));
         }
         if place < 4 {
             phrase = mix(phrase, token.spelling());
-            emit(feature(Kind::Phrase, phrase, 1.0, at));
+            emit(feature(FeatureKind::Phrase, phrase, 1.0, at));
         }
         outline = outline.wrapping_add(u32::from(place > 0 && token.gap == Gap::None));
     }
@@ -102,17 +102,17 @@ fn phrases(tokens: &[Token], order: impl Iterator<Item = usize>, emit: &mut impl
 
 /// The hashes of a token's word, its cue group, and the pair that it ends.
 #[inline(always)]
-pub(super) fn loose_words(last: Token, token: Token) -> [u32; 3] {
+pub(super) fn loose_words(last: ModelToken, token: ModelToken) -> [u32; 3] {
     [
-        salted(Kind::Word, token.word()),
-        salted(Kind::Cue, token.sense.into()),
-        salted(Kind::Pair, pair(last, token)),
+        salted(FeatureKind::Word, token.word()),
+        salted(FeatureKind::Cue, token.sense.into()),
+        salted(FeatureKind::Pair, pair(last, token)),
     ]
 }
 
 /// The words and pairs of a stretch, in no order.
 #[inline(always)]
-fn bag(tokens: &[Token], from: usize, to: usize, value: f32, emit: &mut impl FnMut(Feature)) {
+fn bag(tokens: &[ModelToken], from: usize, to: usize, value: f32, emit: &mut impl FnMut(Feature)) {
     let Some(mut last) = tokens.get(from).copied() else {
         return;
     };
@@ -128,7 +128,7 @@ fn bag(tokens: &[Token], from: usize, to: usize, value: f32, emit: &mut impl FnM
 
 /// The first few tokens of a sentence or line that lies before `end`.
 #[inline(always)]
-fn start(kind: Kind, tokens: &[Token], from: usize, end: usize, emit: &mut impl FnMut(Feature)) {
+fn start(kind: FeatureKind, tokens: &[ModelToken], from: usize, end: usize, emit: &mut impl FnMut(Feature)) {
     let mut phrase = 0;
     emit(feature(kind, tokens[from].sense.into(), 0.7, from));
     for (at, token) in tokens.iter().enumerate().take(end).skip(from).take(3) {
@@ -138,49 +138,50 @@ fn start(kind: Kind, tokens: &[Token], from: usize, end: usize, emit: &mut impl 
 }
 
 fn length(tokens: usize) -> Feature {
-    feature(Kind::Length, (log_count(tokens) * 2.0) as u32, 0.7, NO_TOKEN)
+    feature(FeatureKind::Length, (log_count(tokens) * 2.0) as u32, 0.7, NO_TOKEN)
 }
 
 /// How the line goes on from token `at`.
 #[inline(always)]
-pub(super) fn after(tokens: &[Token], at: usize, mut emit: impl FnMut(Feature)) {
+pub(super) fn after(tokens: &[ModelToken], at: usize, mut emit: impl FnMut(Feature)) {
     let reach = tokens.len().min(at + REACH);
     let line_end = (at + 1..reach).find(|&next| tokens[next].opens_line()).unwrap_or(reach);
-    emit(feature(Kind::Bias, 0, 1.0, NO_TOKEN));
+    emit(feature(FeatureKind::Bias, 0, 1.0, NO_TOKEN));
     phrases(tokens, at..line_end, &mut emit);
     bag(tokens, at, line_end.min(at + WINDOW), LOOSE, &mut emit);
     emit(length(line_end - at));
     if line_end - at < REACH {
         let last = tokens[line_end - 1].outline();
-        emit(feature(Kind::FarEnd, last, 0.7, line_end - 1));
-        emit(feature(Kind::Across, mix(last, tokens[at].outline()), 0.7, line_end - 1));
+        emit(feature(FeatureKind::FarEnd, last, 0.7, line_end - 1));
+        emit(feature(FeatureKind::Across, mix(last, tokens[at].outline()), 0.7, line_end - 1));
     }
 }
 
 /// How the line runs up to token `end`, which must not be zero.
 #[inline(always)]
-pub(super) fn before(tokens: &[Token], end: usize, mut emit: impl FnMut(Feature)) {
+pub(super) fn before(tokens: &[ModelToken], end: usize, mut emit: impl FnMut(Feature)) {
     let reach = end.saturating_sub(REACH);
     let line = (reach..end).rfind(|&at| tokens[at].opens_line());
     let from = line.unwrap_or(reach);
     let sentence = (from + 1..end.saturating_sub(2)).rfind(|&at| {
-        tokens[at - 1].shape == Shape::Stop && (tokens[at].gap == Gap::Space || tokens[at].shape.is_cjk())
+        tokens[at - 1].shape == TokenShape::Stop
+            && (tokens[at].gap == Gap::Space || tokens[at].shape.is_cjk())
     });
-    emit(feature(Kind::Bias, 0, 1.0, NO_TOKEN));
+    emit(feature(FeatureKind::Bias, 0, 1.0, NO_TOKEN));
     phrases(tokens, (from..end).rev(), &mut emit);
     bag(tokens, from.max(end.saturating_sub(WINDOW)), end, LOOSE, &mut emit);
     emit(length(end - from));
     if let Some(line) = line {
-        start(Kind::LineStart, tokens, line, end, &mut emit);
+        start(FeatureKind::LineStart, tokens, line, end, &mut emit);
     }
     if let Some(sentence) = sentence.or(line) {
-        start(Kind::SentenceStart, tokens, sentence, end, &mut emit);
+        start(FeatureKind::SentenceStart, tokens, sentence, end, &mut emit);
     }
 }
 
 /// What meets at the seam before token `at`, which must not be zero.
 #[inline(always)]
-pub(super) fn joint(tokens: &[Token], at: usize, mut emit: impl FnMut(Feature)) {
+pub(super) fn joint(tokens: &[ModelToken], at: usize, mut emit: impl FnMut(Feature)) {
     let (last, next) = (tokens[at - 1], tokens[at]);
     let earlier = at.checked_sub(2).map_or(LINE_EDGE, |at| tokens[at].outline());
     let later = tokens.get(at + 1).map_or(LINE_EDGE, |token| token.outline().wrapping_add(token.gap as u32));
@@ -199,12 +200,12 @@ pub(super) fn joint(tokens: &[Token], at: usize, mut emit: impl FnMut(Feature)) 
         mix(mix(earlier, both), later),
     ];
     for (place, clue) in (0..).zip(clues) {
-        emit(feature(Kind::Across, mix(mix(place, next.gap as u32), clue), 1.0, at));
+        emit(feature(FeatureKind::Across, mix(mix(place, next.gap as u32), clue), 1.0, at));
     }
 }
 
 /// How a text opens: its [`first_words`], and the [`loose_words`] of all its opening.
-pub(super) fn opening(tokens: &[Token], mut emit: impl FnMut(Feature)) {
+pub(super) fn opening(tokens: &[ModelToken], mut emit: impl FnMut(Feature)) {
     let count = tokens.len().min(OPENING_TOKENS);
     first_words(tokens, &mut emit);
     bag(tokens, 0, count, opening_value(count), &mut emit);
@@ -212,8 +213,8 @@ pub(super) fn opening(tokens: &[Token], mut emit: impl FnMut(Feature)) {
 
 /// Reads no more than [`PHRASE_TOKENS`] tokens.
 #[inline(always)]
-pub(super) fn first_words(tokens: &[Token], mut emit: impl FnMut(Feature)) {
-    emit(feature(Kind::Bias, 0, 1.0, NO_TOKEN));
+pub(super) fn first_words(tokens: &[ModelToken], mut emit: impl FnMut(Feature)) {
+    emit(feature(FeatureKind::Bias, 0, 1.0, NO_TOKEN));
     phrases(tokens, 0..tokens.len(), &mut emit);
 }
 

@@ -1,7 +1,7 @@
 //! Finds where a text changes its habits. This needs no training, so it holds for any writer.
 
 use super::math::{LOG_STEP, log_steps};
-use super::tokens::Token;
+use super::tokens::ModelToken;
 
 /// The habits that are followed: the use of cue words and marks, and the choice of words.
 pub(super) const HABITS: usize = 2;
@@ -12,13 +12,13 @@ const ONCE: i32 = 4;
 const CLASS_PRIOR: i32 = ONCE / 4;
 const TOTAL_PRIOR: f32 = 20.0;
 
-fn classes(token: Token) -> [u8; HABITS] {
+fn classes(token: ModelToken) -> [u8; HABITS] {
     [token.sense, (token.word() >> 24) as u8]
 }
 
 /// For each of some rising token indices and each habit: the nats that are saved by coding the two
 /// sides of that place apart, each with frequencies of its own.
-pub(super) fn changes(tokens: &[Token], places: impl Iterator<Item = usize>) -> Vec<[f32; HABITS]> {
+pub(super) fn changes(tokens: &[ModelToken], places: impl Iterator<Item = usize>) -> Vec<[f32; HABITS]> {
     // How often each class occurs before the place at hand, and after it.
     let mut counts = [[[CLASS_PRIOR; 2]; 256]; HABITS];
     for &token in tokens {

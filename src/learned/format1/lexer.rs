@@ -2,7 +2,7 @@
 
 use super::cues::cue;
 use super::math::hash_packed;
-use super::tokens::{AFTER_HARD_BREAK, Gap, INDENTED, NUMBER, Shape, Token};
+use super::tokens::{AFTER_HARD_BREAK, Gap, INDENTED, ModelToken, NUMBER, TokenShape};
 
 /// A one in each of eight bytes.
 const EACH: u64 = u64::MAX / 0xFF;
@@ -10,7 +10,7 @@ const EACH: u64 = u64::MAX / 0xFF;
 const JAPANESE_REACH: usize = 60;
 
 /// All the tokens of a text.
-pub(super) fn tokenize(text: &str) -> Vec<Token> {
+pub(super) fn tokenize(text: &str) -> Vec<ModelToken> {
     let mut tokens = Vec::with_capacity(text.len() / 3 + 1);
     for token in Lexer::new(text) {
         tokens.push(token);
@@ -29,7 +29,7 @@ pub(super) struct Lexer<'a> {
 struct Piece {
     length: usize,
     hash: u32,
-    shape: Shape,
+    shape: TokenShape,
     sense: u8,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Lexer<'a> {
 
     /// Reads a word. A capital after small letters starts the next, as in `doneThe`.
     #[inline(always)]
-    fn word(&self, bytes: u64, shape: Shape) -> Piece {
+    fn word(&self, bytes: u64, shape: TokenShape) -> Piece {
         let capitals = within(bytes, b'A', b'Z');
         let leading = packed(capitals, run(capitals));
         let mut length = run(leading | within(bytes, b'a', b'z'));
@@ -133,22 +133,22 @@ impl<'a> Lexer<'a> {
         let hash = hash_packed(packed(bytes, 3));
         // Japanese shares these characters, but says nothing about Chinese reasoning.
         if self.at < self.japanese_until {
-            return Piece { length: 3, hash: !hash, shape: Shape::Syllable, sense: 0 };
+            return Piece { length: 3, hash: !hash, shape: TokenShape::Syllable, sense: 0 };
         }
         let pair = hash_packed(packed(bytes, 6));
         // The second test guards against a hash that matches by chance.
         if cue(pair) != 0 && self.text.is_char_boundary(self.at + 6) {
-            Piece { length: 6, hash: pair, shape: Shape::Han, sense: cue(pair) }
+            Piece { length: 6, hash: pair, shape: TokenShape::Han, sense: cue(pair) }
         } else {
-            Piece { length: 3, hash, shape: Shape::Han, sense: cue(hash) }
+            Piece { length: 3, hash, shape: TokenShape::Han, sense: cue(hash) }
         }
     }
 
-    /// Reads a [`Shape::Syllable`], which has three bytes too.
+    /// Reads a [`TokenShape::Syllable`], which has three bytes too.
     #[inline(always)]
     fn syllable(&mut self, bytes: u64) -> Piece {
         self.japanese_until = self.at + JAPANESE_REACH;
-        Piece { length: 3, hash: hash_packed(packed(bytes, 3)), shape: Shape::Syllable, sense: 0 }
+        Piece { length: 3, hash: hash_packed(packed(bytes, 3)), shape: TokenShape::Syllable, sense: 0 }
     }
 
     /// Reads a character that is not ASCII, or the word that it starts.
@@ -164,9 +164,9 @@ impl<'a> Lexer<'a> {
         let (length, shape) = (first.len_utf8(), wide_shape(first));
         let hash = hash_packed(packed(bytes, length));
         Some(match shape {
-            Shape::Syllable => self.syllable(bytes),
-            Shape::Lower | Shape::Capital => self.word(bytes, shape),
-            Shape::Picture => Piece { length, hash, shape, sense: u8::MAX },
+            TokenShape::Syllable => self.syllable(bytes),
+            TokenShape::Lower | TokenShape::Capital => self.word(bytes, shape),
+            TokenShape::Picture => Piece { length, hash, shape, sense: u8::MAX },
             _ => match ascii_twin(first) {
                 Some(twin) => Piece { length, ..marks(twin.into()) },
                 None => Piece { length, hash, shape, sense: WIDE_MARKS + (hash >> 26) as u8 },
@@ -176,10 +176,10 @@ impl<'a> Lexer<'a> {
 }
 
 impl Iterator for Lexer<'_> {
-    type Item = Token;
+    type Item = ModelToken;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Token> {
+    fn next(&mut self) -> Option<ModelToken> {
         let text = self.text.as_bytes();
         let at_start = self.at == 0;
         let spaced = *text.get(self.at)? == b' ';
@@ -199,17 +199,22 @@ impl Iterator for Lexer<'_> {
         let bytes = self.eight(self.at);
         let first = bytes as u8;
         let Piece { length, hash, shape, sense } = if first.is_ascii_alphabetic() {
-            self.word(bytes, if first < b'a' { Shape::Capital } else { Shape::Lower })
+            self.word(bytes, if first < b'a' { TokenShape::Capital } else { TokenShape::Lower })
         } else if first.is_ascii_digit() {
             let length = run(within(bytes, b'0', b'9'));
-            Piece { length, hash: hash_packed(packed(bytes, length)), shape: Shape::Number, sense: NUMBER }
+            Piece {
+                length,
+                hash: hash_packed(packed(bytes, length)),
+                shape: TokenShape::Number,
+                sense: NUMBER,
+            }
         } else if first.is_ascii() {
             marks(bytes)
         } else {
             self.wide(bytes)?
         };
         self.at += length;
-        Some(Token { hash, start, shape, gap, sense, spacing })
+        Some(ModelToken { hash, start, shape, gap, sense, spacing })
     }
 }
 
@@ -238,8 +243,8 @@ fn packed(bytes: u64, length: usize) -> u64 {
 const WIDE_MARKS: u8 = NUMBER + 1 + 3 * 33;
 
 /// The shape of each ASCII mark, and the first of its senses.
-static ASCII_MARKS: [(Shape, u8); 128] = {
-    let mut table = [(Shape::Mark, NUMBER + 1); 128];
+static ASCII_MARKS: [(TokenShape, u8); 128] = {
+    let mut table = [(TokenShape::Mark, NUMBER + 1); 128];
     let (mut mark, mut sense) = (0_u8, NUMBER + 4);
     while mark < 128 {
         if mark.is_ascii_punctuation() {
@@ -277,30 +282,30 @@ fn ascii_twin(mark: char) -> Option<u8> {
     }
 }
 
-const fn ascii_shape(mark: u8) -> Shape {
+const fn ascii_shape(mark: u8) -> TokenShape {
     match mark {
-        b'.' | b'!' | b'?' => Shape::Stop,
-        b',' | b';' => Shape::Pause,
-        b':' => Shape::Colon,
-        b')' | b']' | b'}' | b'>' | b'%' => Shape::Close,
-        b'"' | b'*' | b'`' | b'$' => Shape::Paired,
-        _ => Shape::Mark,
+        b'.' | b'!' | b'?' => TokenShape::Stop,
+        b',' | b';' => TokenShape::Pause,
+        b':' => TokenShape::Colon,
+        b')' | b']' | b'}' | b'>' | b'%' => TokenShape::Close,
+        b'"' | b'*' | b'`' | b'$' => TokenShape::Paired,
+        _ => TokenShape::Mark,
     }
 }
 
 /// Goes by fixed ranges, since the standard library's Unicode tables change between releases.
-fn wide_shape(c: char) -> Shape {
+fn wide_shape(c: char) -> TokenShape {
     match c {
-        '\u{3400}'..='\u{9FFF}' => Shape::Han,
-        '。' | '！' | '？' | '…' | '।' | '؟' => Shape::Stop,
-        '，' | '、' | '；' => Shape::Pause,
-        '：' => Shape::Colon,
-        '”' | '」' | '』' | '）' | '】' | '》' | '»' => Shape::Close,
-        '×' | '÷' | '\u{1680}' => Shape::Mark,
-        'À'..='Þ' | 'Α'..='Ω' | 'Ѐ'..='Я' => Shape::Capital,
-        '\u{0E00}'..='\u{0EFF}' | '\u{3040}'..='\u{30FF}' | '\u{AC00}'..='\u{D7AF}' => Shape::Syllable,
-        'ß'..='\u{1FFF}' => Shape::Lower,
-        '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..='\u{1FAFF}' => Shape::Picture,
-        _ => Shape::Mark,
+        '\u{3400}'..='\u{9FFF}' => TokenShape::Han,
+        '。' | '！' | '？' | '…' | '।' | '؟' => TokenShape::Stop,
+        '，' | '、' | '；' => TokenShape::Pause,
+        '：' => TokenShape::Colon,
+        '”' | '」' | '』' | '）' | '】' | '》' | '»' => TokenShape::Close,
+        '×' | '÷' | '\u{1680}' => TokenShape::Mark,
+        'À'..='Þ' | 'Α'..='Ω' | 'Ѐ'..='Я' => TokenShape::Capital,
+        '\u{0E00}'..='\u{0EFF}' | '\u{3040}'..='\u{30FF}' | '\u{AC00}'..='\u{D7AF}' => TokenShape::Syllable,
+        'ß'..='\u{1FFF}' => TokenShape::Lower,
+        '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..='\u{1FAFF}' => TokenShape::Picture,
+        _ => TokenShape::Mark,
     }
 }

@@ -1,7 +1,7 @@
 //! The linear models that each answer one small question about a text.
 
 use super::features::{self, Feature};
-use super::tokens::Token;
+use super::tokens::ModelToken;
 
 /// A question, with its own table of weights. A positive score means yes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,14 +129,14 @@ impl<'a> Regressions<'a> {
         }
     }
 
-    pub(super) fn opening(self, tokens: &[Token]) -> f32 {
+    pub(super) fn opening(self, tokens: &[ModelToken]) -> f32 {
         let (table, mut sum) = (self.table(Regression::Opening), 0.0);
         features::opening(tokens, |feature| sum += table.weigh(feature));
         sum * table.scale
     }
 
     /// The score of [`Regression::Rounded`] or [`Regression::Finished`].
-    pub(super) fn ending(self, regression: Regression, tokens: &[Token]) -> f32 {
+    pub(super) fn ending(self, regression: Regression, tokens: &[ModelToken]) -> f32 {
         let (table, mut sum) = (self.table(regression), 0.0);
         if !tokens.is_empty() {
             features::before(tokens, tokens.len(), |feature| sum += table.weigh(feature));
@@ -144,13 +144,13 @@ impl<'a> Regressions<'a> {
         sum * table.scale
     }
 
-    pub(super) fn joint(self, tokens: &[Token], at: usize) -> f32 {
+    pub(super) fn joint(self, tokens: &[ModelToken], at: usize) -> f32 {
         let (table, mut sum) = (self.table(Regression::Joint), 0.0);
         features::joint(tokens, at, |feature| sum += table.weigh(feature));
         sum * table.scale
     }
 
-    pub(super) fn seam(self, tokens: &[Token], at: usize) -> SeamLogits {
+    pub(super) fn seam(self, tokens: &[ModelToken], at: usize) -> SeamLogits {
         let starts = [self.table(Regression::StartsNotReasoning), self.table(Regression::StartsNotAnswer)];
         let ends = [self.table(Regression::EndsNotReasoning), self.table(Regression::EndsNotAnswer)];
         let mut sums = [0.0; 4];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::features;
 use super::math::mix;
 use super::regressions::{Regression, Regressions};
-use super::tokens::Token;
+use super::tokens::ModelToken;
 
 /// A regression's running total over the tokens, from which any range is scored at once.
 pub(super) struct PrefixSums {
@@ -15,7 +15,7 @@ pub(super) struct PrefixSums {
 
 impl PrefixSums {
     /// The sums of [`Regression::Style`] and [`Regression::Voice`].
-    pub(super) fn style_and_voice(regressions: Regressions, tokens: &[Token]) -> (Self, Self) {
+    pub(super) fn style_and_voice(regressions: Regressions, tokens: &[ModelToken]) -> (Self, Self) {
         let (style, voice) = (regressions.table(Regression::Style), regressions.table(Regression::Voice));
         let (mut styles, mut voices) = (vec![0; tokens.len() + 1], vec![0; tokens.len() + 1]);
         let (mut style_sum, mut voice_sum) = (0_i32, 0_i32);
@@ -58,7 +58,7 @@ pub(super) struct Repeats {
 }
 
 impl Repeats {
-    pub(super) fn new(tokens: &[Token]) -> Self {
+    pub(super) fn new(tokens: &[ModelToken]) -> Self {
         let bits = (tokens.len() * 2).next_power_of_two().trailing_zeros().clamp(4, 16);
         let mut latest = vec![(0_u32, 0_u32); 1 << bits];
         let mut echo_of = vec![0; tokens.len()];

@@ -4,7 +4,7 @@ use super::math::hash_bytes;
 
 /// What kind of thing a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum TokenShape {
     Lower,
     Capital,
     Number,
@@ -25,7 +25,7 @@ pub(super) enum Shape {
     Mark,
 }
 
-impl Shape {
+impl TokenShape {
     /// Its place in a set of shapes.
     pub(super) const fn bit(self) -> u16 {
         1 << self as u16
@@ -50,11 +50,11 @@ pub(super) enum Gap {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
+pub(super) struct ModelToken {
     /// Of the token's first eight bytes, with ASCII letters in lower case.
     pub hash: u32,
     pub start: u32,
-    pub shape: Shape,
+    pub shape: TokenShape,
     pub gap: Gap,
     /// What it means in any language: its group of cue words, or which mark it is. Zero for other words.
     pub sense: u8,
@@ -70,7 +70,7 @@ pub(super) const AFTER_HARD_BREAK: u8 = 2;
 /// The sense of every number. Lower senses are cue groups, and higher ones are marks.
 pub(super) const NUMBER: u8 = 64;
 
-impl Token {
+impl ModelToken {
     /// The token as the word weights know it: one number is as good as another.
     pub(super) fn word(self) -> u32 {
         self.hash * u32::from(self.sense != NUMBER)

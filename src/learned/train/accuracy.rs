@@ -3,7 +3,7 @@
 use super::super::guess::Lead;
 use super::super::model::Model;
 use super::super::slices::head;
-use super::messages::Message;
+use super::messages::TrainingMessage;
 
 /// How a model did on messages that were held back from training.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,11 +59,11 @@ fn content_of<'a>(model: &Model, text: &'a str, lead: Lead) -> &'a str {
     }
 }
 
-pub(super) fn measure(model: &Model, messages: &[Message], by_source: bool) -> Accuracy {
+pub(super) fn measure(model: &Model, messages: &[TrainingMessage], by_source: bool) -> Accuracy {
     let mut rows =
         ["truncated", "no_closer", "glued", "no_tags", "plain", "answer_only"].map(AccuracyRow::new);
     let [truncated, no_closer, glued, no_tags, plain, answer_only] = &mut rows;
-    for &Message { reasoning, content, .. } in messages {
+    for &TrainingMessage { reasoning, content, .. } in messages {
         if reasoning.is_empty() {
             plain.try_text(model, Lead::Untagged, "", "", content);
             continue;

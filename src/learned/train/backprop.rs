@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use super::super::dense::{Dense, Rows, add};
 use super::super::features;
-use super::super::gru::{self, GATES, GruStep, State, UNITS};
+use super::super::gru::{self, GATES, GruStep, HiddenState, UNITS};
 use super::super::math::{sigmoid, softmax};
 use super::super::network::{
     CONTEXT, DIRECTIONS, ENCODED, Layer, OPENING_HIDDEN, OPENING_INPUTS, OPENING_POOLING, OpeningPass,
@@ -13,7 +13,7 @@ use super::super::network::{
 };
 use super::super::pooling::{DIMENSIONS, Embedding, Pooling, mean_weight};
 use super::super::segments::Segment;
-use super::super::tokens::Token;
+use super::super::tokens::ModelToken;
 use super::layer::{TrainedLayer, back_through_relu};
 use super::random::Random;
 
@@ -56,7 +56,7 @@ impl TrainedNetwork {
     /// Adds the gradient of the logistic loss on whether a text opens with reasoning.
     pub(super) fn learn_opening(
         &mut self,
-        tokens: &[Token],
+        tokens: &[ModelToken],
         is_reasoning: bool,
         batch: &mut BatchEmbeddings,
     ) {
@@ -75,7 +75,7 @@ impl TrainedNetwork {
     /// loss on each segment's style, which teaches the embeddings faster.
     pub(super) fn learn_boundary(
         &mut self,
-        tokens: &[Token],
+        tokens: &[ModelToken],
         text: &WholeText,
         batch: &mut BatchEmbeddings,
         random: &mut Random,
@@ -140,13 +140,13 @@ fn back_through_gru<'a>(
     reversed: bool,
     at_state: impl Fn(usize) -> &'a [f32],
 ) -> Vec<[f32; GATES]> {
-    let mut previous = vec![State::default(); steps.len()];
+    let mut previous = vec![HiddenState::default(); steps.len()];
     for (before, at) in gru::order(steps.len(), reversed).zip(gru::order(steps.len(), reversed).skip(1)) {
         previous[at] = steps[before].state;
     }
     let (mut at_inputs, mut at_recurrent) =
         (vec![[0.0; GATES]; steps.len()], vec![[0.0; GATES]; steps.len()]);
-    let mut carried = State::default();
+    let mut carried = HiddenState::default();
     for at in gru::order(steps.len(), reversed).rev() {
         let (GruStep { reset, update, candidate, recalled, .. }, gates) = (&steps[at], &mut at_inputs[at]);
         let (previous, at_recurrent) = (&previous[at], &mut at_recurrent[at]);
@@ -169,7 +169,13 @@ fn back_through_gru<'a>(
 }
 
 /// Hands the gradient at a pooled input to the embeddings that it was made from.
-fn unpool(pooling: Pooling, tokens: &[Token], pooled: &[f32], gradient: &[f32], batch: &mut BatchEmbeddings) {
+fn unpool(
+    pooling: Pooling,
+    tokens: &[ModelToken],
+    pooled: &[f32],
+    gradient: &[f32],
+    batch: &mut BatchEmbeddings,
+) {
     let ([at_mean, at_most, at_kept @ ..], [_, most, ..]) =
         (gradient.as_chunks::<DIMENSIONS>().0, pooled.as_chunks::<DIMENSIONS>().0)
     else {

@@ -7,14 +7,14 @@ use super::super::features;
 use super::super::lexer::Lexer;
 use super::super::network::LAYERS;
 use super::super::opening::OPENING_TOKENS;
-use super::super::segments::Document;
-use super::super::tokens::Token;
+use super::super::segments::Segmented;
+use super::super::tokens::ModelToken;
 use super::super::vocabulary::{self, UNKNOWN_WORD_ROWS, Vocabulary};
 use super::super::weights::{Calibration, Weights};
 use super::backprop::{TrainedNetwork, WholeText};
 use super::embedder::Embedder;
 use super::layer::{StepSize, TrainedLayer};
-use super::messages::Message;
+use super::messages::TrainingMessage;
 use super::random::Random;
 use super::samples::{Sample, Sampler};
 use super::translation::{Language, languages};
@@ -74,7 +74,7 @@ struct Trainer<'a> {
 }
 
 /// Trains a model from nothing but the pretrained word vectors.
-pub(super) fn from_scratch(messages: &[Message], schedule: &Schedule) -> Weights {
+pub(super) fn from_scratch(messages: &[TrainingMessage], schedule: &Schedule) -> Weights {
     let index = vocabulary::index(pretrained::words());
     let vocabulary = Vocabulary(&index);
     let mut random = Random(1);
@@ -87,7 +87,7 @@ pub(super) fn from_scratch(messages: &[Message], schedule: &Schedule) -> Weights
 }
 
 /// Trains a model further, gently enough that it keeps what it knew.
-pub(super) fn from_model(base: &Weights, messages: &[Message]) -> Weights {
+pub(super) fn from_model(base: &Weights, messages: &[TrainingMessage]) -> Weights {
     let layers = (0..LAYERS.len()).map(|index| TrainedLayer::from(base.layer(index).clone()));
     let embeddings = base.embeddings();
     let table: Vec<_> = (0..=u16::MAX).take(embeddings.rows.len()).map(|row| embeddings.get(row)).collect();
@@ -103,13 +103,13 @@ pub(super) fn from_model(base: &Weights, messages: &[Message]) -> Weights {
     trainer.run(messages, &EXTENDING, "Extended", base.calibration)
 }
 
-fn reasoned(messages: &[Message]) -> usize {
+fn reasoned(messages: &[TrainingMessage]) -> usize {
     messages.iter().filter(|message| message.has_reasoning()).count()
 }
 
 /// Marks, and the words that the reasoning of several sources uses. An offset for any other word would
 /// learn a topic, or that a language with no reasoning among the examples is always an answer.
-fn rows_with_offsets(messages: &[Message], vocabulary: Vocabulary, rows: usize) -> Vec<bool> {
+fn rows_with_offsets(messages: &[TrainingMessage], vocabulary: Vocabulary, rows: usize) -> Vec<bool> {
     let mut used = BTreeMap::<&str, Vec<u16>>::new();
     for message in messages.iter().filter(|message| message.has_reasoning()) {
         let words = Lexer::new(message.reasoning, vocabulary).map(|token| token.row);
@@ -127,7 +127,7 @@ fn rows_with_offsets(messages: &[Message], vocabulary: Vocabulary, rows: usize) 
 
 /// A sample as the network reads it.
 struct Labelled {
-    tokens: Vec<Token>,
+    tokens: Vec<ModelToken>,
     /// Whether it opens with reasoning, unless its opening is made up.
     opening: Option<bool>,
     whole: WholeText,
@@ -136,7 +136,7 @@ struct Labelled {
 impl Labelled {
     /// `None` if the answer starts at no seam.
     fn new(Sample { text, answer, has_real_opening }: Sample, vocabulary: Vocabulary) -> Option<Self> {
-        let document = Document::new(&text, vocabulary)?;
+        let document = Segmented::new(&text, vocabulary)?;
         let boundary = match text[answer..].trim() {
             "" => document.segments.len(),
             _ => document.offsets().position(|offset| offset == answer)?,
@@ -149,7 +149,7 @@ impl Labelled {
 impl Trainer<'_> {
     fn run(
         mut self,
-        messages: &[Message],
+        messages: &[TrainingMessage],
         schedule: &Schedule,
         how: &str,
         calibration: Calibration,

@@ -17,7 +17,7 @@ const FULL_WEIGHT_MESSAGES: f32 = 100.0;
 
 /// An example that is fit to train on. Its content is not empty.
 #[derive(Clone, Copy)]
-pub(super) struct Message<'a> {
+pub(super) struct TrainingMessage<'a> {
     pub reasoning: &'a str,
     pub content: &'a str,
     pub source: &'a str,
@@ -25,7 +25,7 @@ pub(super) struct Message<'a> {
     pub fold: usize,
 }
 
-impl Message<'_> {
+impl TrainingMessage<'_> {
     pub(super) fn has_reasoning(&self) -> bool {
         !self.reasoning.is_empty()
     }
@@ -36,16 +36,16 @@ impl Message<'_> {
 }
 
 /// The usable examples, or a fair sample of them if they are too many.
-pub(super) fn prepare(examples: &[Example]) -> Vec<Message<'_>> {
+pub(super) fn prepare(examples: &[Example]) -> Vec<TrainingMessage<'_>> {
     let usable = examples.iter().filter(|example| !example.content.trim().is_empty());
-    let all = usable.map(|example| Message {
+    let all = usable.map(|example| TrainingMessage {
         reasoning: last_lines(example.reasoning.trim()),
         content: first_lines(example.content.trim()),
         source: &example.source,
         weight: 1.0,
         fold: 0,
     });
-    let (mut reasoned, mut plain): (Vec<_>, Vec<_>) = all.partition(Message::has_reasoning);
+    let (mut reasoned, mut plain): (Vec<_>, Vec<_>) = all.partition(TrainingMessage::has_reasoning);
     // Messages with reasoning are the scarce ones, so answers cannot crowd them out.
     let plain_share = cost(&plain).min(MOST_BYTES * 2 / 5);
     sample(&mut reasoned, MOST_BYTES - plain_share);
@@ -56,11 +56,11 @@ pub(super) fn prepare(examples: &[Example]) -> Vec<Message<'_>> {
     reasoned
 }
 
-fn cost(messages: &[Message]) -> usize {
+fn cost(messages: &[TrainingMessage]) -> usize {
     messages.iter().fold(0, |sum, message| sum.saturating_add(message.cost()))
 }
 
-fn sample(messages: &mut Vec<Message>, budget: usize) {
+fn sample(messages: &mut Vec<TrainingMessage>, budget: usize) {
     if cost(messages) > budget {
         Random(1).shuffle(messages);
         let mut spent = 0_usize;
@@ -89,7 +89,7 @@ fn first_lines(text: &str) -> &str {
 }
 
 /// A large source repeats its prompts, so each of its messages says less that is new.
-fn weigh(messages: &mut [Message]) {
+fn weigh(messages: &mut [TrainingMessage]) {
     let mut sizes = BTreeMap::<&str, usize>::new();
     for message in messages.iter() {
         *sizes.entry(message.source).or_default() += 1;
@@ -104,7 +104,7 @@ fn weigh(messages: &mut [Message]) {
 
 /// Gives each message a fold, keeping sources whole if that leaves the folds even enough.
 /// Returns whether it did.
-pub(super) fn deal(messages: &mut [Message], folds: usize) -> bool {
+pub(super) fn deal(messages: &mut [TrainingMessage], folds: usize) -> bool {
     // For each source and fold: its messages with reasoning, and those without.
     let mut sizes = BTreeMap::<&str, [usize; 2]>::new();
     for message in messages.iter() {

@@ -26,7 +26,7 @@ use std::fmt;
 use super::model::{BUILTIN, Model};
 use super::weights::Weights;
 pub use accuracy::{Accuracy, AccuracyRow};
-use messages::Message;
+use messages::TrainingMessage;
 
 /// The fewest messages with both reasoning and an answer that give a model worth having.
 const LEAST_EXAMPLES: usize = 50;
@@ -79,7 +79,7 @@ impl std::error::Error for TrainError {}
 ///
 /// If fewer than 50 examples have both reasoning and an answer.
 pub fn train(examples: &[Example]) -> Result<(Model, Accuracy), TrainError> {
-    let with = |schedule| move |messages: &[Message]| fit::from_scratch(messages, schedule);
+    let with = |schedule| move |messages: &[TrainingMessage]| fit::from_scratch(messages, schedule);
     train_with(examples, with(&fit::FROM_SCRATCH), with(&fit::TRIAL))
 }
 
@@ -90,14 +90,14 @@ pub fn train(examples: &[Example]) -> Result<(Model, Accuracy), TrainError> {
 ///
 /// If fewer than 50 examples have both reasoning and an answer.
 pub fn extend(examples: &[Example]) -> Result<(Model, Accuracy), TrainError> {
-    let fit = |messages: &[Message]| fit::from_model(&BUILTIN, messages);
+    let fit = |messages: &[TrainingMessage]| fit::from_model(&BUILTIN, messages);
     train_with(examples, fit, fit)
 }
 
 fn train_with(
     examples: &[Example],
-    fit: impl Fn(&[Message]) -> Weights,
-    fit_trial: impl Fn(&[Message]) -> Weights,
+    fit: impl Fn(&[TrainingMessage]) -> Weights,
+    fit_trial: impl Fn(&[TrainingMessage]) -> Weights,
 ) -> Result<(Model, Accuracy), TrainError> {
     let mut messages = messages::prepare(examples);
     let found = messages.iter().filter(|message| message.has_reasoning()).count();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::super::slices::{head, tail};
-use super::messages::Message;
+use super::messages::TrainingMessage;
 use super::random::Random;
 
 /// The shares of replies that keep only the end of their reasoning, or only its start, and that have their
@@ -23,7 +23,7 @@ pub(super) struct Sample {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum SampleKind {
     Both,
     CutOff,
     Unanswered,
@@ -33,20 +33,20 @@ enum Kind {
 
 /// Draws messages in proportion to their weights.
 struct Pool<'a> {
-    messages: Vec<Message<'a>>,
+    messages: Vec<TrainingMessage<'a>>,
     cumulative: Vec<f32>,
 }
 
 impl<'a> Pool<'a> {
-    fn new(messages: Vec<Message<'a>>) -> Self {
-        let running = |total: &mut f32, message: &Message| {
+    fn new(messages: Vec<TrainingMessage<'a>>) -> Self {
+        let running = |total: &mut f32, message: &TrainingMessage| {
             *total += message.weight;
             Some(*total)
         };
         Self { cumulative: messages.iter().scan(0.0, running).collect(), messages }
     }
 
-    fn draw(&self, random: &mut Random) -> Option<Message<'a>> {
+    fn draw(&self, random: &mut Random) -> Option<TrainingMessage<'a>> {
         let point = random.fraction() * self.cumulative.last()?;
         self.messages.get(self.cumulative.partition_point(|&total| total < point)).copied()
     }
@@ -58,7 +58,7 @@ pub(super) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(messages: &[Message<'a>]) -> Self {
+    pub(super) fn new(messages: &[TrainingMessage<'a>]) -> Self {
         let (reasoned, plain) = messages.iter().partition(|message| message.has_reasoning());
         Self { reasoned: Pool::new(reasoned), plain: Pool::new(plain) }
     }
@@ -70,11 +70,11 @@ impl<'a> Sampler<'a> {
         // Most long texts are shortened, since what is far from the boundary teaches little for its cost.
         let limit = random.choose([(700, 2.0), (1500, 4.0), (3000, 2.0), (8000, 1.5)]);
         let kinds = [
-            (Kind::Both, 55.0),
-            (Kind::CutOff, 15.0),
-            (Kind::Unanswered, 6.0),
-            (Kind::Answer, 11.0),
-            (Kind::Plain, 16.0),
+            (SampleKind::Both, 55.0),
+            (SampleKind::CutOff, 15.0),
+            (SampleKind::Unanswered, 6.0),
+            (SampleKind::Answer, 11.0),
+            (SampleKind::Plain, 16.0),
         ];
         let whole = |text: Cow<str>, is_answer: bool| Sample {
             answer: if is_answer { 0 } else { text.len() },
@@ -82,11 +82,11 @@ impl<'a> Sampler<'a> {
             has_real_opening: true,
         };
         let mut sample = match random.choose(kinds) {
-            Kind::Both => both(message, other_answer, limit, random),
-            Kind::CutOff => whole(abridge(cut_off(message.reasoning, random), limit), false),
-            Kind::Unanswered => whole(abridge(message.reasoning, limit), false),
-            Kind::Answer => whole(abridge(&vary_answer(message.content, random), limit), true),
-            Kind::Plain => whole(abridge(&vary_answer(other_answer, random), limit), true),
+            SampleKind::Both => both(message, other_answer, limit, random),
+            SampleKind::CutOff => whole(abridge(cut_off(message.reasoning, random), limit), false),
+            SampleKind::Unanswered => whole(abridge(message.reasoning, limit), false),
+            SampleKind::Answer => whole(abridge(&vary_answer(message.content, random), limit), true),
+            SampleKind::Plain => whole(abridge(&vary_answer(other_answer, random), limit), true),
         };
         // Trailing whitespace is a hint that a text was cut off, but must not be proof.
         if random.chance(0.02) {
@@ -97,8 +97,8 @@ impl<'a> Sampler<'a> {
 }
 
 /// Reasoning and then an answer, with variations that the messages may lack.
-fn both(message: Message, other_answer: &str, limit: usize, random: &mut Random) -> Sample {
-    let Message { mut reasoning, content, .. } = message;
+fn both(message: TrainingMessage, other_answer: &str, limit: usize, random: &mut Random) -> Sample {
+    let TrainingMessage { mut reasoning, content, .. } = message;
     let has_real_opening = !random.chance(TAIL_SHARE);
     if !has_real_opening {
         reasoning = reasoning[some_break(reasoning, random).unwrap_or(0)..].trim_start();

@@ -8,7 +8,7 @@ use super::super::dense::{Rows, add_product};
 use super::super::lexer::Lexer;
 use super::super::vocabulary::{FIRST_WORD_ROW, Vocabulary};
 use super::layer::transpose;
-use super::messages::Message;
+use super::messages::TrainingMessage;
 use super::pretrained::{self, COMPONENTS};
 use super::random::Random;
 
@@ -38,7 +38,11 @@ impl Language {
 
 /// Groups the answers whose words are mostly not `familiar` by their commonest word, which tells
 /// languages apart well enough.
-pub(super) fn languages(messages: &[Message], vocabulary: Vocabulary, familiar: &[bool]) -> Vec<Language> {
+pub(super) fn languages(
+    messages: &[TrainingMessage],
+    vocabulary: Vocabulary,
+    familiar: &[bool],
+) -> Vec<Language> {
     let mut groups = BTreeMap::<u16, Vec<u16>>::new();
     for message in messages {
         let rows = Lexer::new(message.content, vocabulary).map(|token| token.row);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::messages::Message;
+use super::messages::TrainingMessage;
 
 #[derive(Deserialize)]
 struct Written {
@@ -20,8 +20,9 @@ static WRITTEN: LazyLock<Written> =
 const WEIGHT: f32 = 1.5;
 
 /// The given messages, and then the written ones.
-pub(super) fn after<'a>(messages: &[Message<'a>]) -> Vec<Message<'a>> {
-    let message = |reasoning, content| Message { reasoning, content, source: "", weight: WEIGHT, fold: 0 };
+pub(super) fn after<'a>(messages: &[TrainingMessage<'a>]) -> Vec<TrainingMessage<'a>> {
+    let message =
+        |reasoning, content| TrainingMessage { reasoning, content, source: "", weight: WEIGHT, fold: 0 };
     let answers = WRITTEN.answers.iter().map(|answer| message("", answer.as_str()));
     let replies = WRITTEN.replies.iter().map(|(reasoning, answer)| message(reasoning, answer));
     messages.iter().copied().chain(answers).chain(replies).collect()

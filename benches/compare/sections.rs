@@ -1,6 +1,7 @@
 //! The measurements. Each prints a Markdown table.
 
 use std::fs;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -152,27 +153,34 @@ pub fn awkward(data: &Data) -> Result<()> {
 }
 
 pub fn growth(data: &Data) -> Result<()> {
-    type Shape = fn(usize) -> String;
-    let tiny_blocks: Shape = |count| "<think>\na\n</think>\n\nb\n".repeat(count);
-    let shapes: [(&str, &str, &[&str], Shape); 6] = [
-        ("`--field '.t[]'` over many keys", "keys.json", &["--field", ".t[]"], |count| {
-            let members: Vec<_> = (0..count).map(|key| format!(r#""{key}":"<think>a</think>b""#)).collect();
-            format!(r#"{{"t":{{{}}}}}"#, members.join(","))
-        }),
-        ("JSONL lines that are each cut open", "open.jsonl", &[], |count| "{\"messages\":[\n".repeat(count)),
+    /// What goes first, each of the repeated pieces, and what goes last.
+    type Repeated = (&'static str, fn(usize) -> String, &'static str);
+    let tiny_blocks: Repeated = ("", |_| "<think>\na\n</think>\n\nb\n".into(), "");
+    let keys: Repeated = (r#"{"t":{"#, |key| format!(r#""{key}":"<think>a</think>b","#), r#""":""}}"#);
+    let shapes: [(&str, &str, &[&str], Repeated); 6] = [
+        ("`--field '.t[]'` over many keys", "keys.json", &["--field", ".t[]"], keys),
+        ("JSONL lines that are each cut open", "open.jsonl", &[], ("", |_| "{\"messages\":[\n".into(), "")),
         ("Tiny blocks", "blocks.txt", &[], tiny_blocks),
         ("Tiny blocks, `--clean=drop`", "blocks.txt", &["--clean=drop"], tiny_blocks),
         ("Tiny blocks, `--explain`", "blocks.txt", &["--explain"], tiny_blocks),
-        ("Whitespace in an `--eager` block", "space.txt", &["--stream", "--eager"], |count| {
-            format!("<think>a{}", " ".repeat(32 * count))
-        }),
+        (
+            "Whitespace in an `--eager` block",
+            "space.txt",
+            &["--stream", "--eager"],
+            ("<think>a", |_| " ".repeat(32), ""),
+        ),
     ];
     header(&["A million of", "Time over that of 100,000", "Peak memory over the input's size"]);
-    for (name, file, args, shape) in shapes {
+    for (name, file, args, (first, piece, last)) in shapes {
         let path = data.path(file);
         let mut measures = Vec::new();
         for count in [100_000, 1_000_000] {
-            fs::write(&path, shape(count))?;
+            // A child inherits this process's peak memory, so the input is never held here.
+            let mut file = BufWriter::new(fs::File::create(&path)?);
+            for text in [first.to_owned()].into_iter().chain((0..count).map(piece)).chain([last.to_owned()]) {
+                file.write_all(text.as_bytes())?;
+            }
+            file.into_inner()?;
             measures.push(best(3, &mut unthink(args, &path), None)?);
         }
         let (time, memory) =

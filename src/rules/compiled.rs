@@ -19,6 +19,7 @@ use super::words::Words;
 const USUAL_DIALECT: &str = "think";
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "formats"), allow(dead_code))]
 pub(crate) struct Rules {
     pub markers: Vec<Marker>,
     pub roles: Vec<Role>,
@@ -133,11 +134,13 @@ impl Rules {
     }
 
     /// How the dialect or channel format of this name is written, if it can be.
+    #[cfg(feature = "formats")]
     pub fn spelling(&self, name: &str) -> Option<Spelling> {
         self.spellings.iter().find(|(known, _)| known == name).map(|(_, spelling)| spelling.clone())
     }
 
     /// The names that have a [spelling](Self::spelling).
+    #[cfg(feature = "formats")]
     pub fn spelling_names(&self) -> impl Iterator<Item = &str> {
         self.spellings.iter().map(|(name, _)| name.as_str())
     }

@@ -23,7 +23,10 @@ pub(crate) use dialect::{Dialect, DialectId, MarkerId, Role, Token};
 pub(crate) use marker::{Marker, Match, NeedMore};
 pub(crate) use named_pair::NamedTag;
 pub(crate) use phrases::{MarkerSet, Phrase, PhraseKind, Phrases};
-pub(crate) use schema::{TemplateRow, WordList};
+#[cfg(feature = "formats")]
+pub(crate) use schema::TemplateRow;
+pub(crate) use schema::WordList;
+#[cfg(feature = "formats")]
 pub(crate) use spelling::Spelling;
 pub use strategy::Strategy;
 pub(crate) use strategy::{NAMED_PAIR, PATTERN_NAMES};

@@ -28,6 +28,7 @@ impl Strays {
         Self { window, closers, watch, unsettled: 0, fence, skips_space: false, removed_any: false }
     }
 
+    #[cfg(feature = "formats")]
     pub fn held(&self) -> &str {
         self.window.held()
     }

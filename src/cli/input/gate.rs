@@ -65,7 +65,7 @@ fn admit_name(path: &Path, from: InputFormat) -> io::Result<()> {
         (Extension::Other(extension), _)
             if path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&extension)) =>
         {
-            Err(refuse_unknown(&format!("a {extension}")))
+            Err(refuse_unknown("a build file"))
         }
         (Extension::Other(extension), _) => Err(refuse_unknown(&format!("a .{extension} file"))),
         _ => Ok(()),

@@ -40,7 +40,7 @@ impl Framer {
     pub fn frame(&mut self, bytes: &[u8], complete: bool, frames: &mut Vec<Frame>) -> usize {
         let was_held = self.held.len();
         let cut = self.cutter.cut(bytes, self.resume.min(bytes.len()), complete, &mut self.held);
-        let may_wait = |frame: &Frame| {
+        let mut may_wait = |frame: &Frame| {
             // A record too large to wait is not worth parsing twice.
             let is_json = matches!(frame.kind, FrameKind::Json(_)) && frame.range.len() < MAX_HELD;
             let document = is_json.then(|| self.tape.parse(&bytes[frame.range.clone()]).ok()).flatten();
@@ -48,9 +48,10 @@ impl Framer {
         };
         let ready = match complete {
             true => self.held.len(),
-            false => {
-                self.held[was_held..].iter().rposition(not(may_wait)).map_or(0, |last| was_held + last + 1)
-            }
+            false => self.held[was_held..]
+                .iter()
+                .rposition(|frame| !may_wait(frame))
+                .map_or(0, |last| was_held + last + 1),
         };
         let start = self.held.get(ready).map_or(cut, |frame| frame.range.start);
         let (ready, done) = if cut - start > MAX_HELD { (self.held.len(), cut) } else { (ready, start) };
@@ -62,10 +63,6 @@ impl Framer {
         self.resume = cut - done;
         done
     }
-}
-
-fn not(mut test: impl FnMut(&Frame) -> bool) -> impl FnMut(&Frame) -> bool {
-    move |frame| !test(frame)
 }
 
 /// Whether a record must be read together with the next.

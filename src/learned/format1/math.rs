@@ -1,22 +1,17 @@
 //! The arithmetic that files of this format were trained with, which gives the same bits on every platform.
 
-use std::f32::consts::LOG2_E;
+use super::super::math;
+pub(super) use super::super::math::{LOG_STEP, larger, log_steps, mix};
 
 /// `e` to the power `x`, to about four digits, saturating far from zero.
 pub(super) fn exp(x: f32) -> f32 {
-    let shifted = x.clamp(-30.0, 30.0) * LOG2_E + 127.0;
-    let exponent = shifted as u32;
-    let rest = shifted - exponent as f32;
-    let mantissa = 1.0 + rest * (0.695_976 + rest * (0.224_940 + rest * 0.079_083));
-    f32::from_bits(exponent << 23) * mantissa
+    math::exp(x.clamp(-30.0, 30.0))
 }
 
 /// A close, increasing stand-in for `ln(1 + count)`.
 pub(super) fn log_count(count: usize) -> f32 {
-    (log_steps(count as f32 + 1.0) - log_steps(1.0)) as f32 * LOG_STEP
+    math::ln(count as f32 + 1.0)
 }
-
-pub(super) use super::super::math::{LOG_STEP, larger, log_steps, mix};
 
 /// Leaves small values nearly alone and keeps large ones within `limit` of zero.
 pub(super) fn squash(x: f32, limit: f32) -> f32 {

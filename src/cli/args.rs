@@ -23,6 +23,25 @@ pub const STATUSES: [(&str, &str); 3] = [
 // repeats that one's conflicts.
 const NOT_FOR_STREAMS: [&str; 7] =
     ["check", "in_place", "backup", "keep_last", "learn", "min_confidence", "min_probability"];
+const NOT_FOR_SERVING: [&str; 17] = [
+    "paths",
+    "from",
+    "field",
+    "format",
+    "output",
+    "reasoning_file",
+    "explain",
+    "stats",
+    "keep_last",
+    "in_place",
+    "backup",
+    "check",
+    "stream",
+    "protocol",
+    "eager",
+    "learn",
+    "extend",
+];
 const NOT_IN_PLACE: [&str; 3] = ["output", "check", "learn"];
 
 fn table(title: &str, rows: &[(&str, &str)]) -> String {
@@ -40,7 +59,8 @@ fn table(title: &str, rows: &[(&str, &str)]) -> String {
     version,
     max_term_width = 110,
     args_override_self = true,
-    group = ArgGroup::new("cleans").args(["clean", "check"]).multiple(true),
+    group = ArgGroup::new("cleans").args(["clean", "check", "serve"]).multiple(true),
+    group = ArgGroup::new("streams").args(["stream", "serve"]),
     after_help = table("Examples", &EXAMPLES),
     after_long_help = format!("{}\n\n{}", table("Examples", &EXAMPLES), table("Exit status", &STATUSES)),
 )]
@@ -184,7 +204,7 @@ pub struct Args {
     #[arg(
         long,
         value_name = "DIALECT",
-        requires = "clean",
+        requires = "cleans",
         conflicts_with = "learn",
         help_heading = "Cleaning"
     )]
@@ -245,12 +265,33 @@ pub struct Args {
     pub eager: bool,
 
     /// Characters to hold for a closer to come [default: 1000000]
-    #[arg(long, value_name = "N", requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
+    #[arg(long, value_name = "N", requires = "streams", help_heading = "Streams")]
     pub max_pending: Option<usize>,
 
     /// Characters to hold for an opener to come [default: 8192]
-    #[arg(long, value_name = "N", requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
+    #[arg(long, value_name = "N", requires = "streams", help_heading = "Streams")]
     pub max_lead: Option<usize>,
+
+    /// Be a proxy that mends the replies of the server at URL
+    ///
+    /// Point the client at the address that is printed. Replies, whole or streamed, are cleaned as --clean
+    /// says, `move` by default, and all else passes as it is. --prefilled is `auto` by default.
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, conflicts_with_all = NOT_FOR_SERVING, help_heading = "Proxy")]
+    pub serve: Option<String>,
+
+    /// Where the proxy listens [default: 127.0.0.1:8484]
+    ///
+    /// HOST:PORT, or a port alone on loopback. Port 0 picks a free one.
+    #[arg(long, value_name = "ADDRESS", requires = "serve", conflicts_with_all = NOT_FOR_SERVING, help_heading = "Proxy")]
+    pub listen: Option<String>,
+
+    /// What the proxy does with earlier replies in a request [default: keep]
+    ///
+    /// `keep` only puts back reasoning that the proxy itself moved. `drop` removes reasoning from the turns
+    /// before the last user message, unless it is signed or encrypted or the turn calls a tool. `move` and
+    /// `inline` do as --clean does.
+    #[arg(long, value_name = "MODE", requires = "serve", conflicts_with_all = NOT_FOR_SERVING, help_heading = "Proxy")]
+    pub history: Option<HistoryMode>,
 
     /// Train a model on the inputs and write it to -o FILE
     ///
@@ -326,6 +367,14 @@ pub enum UnclosedSide {
 pub enum CleanMode {
     Move,
     Drop,
+    Inline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum HistoryMode {
+    Keep,
+    Drop,
+    Move,
     Inline,
 }
 

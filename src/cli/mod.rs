@@ -17,6 +17,8 @@ mod overlap;
 mod pipeline;
 mod render;
 mod report;
+#[cfg(feature = "serve")]
+mod serve;
 mod status;
 mod storage;
 mod stream;
@@ -41,6 +43,12 @@ pub fn run() -> Result<Status> {
     if args.print_config {
         overlap::spare_configs(&args.config)?;
         return print(options::config(&args)?.to_toml().as_bytes());
+    }
+    if let Some(url) = &args.serve {
+        #[cfg(feature = "serve")]
+        return serve::run(url, &args);
+        #[cfg(not(feature = "serve"))]
+        anyhow::bail!("cannot serve {url}: this unthink was built without the feature `serve`");
     }
 
     let options = Options::new(args)?;

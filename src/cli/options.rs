@@ -86,11 +86,7 @@ impl Options {
             format => format,
         };
         let clean = args.clean.or(args.check.then_some(CleanMode::Move));
-        let destination = clean.map(|mode| match mode {
-            CleanMode::Move => args.reasoning_key.clone().map_or(Destination::OwnPlace, Destination::Key),
-            CleanMode::Drop => Destination::Nowhere,
-            CleanMode::Inline => Destination::Inline(args.to.clone().unwrap_or_else(|| "think".to_owned())),
-        });
+        let destination = clean.map(|mode| destination(&args, mode));
         let splitter = splitter(&args, clean.is_some())?;
         let records = record_options(&args, &splitter, destination.clone())?;
         let stdout = Look::new(args.color, to_terminal);
@@ -155,7 +151,15 @@ impl Options {
     }
 }
 
-fn record_options(
+pub fn destination(args: &Args, mode: CleanMode) -> Destination {
+    match mode {
+        CleanMode::Move => args.reasoning_key.clone().map_or(Destination::OwnPlace, Destination::Key),
+        CleanMode::Drop => Destination::Nowhere,
+        CleanMode::Inline => Destination::Inline(args.to.clone().unwrap_or_else(|| "think".to_owned())),
+    }
+}
+
+pub fn record_options(
     args: &Args,
     splitter: &Splitter,
     destination: Option<Destination>,
@@ -208,7 +212,7 @@ fn read_model(path: &Path) -> Result<Model> {
     Ok(Model::from_bytes(&bytes)?)
 }
 
-fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
+pub fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
     let mut config = config(args)?;
     if args.learn {
         // A guess is no label.

@@ -7,10 +7,11 @@ use std::path::Path;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Error, Parser, ValueEnum};
 
-use super::args::{Args, CleanMode, InputFormat, OutputFormat, UnclosedSide};
+use super::args::{Args, CleanMode, HistoryMode, InputFormat, OutputFormat, UnclosedSide};
 
 /// Why a flag excludes others. The first that is part of a conflict explains it.
-const REASONS: [(&str, &str); 6] = [
+const REASONS: [(&str, &str); 7] = [
+    ("--serve <URL>", "--serve reads and writes only HTTP, and logs no text"),
     ("--check", "--check only lists what it finds in whole records, and writes no file"),
     ("--learn", "--learn only trains, and writes the model to --output"),
     ("--in-place", "--in-place writes each whole file back where it was"),
@@ -72,7 +73,7 @@ fn clashing_values(args: &Args) -> Option<&'static str> {
         ),
         (args.learn && has_format, "--learn writes a model, so it cannot go with --format"),
         (
-            args.to.is_some() && !inlines,
+            args.to.is_some() && !inlines && args.history != Some(HistoryMode::Inline),
             "--to names the dialect of an inline block, so it needs --clean=inline",
         ),
         (

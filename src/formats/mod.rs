@@ -18,9 +18,12 @@
 //! - A [`RecordReader`] also reports each [`Message`], what became of it, and what was [`Unread`].
 //! - For an input too large to hold, a [`Sniffer`] tells its [`Format`] and a [`Framer`] cuts it into records.
 //! - A [`Stream`] reads or rewrites a live stream.
+//! - A [`Relay`] is the heart of a gateway: it mends replies, and puts back in requests what it moved.
 
+mod relay;
 mod sniff;
 
+pub use relay::Relay;
 pub use sniff::{Sniffed, Sniffer};
 
 pub use crate::json::{FieldPath, FieldPathError};

@@ -12,6 +12,7 @@ pub(crate) mod gemini;
 pub(crate) mod harmony;
 pub(crate) mod interactions;
 pub(crate) mod llama_cpp;
+pub(crate) mod moves;
 pub(crate) mod ollama;
 pub(crate) mod parts;
 pub(crate) mod plain;

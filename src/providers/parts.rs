@@ -178,6 +178,11 @@ pub(crate) fn has_tool_call(object: Value) -> bool {
     TOOL_CALL_KEYS.iter().any(|key| object.get(key).is_some_and(|calls| calls.child_count() > 0))
 }
 
+/// Whether a message or a delta answers with a sound or an image in a field of its own.
+pub(crate) fn has_attachment(object: Value) -> bool {
+    object.object("audio").is_some() || object.items("images").next().is_some()
+}
+
 /// Why a provider says that the model stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Stop {

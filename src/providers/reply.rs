@@ -236,8 +236,7 @@ impl<'d> Reply<'d> {
     /// Reads what a message keeps beside its text: reasoning under any provider's key, and tool calls.
     pub fn read_members(&mut self, object: Value<'d>) {
         self.facts.calls_tool |= parts::has_tool_call(object);
-        self.facts.has_attachment |=
-            object.object("audio").is_some() || object.items("images").next().is_some();
+        self.facts.has_attachment |= parts::has_attachment(object);
         for member in parts::reasoning_members(object) {
             if self.texts.contains(&member) {
                 continue;

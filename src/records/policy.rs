@@ -1,5 +1,6 @@
 //! What cleaning may act on. It acts on no guess, and leaves no reply without an answer.
 
+use super::error::{RecordError, RecordErrorKind};
 use super::message::{Message, TextKind};
 use super::options::RecordOptions;
 use super::verdict::Verdict;
@@ -19,15 +20,19 @@ pub(super) enum Action {
 }
 
 impl Action {
-    /// The error is the name of a dialect that cannot be written.
-    pub fn new(destination: &Destination, splitter: &Splitter) -> Result<Self, String> {
+    pub fn new(destination: &Destination, splitter: &Splitter) -> Result<Self, RecordError> {
+        let unknown = |name: &String| {
+            let names = splitter.rules.spelling_names().map(str::to_owned).collect();
+            RecordError { line: 0, kind: RecordErrorKind::UnknownDialect(name.clone(), names) }
+        };
         Ok(match destination {
             Destination::OwnPlace => Self::Move { renames: false },
             Destination::Key(_) => Self::Move { renames: true },
             Destination::Nowhere => Self::Drop,
-            Destination::Inline(name) => {
-                Self::Inline { spelling: splitter.rules.spelling(name).ok_or(name)?, dialect: name.clone() }
-            }
+            Destination::Inline(name) => Self::Inline {
+                spelling: splitter.rules.spelling(name).ok_or_else(|| unknown(name))?,
+                dialect: name.clone(),
+            },
         })
     }
 }

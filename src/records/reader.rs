@@ -38,12 +38,7 @@ impl RecordReader {
     ///
     /// If reasoning is to be written inline in a dialect that is not known.
     pub fn new(options: &RecordOptions) -> Result<Self, RecordError> {
-        let action =
-            options.destination.as_ref().map(|destination| Action::new(destination, &options.splitter));
-        let action = action.transpose().map_err(|name| {
-            let names = options.splitter.rules.spelling_names().map(str::to_owned).collect();
-            RecordError { line: 0, kind: RecordErrorKind::UnknownDialect(name, names) }
-        })?;
+        let action = options.destination.as_ref().map(|to| Action::new(to, &options.splitter)).transpose()?;
         Ok(Self { tape: Tape::default(), documents: DocumentReader::new(options.clone(), action) })
     }
 

@@ -96,6 +96,9 @@ fn decide(machine: &mut Machine, complete: bool) -> Result<(State, &'static str)
 }
 
 fn may_be_prefilled(machine: &Machine, complete: bool) -> Result<bool, NeedMore> {
+    if machine.options.expects_closer {
+        return Ok(!machine.seen.marker);
+    }
     let Some(model) = machine.prefill_model.as_ref().filter(|_| !machine.seen.marker) else {
         return Ok(false);
     };

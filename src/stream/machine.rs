@@ -46,6 +46,8 @@ pub(super) struct Machine {
 pub(super) struct ClassifierOptions {
     pub eager: bool,
     pub prefilled: bool,
+    /// The prompt has probably opened a block, whatever the opening reads like.
+    pub expects_closer: bool,
     pub reasoning_is_apart: bool,
     pub unclosed: Option<Unclosed>,
     pub max_pending: usize,

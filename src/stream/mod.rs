@@ -60,6 +60,7 @@ impl StreamClassifier {
         let options = ClassifierOptions {
             eager: false,
             prefilled: splitter.prefill == Prefill::Always,
+            expects_closer: false,
             reasoning_is_apart: false,
             unclosed: splitter.unclosed,
             max_pending: Self::DEFAULT_MAX_PENDING,
@@ -171,6 +172,11 @@ impl StreamClassifier {
         self
     }
 
+    pub(crate) fn expect_closer(mut self, expects_closer: bool) -> Self {
+        self.machine.options.expects_closer = expects_closer && !self.machine.options.prefilled;
+        self
+    }
+
     pub(crate) fn take_log(&mut self) -> Vec<String> {
         self.machine.log.as_mut().map(std::mem::take).unwrap_or_default()
     }
@@ -202,6 +208,7 @@ impl StreamClassifier {
     /// The text to come does not start inside a block.
     pub(crate) fn forget_prefill(&mut self) {
         self.machine.options.prefilled = false;
+        self.machine.options.expects_closer = false;
         self.machine.prefill_model = None;
     }
 

@@ -29,6 +29,12 @@ pub(super) struct EventForm {
 }
 
 impl Event<'_> {
+    /// An event with no bytes, in the place of this one.
+    pub fn left_out(self) -> Event<'static> {
+        let form = EventForm { lead: 0, unterminated: false, stub: false, ..self.form };
+        Event { raw: b"", data: b"", name: b"", form }
+    }
+
     pub fn closes_array(&self) -> bool {
         self.form.framing == Framing::JsonArray && self.data.is_empty() && self.raw.ends_with(b"]")
     }

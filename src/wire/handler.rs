@@ -2,7 +2,7 @@
 
 use super::events::Event;
 use super::framing::Framing;
-use super::lanes::{Lanes, MAX_CHOICES};
+use super::lanes::{Ending, Lanes, MAX_CHOICES};
 use super::lookahead::{Question, WaitingEvents};
 use super::options::StreamOptions;
 use super::output::{StreamError, StreamErrorKind, StreamOutput};
@@ -19,6 +19,7 @@ pub(super) struct Handler {
     rewriter: Option<Rewriter>,
     explain: bool,
     inlines: bool,
+    is_relayed: bool,
     tape: Tape,
     protocol: Option<Protocol>,
     protocol_is_named: bool,
@@ -42,6 +43,7 @@ impl Handler {
             rewriter: rewriter.transpose()?,
             explain: options.explain,
             inlines: matches!(options.destination, Some(Destination::Inline(_))),
+            is_relayed: options.relaying.is_some(),
             tape: Tape::default(),
             protocol: options.protocol,
             protocol_is_named: options.protocol.is_some(),
@@ -71,12 +73,13 @@ impl Handler {
     pub fn end(&mut self, nothing: Event, complete: bool, out: &mut StreamOutput) {
         let line = nothing.form.line;
         if matches!(nothing.form.framing, Framing::Text | Framing::Lines) {
-            self.lanes.end_all(line, out);
+            self.lanes.end_all(Ending::Input, line, out);
             self.text(b"", line, out);
         } else {
             self.stop_waiting(None, out);
             let mut plan = EventPlan::default();
-            self.cut_short |= self.release(line, &mut plan, out);
+            let ending = if complete { Ending::Input } else { Ending::Failure };
+            self.cut_short |= self.release(ending, line, &mut plan, out);
             self.write(nothing, None, plan, out);
         }
         self.report_encoding(out);
@@ -86,6 +89,11 @@ impl Handler {
         if let Some((line, keys)) = self.unread.take().filter(|_| complete) {
             out.error(line, StreamErrorKind::NoText(keys));
         }
+    }
+
+    /// Whether any text has gone in that has not come out.
+    pub fn is_holding(&self) -> bool {
+        self.lookahead.is_some() || self.lanes.is_holding()
     }
 
     fn text(&mut self, bytes: &[u8], line: u64, out: &mut StreamOutput) {
@@ -146,8 +154,16 @@ impl Handler {
         self.stop_waiting(None, out);
         let mut plan = EventPlan::default();
         if !matches!(error, Some(StreamErrorKind::NotJson(_))) {
-            self.cut_short |= self.release(line, &mut plan, out) && event.closes_array();
+            let ending = match error {
+                Some(_) => Ending::Failure,
+                None if event.closes_array() => Ending::Input,
+                None => Ending::Announced,
+            };
+            self.cut_short |= self.release(ending, line, &mut plan, out) && event.closes_array();
         }
+        // A client would take half an event for the cause of the error that the relay goes on to report.
+        let is_half = self.is_relayed && self.understood && error == Some(StreamErrorKind::CutInEvent);
+        let event = if is_half { event.left_out() } else { event };
         self.write(event, None, plan, out);
         error.into_iter().for_each(|kind| self.fail(line, kind, out));
     }
@@ -184,7 +200,7 @@ impl Handler {
             }
         }
         if error.is_some() {
-            self.release(line, &mut plan, out);
+            self.release(Ending::Failure, line, &mut plan, out);
         }
         self.write(event, Some(root), plan, out);
         error.into_iter().for_each(|words| self.fail(line, StreamErrorKind::Provider(words), out));
@@ -216,7 +232,8 @@ impl Handler {
         let found = match self.protocol {
             _ if !self.fields.is_empty() => Some(Protocol::PLAIN),
             named if self.protocol_is_named => named,
-            _ => Protocol::of(root),
+            // Any event with a `text` passes for a plain one, and a relay carries more than replies.
+            _ => Protocol::of(root).filter(|&protocol| !self.is_relayed || protocol != Protocol::PLAIN),
         };
         match found {
             _ if !self.fields.is_empty() => plain::read_fields(root, &self.fields, items),
@@ -291,8 +308,8 @@ impl Handler {
     }
 
     /// Gives out all held text. Says whether a promised finishing event never came.
-    fn release(&mut self, line: u64, plan: &mut EventPlan, out: &mut StreamOutput) -> bool {
-        let cut_short = self.lanes.end_all(line, out);
+    fn release(&mut self, ending: Ending, line: u64, plan: &mut EventPlan, out: &mut StreamOutput) -> bool {
+        let cut_short = self.lanes.end_all(ending, line, out);
         if let Some(rewriter) = &mut self.rewriter {
             rewriter.plan_release(&mut self.lanes, plan);
         }

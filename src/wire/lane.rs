@@ -2,10 +2,12 @@
 
 use super::decoder::Decoder;
 use super::echoes::{Echoes, Flow};
+use super::options::StreamOptions;
 use super::output::{StreamNotice, StreamOutput};
+use super::retained::Retained;
 use crate::rules::Rules;
 use crate::split::BLOCK_SEPARATOR;
-use crate::{Due, Notice, StreamClassifier};
+use crate::{Due, Notice, StreamClassifier, Unclosed};
 
 /// What a choice has said since it was last asked.
 #[derive(Default)]
@@ -75,6 +77,8 @@ pub(super) struct Voice {
     withheld: usize,
     /// Kept only when the stream is written back.
     pub said: Option<Said>,
+    /// Kept only when the stream is relayed.
+    pub retained: Option<Retained>,
     /// There has been text or a tool call.
     pub has_answered: bool,
 }
@@ -97,6 +101,9 @@ impl Voice {
             said.leaked.push_str(if is_leaked { reasoning } else { "" });
             said.all_reasoning.push_str(if is_leaked || !said.sealed { reasoning } else { "" });
             said.content.push_str(content);
+        }
+        if let Some(retained) = &mut self.retained {
+            retained.take_due(reasoning, origin == ReasoningOrigin::Text, content);
         }
         self.has_answered = self.has_answered || !content.trim_start().is_empty();
         self.withheld = self.withheld.saturating_sub(content.len());
@@ -147,10 +154,9 @@ impl Voice {
 }
 
 impl Lane {
-    pub fn new(choice: usize, classifier: StreamClassifier, is_written: bool, explain: bool) -> Self {
-        let said = is_written.then(Said::default);
+    pub fn new(choice: usize, options: &StreamOptions) -> Self {
         Self {
-            classifier,
+            classifier: options.classifier(false),
             text: Decoder::default(),
             apart: Decoder::default(),
             voice: Voice {
@@ -158,10 +164,11 @@ impl Lane {
                 echoes: Echoes::default(),
                 origin: None,
                 withheld: 0,
-                said,
+                said: options.destination.as_ref().map(|_| Said::default()),
+                retained: options.relaying.as_ref().map(|_| Retained::default()),
                 has_answered: false,
             },
-            explain,
+            explain: options.explain,
             has_text: false,
             has_called: false,
             unfinished: false,
@@ -188,6 +195,9 @@ impl Lane {
         let was_holding = self.explain && !self.classifier.held().is_empty();
         let (text, lossy) = self.text.decode(raw, escaped, false);
         self.voice.withheld += text.len();
+        if let Some(retained) = &mut self.voice.retained {
+            retained.take_text(&text);
+        }
         let text = self.voice.echoes.text(&text, with_reasoning, Flow::Continues, occasion.rules);
         self.classifier.feed(&text);
         self.voice.give_due(self.classifier.due(), self.classifier.is_in_block(), occasion);
@@ -233,6 +243,23 @@ impl Lane {
             self.log(false, occasion);
         }
         self.classifier.take_log();
+    }
+
+    /// Ends a relayed reply. If the model `has_finished` of its own accord, it must have an answer.
+    pub fn end_relayed(&mut self, has_finished: bool, options: &StreamOptions, out: &mut StreamOutput) {
+        let Some(relay) = options.relaying.as_ref().zip(options.destination.as_ref()) else { return };
+        let Some(mut retained) = self.voice.retained.take() else { return };
+        let splitter = &options.splitter;
+        if has_finished
+            && !self.voice.has_answered
+            && splitter.unclosed != Some(Unclosed::Reasoning)
+            && let Some(answer) = retained.trapped_answer(splitter, relay.0)
+        {
+            self.voice.give("", ReasoningOrigin::Text, &answer, out);
+            self.voice.said.iter_mut().for_each(|said| said.released = true);
+            self.marked = true;
+        }
+        retained.finish(self.voice.choice, splitter, relay, out);
     }
 
     /// Whether any text has gone in that has not come out.

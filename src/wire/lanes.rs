@@ -10,11 +10,21 @@ use crate::StreamClassifier;
 use crate::json::Value;
 use crate::providers::errors::is_withheld;
 use crate::providers::events::{EventItem, EventItems, Writing};
-use crate::providers::parts::Stop;
+use crate::providers::parts::{Stop, has_attachment};
 use crate::providers::{Destination, Protocol};
 
 /// No API allows more, and each costs memory.
 pub(super) const MAX_CHOICES: usize = 1024;
+
+/// Why all of a stream's text is ended at once.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    /// The stream says that it is done.
+    Announced,
+    /// There are no more bytes.
+    Input,
+    Failure,
+}
 
 pub(super) struct Lanes {
     options: StreamOptions,
@@ -50,9 +60,7 @@ impl Lanes {
         work: impl FnOnce(&mut Lane, &StreamOptions, &mut Occasion),
     ) {
         let options = &self.options;
-        let new =
-            || Lane::new(choice, options.classifier(false), options.destination.is_some(), options.explain);
-        let lane = self.lanes.entry(choice).or_insert_with(new);
+        let lane = self.lanes.entry(choice).or_insert_with(|| Lane::new(choice, options));
         work(lane, options, &mut Occasion { rules: &options.splitter.rules, line, out });
         self.marked |= lane.marked;
         self.lossy = self.lossy.or(lane.lossy);
@@ -77,7 +85,13 @@ impl Lanes {
                 }
                 let mut with_reasoning = false;
                 for &(choice, item) in items {
+                    if let Some(retained) = &mut lane.voice.retained {
+                        retained.take_item(item);
+                    }
                     match item {
+                        EventItem::Delta(object) if !lane.voice.has_answered && lane.voice.has_reasoned() => {
+                            lane.voice.has_answered = has_attachment(object);
+                        }
                         EventItem::WholeText(_) if lane.has_text => {}
                         EventItem::Text(text) | EventItem::WholeText(text) if !text.inner().is_empty() => {
                             lane.feed(text.inner(), true, with_reasoning, occasion);
@@ -99,8 +113,10 @@ impl Lanes {
                         }
                         EventItem::Stops(reason) => {
                             let drops = options.destination == Some(Destination::Nowhere);
-                            end_reply(lane, is_cut_off(reason.map(Stop::of)), drops, occasion);
                             let withheld = reason.filter(|&reason| is_withheld(reason));
+                            let stop =
+                                if withheld.is_some() { Some(Stop::Error) } else { reason.map(Stop::of) };
+                            end_reply(lane, stop.unwrap_or(Stop::Natural), drops, options, occasion);
                             withheld.inspect(|why| {
                                 occasion.out.notice(StreamNotice::Withheld(why.text().into()))
                             });
@@ -116,15 +132,22 @@ impl Lanes {
     }
 
     /// Ends every choice's text. Says whether one of them had been promised an end that never came.
-    pub fn end_all(&mut self, line: u64, out: &mut StreamOutput) -> bool {
+    pub fn end_all(&mut self, ending: Ending, line: u64, out: &mut StreamOutput) -> bool {
         let drops = match &self.options.destination {
             Some(Destination::Inline(_)) | None => false,
             Some(destination) => self.is_raw || *destination == Destination::Nowhere,
         };
         let mut cut_short = false;
         for choice in self.choices() {
-            self.with_lane(choice, line, out, |lane, _, occasion| {
-                end_reply(lane, false, drops, occasion);
+            self.with_lane(choice, line, out, |lane, options, occasion| {
+                let has_failed = ending == Ending::Failure || ending == Ending::Input && lane.unfinished;
+                end_reply(
+                    lane,
+                    if has_failed { Stop::Error } else { Stop::Natural },
+                    drops,
+                    options,
+                    occasion,
+                );
                 cut_short |= std::mem::take(&mut lane.unfinished);
             });
         }
@@ -179,8 +202,9 @@ fn call_tool(lane: &mut Lane, text_goes_on: bool, options: &StreamOptions, occas
     lane.voice.mark(TextEnd::Reply);
 }
 
-fn end_reply(lane: &mut Lane, cut_off: bool, drops: bool, occasion: &mut Occasion) {
-    lane.end_run(cut_off || lane.has_called, occasion);
+fn end_reply(lane: &mut Lane, stop: Stop, drops: bool, options: &StreamOptions, occasion: &mut Occasion) {
+    lane.end_run(is_cut_off(Some(stop)) || lane.has_called, occasion);
+    lane.end_relayed(stop == Stop::Natural, options, occasion.out);
     if drops && lane.voice.has_reasoned() && !lane.voice.has_answered {
         occasion.out.notice(StreamNotice::NoAnswer);
     }

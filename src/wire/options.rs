@@ -1,5 +1,6 @@
 //! How a stream is read, and whether it is written back.
 
+use super::retained::Relaying;
 use crate::json::FieldPath;
 use crate::providers::{Destination, Protocol};
 use crate::{Splitter, StreamClassifier};
@@ -30,6 +31,8 @@ pub struct StreamOptions {
     pub(super) fields: Vec<FieldPath>,
     pub(super) destination: Option<Destination>,
     pub(super) explain: bool,
+    expects_closer: bool,
+    pub(super) relaying: Option<Relaying>,
 }
 
 impl Default for StreamOptions {
@@ -53,6 +56,8 @@ impl StreamOptions {
             fields: Vec::new(),
             destination: None,
             explain: false,
+            expects_closer: false,
+            relaying: None,
         }
     }
 
@@ -104,10 +109,21 @@ impl StreamOptions {
         Self { explain, ..self }
     }
 
+    /// Holds a text that has no opener from its first word, as this model has sent a lone closer before.
+    ///
+    /// It is reasoning if a closer comes, and otherwise content.
+    pub fn expect_closer(self, expects_closer: bool) -> Self {
+        Self { expects_closer, ..self }
+    }
+
+    pub(crate) fn relaying(self, relaying: Relaying) -> Self {
+        Self { relaying: Some(relaying), ..self }
+    }
+
     /// `prefilled` says that the text starts inside a block, whatever the splitter says.
     pub(super) fn classifier(&self, prefilled: bool) -> StreamClassifier {
         let splitter = if prefilled { self.splitter.clone().prefilled(true) } else { self.splitter.clone() };
         let classifier = StreamClassifier::new(&splitter).eager(self.eager).logged(self.explain);
-        classifier.max_pending(self.max_pending).max_lead(self.max_lead)
+        classifier.expect_closer(self.expects_closer).max_pending(self.max_pending).max_lead(self.max_lead)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::Notice;
+use crate::{Notice, Strategy};
 
 /// All that some bytes of a [`Stream`](super::Stream) have made due.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,7 @@ enum Entry {
         range: Range<usize>,
         middle: usize,
     },
+    Leak(usize, Strategy, Option<Box<str>>),
     Notice(StreamNotice),
     Error(Box<StreamError>),
     Log(String),
@@ -39,6 +40,16 @@ pub enum StreamItem<'o> {
         reasoning: &'o str,
         /// More of the answer.
         content: &'o str,
+    },
+    /// A reply that had reasoning in its text has ended. Only the streams of a [`Relay`](crate::formats::Relay) say so.
+    #[non_exhaustive]
+    Leak {
+        /// Which of the replies to the request it is.
+        choice: usize,
+        /// How the reasoning was found.
+        strategy: Strategy,
+        /// The name of the dialect.
+        dialect: Option<&'o str>,
     },
     /// A warning.
     Notice(&'o StreamNotice),
@@ -141,6 +152,9 @@ impl StreamOutput {
                 reasoning: &self.text[range.start..*middle],
                 content: &self.text[*middle..range.end],
             },
+            Entry::Leak(choice, strategy, dialect) => {
+                StreamItem::Leak { choice: *choice, strategy: *strategy, dialect: dialect.as_deref() }
+            }
             Entry::Notice(notice) => StreamItem::Notice(notice),
             Entry::Error(error) => StreamItem::Error(error),
             Entry::Log(entry) => StreamItem::Log(entry),
@@ -170,6 +184,10 @@ impl StreamOutput {
             range: start..self.text.len(),
             middle: start + reasoning.len(),
         });
+    }
+
+    pub(super) fn leak(&mut self, choice: usize, strategy: Strategy, dialect: Option<&str>) {
+        self.entries.push(Entry::Leak(choice, strategy, dialect.map(Box::from)));
     }
 
     pub(super) fn notice(&mut self, notice: StreamNotice) {

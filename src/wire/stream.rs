@@ -39,6 +39,7 @@ pub struct Stream {
     is_json: bool,
     max_event: usize,
     cleans: bool,
+    is_relayed: bool,
     explain: bool,
     handler: Handler,
     out: StreamOutput,
@@ -72,6 +73,7 @@ impl Stream {
             is_json: options.input.is_some() || options.protocol.is_some() || !options.fields.is_empty(),
             max_event: options.max_event,
             cleans: options.destination.is_some(),
+            is_relayed: options.relaying.is_some(),
             explain: options.explain,
             handler: Handler::new(options)?,
             out: StreamOutput::default(),
@@ -105,19 +107,28 @@ impl Stream {
         matches!(self.stage, Stage::Stopped)
     }
 
+    /// Whether text is waiting to be told apart, or a block is still open.
+    pub fn is_holding(&self) -> bool {
+        self.handler.is_holding()
+    }
+
     /// Returns the last line.
     fn end(&mut self, complete: bool) -> u64 {
         let buffer = std::mem::take(&mut self.buffer);
+        // A relay goes on with the bytes that follow an event which is too large.
+        let unread = if self.is_relayed { &buffer[..] } else { &[] };
         match std::mem::replace(&mut self.stage, Stage::Stopped) {
             Stage::Events(events) => {
                 self.handler.end(events.nothing(), complete, &mut self.out);
+                self.out.bytes.extend_from_slice(unread);
                 return events.line;
             }
+            Stage::Head(_) | Stage::Sniffing(_) => self.out.bytes.extend_from_slice(unread),
             Stage::Failed(status) => {
                 self.out.bytes.extend_from_slice(if self.cleans { &buffer } else { &[] });
                 self.out.error(1, StreamErrorKind::HttpStatus(status, error_words(&buffer)));
             }
-            _ => {}
+            Stage::Stopped => {}
         }
         self.first_line
     }

@@ -3,9 +3,14 @@
 pub(super) mod stream;
 
 use super::chat;
-use super::conversation::Turn;
+use super::conversation::{Found, Turn};
 use super::speaker::Speaker;
 use crate::json::{New, Value};
+
+pub(crate) fn read_response<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
+    let Some(Turn::Model(reply)) = read_turn(record) else { return false };
+    found.add(reply)
+}
 
 /// A whole response, which is a turn that says why it stopped.
 pub(crate) fn read_turn(turn: Value) -> Option<Turn> {

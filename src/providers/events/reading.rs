@@ -24,6 +24,8 @@ pub(crate) enum EventItem<'d> {
     ReasoningBegins,
     /// The current run of such reasoning is signed or encrypted.
     Sealed,
+    /// Such reasoning is a vendor's summary.
+    Summarised,
     /// A member or part that holds such reasoning.
     Store {
         holder: Value<'d>,

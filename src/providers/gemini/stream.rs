@@ -29,7 +29,10 @@ fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
         items
             .extend(candidate.object("logprobsResult").map(|logprobs| (lane, EventItem::Logprobs(logprobs))));
         match candidate.filled_string("finishReason") {
-            Some(reason) => read_finish_reason(reason, lane, items),
+            Some(reason) => {
+                items.push((lane, EventItem::Summarised));
+                read_finish_reason(reason, lane, items);
+            }
             None => items.extend(event.get("modelVersion").map(|_| (lane, EventItem::Unfinished))),
         }
     }

@@ -31,6 +31,7 @@ fn read<'d>(event: Value<'d>, items: &mut EventItems<'d>) {
         b"reasoning_text.delta" | b"reasoning.delta" => say(reasoning(0)),
         b"reasoning_summary_text.delta" | b"reasoning_summary.delta" => {
             say(reasoning(number("summary_index").wrapping_add(1)));
+            say(Some(EventItem::Summarised));
         }
         b"refusal.delta" => say(delta.map(EventItem::Refusal)),
         b"created" => say(Some(EventItem::Unfinished)),

@@ -295,6 +295,9 @@ impl ItemWriter {
         if text.is_empty() {
             return;
         }
+        if self.made.last().is_some_and(|made| made.side != side) {
+            self.end_reasoning(plan);
+        }
         if !std::mem::replace(&mut self.is_making, true) {
             let beside = self.last_message.map(|at| &self.sources[at]).or(self.sources.last());
             let stem: String = beside.iter().flat_map(|source| source.id.chars()).take(MAX_ID_STEM).collect();

@@ -26,6 +26,7 @@ mod turns;
 
 pub(super) use claude_code::mend_links;
 pub(super) use failures::is_error_body;
+pub(super) use turns::read_turn;
 
 pub(crate) use sillytavern::TRANSLATED_REASONING;
 

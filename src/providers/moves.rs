@@ -1,0 +1,121 @@
+//! What a relay remembers of the reasoning that it moved, so that it can put it back.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, Hasher, RandomState};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::parts::is_reasoning_key;
+use crate::json::Value;
+use crate::rules::{Rules, Spelling};
+use crate::{Span, SpanKind, Split};
+
+/// At least so many replies are remembered, and at most twice as many.
+const GENERATION: usize = 32_768;
+/// Markers and the space around them are shorter than this. What is longer is not kept.
+const MAX_MARKERS: usize = 256;
+
+/// How a server wrote its reasoning.
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    /// In the text, with these markers and spaces.
+    Text(Spelling),
+    /// The same, with no answer after it. One was found in the reasoning, and was sent both there and apart.
+    Trapped(Spelling),
+    /// Apart from the text: under this key, or else in a part of its own.
+    Apart(Option<String>),
+}
+
+impl Form {
+    /// The form of reasoning that is apart, in this string.
+    pub fn apart(text: Value) -> Self {
+        let is_in_part = text.parent().is_some_and(|holder| holder.has("type", "thinking"));
+        Self::Apart(
+            text.key().filter(|&key| is_reasoning_key(key) && !is_in_part).map(|key| key.text().into()),
+        )
+    }
+
+    /// The form of a text with reasoning in it. `None` if there is no reasoning, or no way to write it.
+    pub fn of(split: &Split, rules: &Rules) -> Option<Self> {
+        let of_kind = |wanted: fn(SpanKind) -> bool| {
+            let mut spans = split.spans.iter().filter(move |span| wanted(span.kind));
+            let first: &Span = spans.next()?;
+            Some(first.range.start..spans.next_back().unwrap_or(first).range.end)
+        };
+        let (text, reasoning) = (split.text, of_kind(SpanKind::is_reasoning)?);
+        let answer = of_kind(|kind| kind == SpanKind::Content).unwrap_or(text.len()..text.len());
+        let is_quoted = split.spans.iter().any(|span| span.kind == SpanKind::QuotedReasoning);
+        let markers = text.get(reasoning.end..answer.start).filter(|_| !is_quoted);
+        let markers = markers.map(|close| [&text[..reasoning.start], close, &text[answer.end..]]);
+        let spelling = match markers.filter(|all| all.iter().all(|one| one.len() <= MAX_MARKERS)) {
+            Some([open, close, end]) => Spelling { open: open.into(), close: close.into(), end: end.into() },
+            None => {
+                split.dialect.and_then(|name| rules.spelling(name)).or_else(|| rules.spelling("think"))?
+            }
+        };
+        Some(Self::Text(spelling))
+    }
+}
+
+/// The forms of recent replies, by a keyed hash of their reasoning. It holds none of their text.
+#[derive(Debug, Default)]
+pub(crate) struct Moves {
+    hasher: RandomState,
+    /// The newer first. What is recalled moves up, so a conversation that goes on is not forgotten.
+    generations: Mutex<[HashMap<u64, Form>; 2]>,
+}
+
+impl Moves {
+    pub fn note(&self, reasoning: &str, form: Form) {
+        if !reasoning.trim_start().is_empty() {
+            self.insert(self.hash(reasoning), form);
+        }
+    }
+
+    pub fn recall(&self, reasoning: &str) -> Option<Form> {
+        let hash = self.hash(reasoning);
+        let form = self.generations().iter().find_map(|generation| generation.get(&hash)).cloned()?;
+        self.insert(hash, form.clone());
+        Some(form)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.generations()[0].is_empty()
+    }
+
+    fn insert(&self, hash: u64, form: Form) {
+        let [newer, older] = &mut *self.generations();
+        if newer.len() >= GENERATION {
+            *older = std::mem::take(newer);
+        }
+        newer.insert(hash, form);
+    }
+
+    /// Clients trim reasoning and join its pieces in their own ways, so whitespace does not count.
+    fn hash(&self, reasoning: &str) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(reasoning.split_whitespace().collect::<String>().as_bytes());
+        hasher.finish()
+    }
+
+    fn generations(&self) -> MutexGuard<'_, [HashMap<u64, Form>; 2]> {
+        self.generations.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_recent_or_in_use_is_remembered() {
+        let moves = Moves::default();
+        moves.note("in use", Form::Apart(None));
+        moves.note("idle", Form::Apart(None));
+        for number in 0..3 * GENERATION {
+            moves.note(&number.to_string(), Form::Apart(None));
+            assert!(number % 10_000 > 0 || moves.recall(" in\nuse ").is_some());
+        }
+        assert!(moves.recall("idle").is_none());
+        assert!(moves.generations().iter().all(|generation| generation.len() <= GENERATION));
+    }
+}

@@ -1,0 +1,123 @@
+//! Returns reasoning that a relay moved, and that a client sends back, to the form that the server wrote.
+
+use super::relayed::{find_turns, rewrite};
+use super::text::{RawBytes, TextDecoder};
+use super::{apart, store};
+use crate::Splitter;
+use crate::json::{Editor, New, Value, string};
+use crate::providers::moves::{Form, Moves};
+use crate::providers::reply::{Blank, Home, Removal, Reply};
+use crate::rules::Spelling;
+use crate::split::BLOCK_SEPARATOR;
+use crate::splitter::Scope;
+
+/// `inliner` is given if the relay writes reasoning inline. `None` if nothing changes.
+pub(crate) fn restore(request: &[u8], moves: &Moves, inliner: Option<&Splitter>) -> Option<Vec<u8>> {
+    rewrite(request, find_turns, |_, source, replies| {
+        let mut editor = Editor::default();
+        for reply in replies {
+            match inliner.filter(|_| reply.native.iter().all(|native| native.sealed)) {
+                Some(splitter) => from_text(reply, splitter, moves, &mut editor),
+                None => from_apart(reply, source, moves, &mut editor),
+            };
+        }
+        editor
+    })
+}
+
+fn from_apart(reply: &Reply, source: RawBytes, moves: &Moves, editor: &mut Editor) -> Option<()> {
+    let pieces = apart::pieces(reply, source, &mut TextDecoder::default());
+    let pieces: Vec<&str> = pieces.iter().filter(|piece| !piece.sealed).map(|piece| &*piece.text).collect();
+    let reasoning = Some(pieces.join(BLOCK_SEPARATOR)).filter(|reasoning| !reasoning.is_empty())?;
+    let answer: String = reply.texts.iter().map(|text| text.text()).collect();
+    match moves.recall(&reasoning)? {
+        Form::Apart(key) => {
+            let key = key.filter(|key| reply.owner.filled_string(key).is_none())?;
+            remove_unsealed(reply, editor);
+            editor.set_key(reply.owner, &key, New::text(&reasoning));
+        }
+        Form::Trapped(spelling) if reply.texts.len() == 1 && repeats(&reasoning, &answer) => {
+            editor.replace(reply.texts[0], New::text(&whole_reply(&spelling, &reasoning)));
+            remove_unsealed(reply, editor);
+        }
+        Form::Text(spelling) | Form::Trapped(spelling) => {
+            let lead = [&spelling.open, &*reasoning, closer(&spelling, &answer)].concat();
+            lead_text(reply, &escaped(&lead), editor).then(|| remove_unsealed(reply, editor))?;
+            if let Some(last) = reply.texts.last().filter(|_| !spelling.end.is_empty()) {
+                let end = last.inner_range().end;
+                editor.splice(end..end, escaped(&spelling.end));
+            }
+        }
+    }
+    Some(())
+}
+
+fn from_text(reply: &mut Reply, splitter: &Splitter, moves: &Moves, editor: &mut Editor) -> Option<()> {
+    let &text = reply.texts.first().filter(|text| !text.escapes().lone_surrogate)?;
+    let decoded = text.text();
+    let (split, _) = splitter.split_in(&decoded, Scope::Markers.into(), false);
+    let (reasoning, answer) = (split.reasoning(), split.content());
+    let restored = match moves.recall(&reasoning)? {
+        Form::Trapped(spelling) if repeats(&reasoning, &answer) => whole_reply(&spelling, &reasoning),
+        Form::Text(spelling) | Form::Trapped(spelling) => {
+            [&spelling.open, &*reasoning, closer(&spelling, &answer), &answer, &spelling.end].concat()
+        }
+        Form::Apart(key) => {
+            match key {
+                Some(key) => reply.home = Home::key(reply.owner, key),
+                // An API with parts has no key to put it under, and takes it in the text.
+                None if !matches!(reply.home, Home::Item { .. }) || answer.is_empty() => return None,
+                None => {}
+            }
+            store::has_room(reply).then(|| store::store(reply, &escaped(&reasoning), editor))?;
+            answer.into_owned()
+        }
+    };
+    (restored != decoded).then(|| editor.replace(text, New::text(&restored)))
+}
+
+/// Whether an answer that was found in the reasoning is still as it was found.
+fn repeats(reasoning: &str, answer: &str) -> bool {
+    reasoning.contains(answer.trim()) || answer.contains(reasoning)
+}
+
+fn whole_reply(spelling: &Spelling, reasoning: &str) -> String {
+    [&spelling.open, reasoning, &spelling.close].concat()
+}
+
+/// An answer that the user wrote anew must not run into reasoning that had no closer.
+fn closer<'s>(spelling: &'s Spelling, answer: &str) -> &'s str {
+    if spelling.close.is_empty() && !answer.is_empty() { BLOCK_SEPARATOR } else { &spelling.close }
+}
+
+fn escaped(text: &str) -> Vec<u8> {
+    let mut raw = Vec::with_capacity(text.len());
+    string::encode_into(text, &mut raw);
+    raw
+}
+
+/// Puts escaped text at the start of a reply's own, and says whether the reply has a place for text.
+pub(super) fn lead_text(reply: &Reply, lead: &[u8], editor: &mut Editor) -> bool {
+    let text = || New::escaped(&[lead]);
+    match (reply.texts.first().map(|first| first.inner_range().start), reply.blank) {
+        (Some(start), _) => editor.splice(start..start, lead.to_vec()),
+        (None, Blank::Never) => return false,
+        (None, Blank::Key(key)) => editor.set_key(reply.owner, key, text()),
+        (None, Blank::Part { before: Some(call), build, .. }) => editor.insert_before(call, build(text())),
+        (None, Blank::Part { list, build, .. }) => editor.append(list, build(text())),
+    }
+    true
+}
+
+pub(super) fn remove_unsealed(reply: &Reply, editor: &mut Editor) {
+    let is_sealed = |holder: Value| {
+        reply.native.iter().any(|native| native.sealed && holder.range().contains(&native.text.range().start))
+    };
+    for removal in &reply.removals {
+        if let Removal::Remove(holder) = *removal
+            && !is_sealed(holder)
+        {
+            editor.remove(holder);
+        }
+    }
+}

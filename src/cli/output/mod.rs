@@ -4,5 +4,5 @@ pub mod atomic;
 pub mod in_place;
 pub mod main_output;
 pub mod reasoning_file;
-mod signals;
+pub mod signals;
 mod writer;

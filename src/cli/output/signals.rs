@@ -15,6 +15,9 @@ pub fn temporary_files() -> MutexGuard<'static, Vec<PathBuf>> {
     TEMPORARY_FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+#[cfg(all(unix, feature = "serve"))]
+pub use unix::is_ignored;
+
 #[cfg(unix)]
 mod unix {
     use std::fs;
@@ -24,10 +27,7 @@ mod unix {
     use signal_hook::iterator::Signals;
 
     pub fn watch() {
-        // Where the system does not tell, the one that `nohup` ignores is left as it is.
-        let ignored = ignored_mask().unwrap_or(bit(SIGHUP));
-        let watched =
-            [SIGINT, SIGTERM, SIGHUP, SIGXFSZ].into_iter().filter(|&signal| ignored & bit(signal) == 0);
+        let watched = [SIGINT, SIGTERM, SIGHUP, SIGXFSZ].into_iter().filter(|&signal| !is_ignored(signal));
         let Ok(mut signals) = Signals::new(watched) else { return };
         let watch = move || {
             // Caught, SIGXFSZ makes the write fail, which is then reported like a full disk.
@@ -40,8 +40,9 @@ mod unix {
         std::thread::Builder::new().spawn(watch).ok();
     }
 
-    fn bit(signal: i32) -> u128 {
-        1 << (signal - 1)
+    /// Where the system does not tell, the one that `nohup` ignores is taken to be.
+    pub fn is_ignored(signal: i32) -> bool {
+        ignored_mask().map_or(signal == SIGHUP, |mask| mask >> (signal - 1) & 1 == 1)
     }
 
     /// From Linux's `/proc`, since asking `sigaction` takes unsafe code.

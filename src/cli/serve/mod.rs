@@ -1,10 +1,111 @@
 //! `--serve`: a proxy that mends replies between any client and any server.
+//!
+//! The `listener` hands each request to an `exchange`, which has it pass the `guard` and sends it to the
+//! `upstream`. The `reply` goes back whole, or as a `flow`. What to change is the library's [`Relay`]'s to say.
 
-use anyhow::{Result, bail};
+mod coding;
+mod exchange;
+mod flow;
+mod guard;
+mod headers;
+mod journal;
+mod listener;
+mod log;
+mod mender;
+mod metrics;
+mod prefills;
+mod refusal;
+mod reply;
+mod socket;
+mod upstream;
 
-use super::args::Args;
+use std::io::Write;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use unthink::Prefill;
+use unthink::formats::{RecordOptions, Relay, StreamOptions};
+
+use super::args::{Args, CleanMode, HistoryMode, PrefillChoice};
+use super::options;
 use super::status::Status;
+use log::Log;
+use metrics::Metrics;
+use prefills::Prefills;
+use upstream::Upstream;
+
+/// What all requests share.
+pub struct Proxy {
+    upstream: Arc<Upstream>,
+    relay: Relay,
+    records: RecordOptions,
+    streams: StreamOptions,
+    /// `None` unless it is left to the proxy whether the prompt opens the block.
+    prefills: Option<Prefills>,
+    max_record: usize,
+    is_on_loopback: bool,
+    metrics: Metrics,
+    log: Log,
+}
 
 pub fn run(url: &str, args: &Args) -> Result<Status> {
-    bail!("cannot serve {url} on {:?}: the proxy is not built yet", args.listen)
+    let upstream = Upstream::new(url).context("--serve")?;
+    let prefill_is_auto = args.prefilled.is_none_or(|choice| choice == PrefillChoice::Auto);
+    let mut splitter = options::splitter(args, true)?;
+    if prefill_is_auto {
+        splitter = splitter.prefill(Prefill::Auto);
+    }
+    let destination = options::destination(args, args.clean.unwrap_or(CleanMode::Move));
+    let records = options::record_options(args, &splitter, Some(destination))?;
+    let history = args.history.and_then(cleaning).map(|mode| options::destination(args, mode));
+    let relay = Relay::new(&records, history).context("--to")?;
+    let mut streams = relay.stream_options();
+    streams = args.max_pending.into_iter().fold(streams, StreamOptions::max_pending);
+    streams = args.max_lead.into_iter().fold(streams, StreamOptions::max_lead);
+
+    // Each open stream takes two, and the usual limit is 1,024.
+    rlimit::increase_nofile_limit(u64::MAX).ok();
+    // A panic's own message may quote a user's text.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        writeln!(std::io::stderr(), "unthink: internal error at {place}; only one request is affected").ok();
+    }));
+    let socket = listener::bind(args.listen.as_deref())?;
+    let proxy = Arc::new(Proxy {
+        upstream: Arc::new(upstream),
+        relay,
+        records,
+        streams,
+        prefills: prefill_is_auto.then(Prefills::default),
+        max_record: args.max_record,
+        is_on_loopback: socket.local_addr()?.ip().to_canonical().is_loopback(),
+        metrics: Metrics::default(),
+        log: Log::start(args.quiet)?,
+    });
+
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    args.jobs.into_iter().for_each(|jobs| _ = runtime.worker_threads(jobs.into()));
+    let runtime = runtime.enable_all().build()?;
+    runtime.block_on(listener::serve(socket, Arc::clone(&proxy)))?;
+    runtime.shutdown_background();
+    proxy.log.flush();
+    Ok(Status::Done)
+}
+
+fn cleaning(mode: HistoryMode) -> Option<CleanMode> {
+    match mode {
+        HistoryMode::Keep => None,
+        HistoryMode::Drop => Some(CleanMode::Drop),
+        HistoryMode::Move => Some(CleanMode::Move),
+        HistoryMode::Inline => Some(CleanMode::Inline),
+    }
+}
+
+/// Runs work whose time grows with a body, without keeping other streams waiting. `None` if it panics.
+fn on_body<T>(len: usize, work: impl FnOnce() -> T) -> Option<T> {
+    /// Takes about a millisecond at worst.
+    const SMALL: usize = 32 << 10;
+
+    let work = || std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok();
+    if len <= SMALL { work() } else { tokio::task::block_in_place(work) }
 }

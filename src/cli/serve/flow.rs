@@ -1,0 +1,129 @@
+//! A reply's body on its way to the client. The upstream is read only when the client can take more.
+
+use std::convert::Infallible;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use bytes::Bytes;
+use hyper::body::{Body, Frame};
+use tokio::time::{Sleep, sleep};
+
+use super::headers::BodyKind;
+use super::journal::Journal;
+use super::mender::Mender;
+use super::refusal::Refusal;
+use super::socket::HangUp;
+use super::upstream::Source;
+
+/// How often a client that is kept waiting hears that the stream is alive.
+const COMMENT_TIME: Duration = Duration::from_secs(10);
+const COMMENT: &[u8] = b": unthink is holding text\n\n";
+/// What has arrived already is written at once, up to about this much.
+const BATCH: usize = 16 << 10;
+
+pub struct Flow {
+    source: Source,
+    /// `None` if the bytes pass as they are.
+    mender: Option<Mender>,
+    next_comment: Option<Pin<Box<Sleep>>>,
+    state: State,
+    journal: Journal,
+    hang_up: HangUp,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Open,
+    Ended,
+    Failed,
+}
+
+impl Flow {
+    pub fn new(source: Source, mender: Option<Mender>, journal: Journal, hang_up: HangUp) -> Self {
+        Self { source, mender, next_comment: None, state: State::Open, journal, hang_up }
+    }
+
+    /// Appends what is due, until the upstream has no more for now.
+    fn read(&mut self, cx: &mut Context, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let limit = self.mender.as_ref().map_or(usize::MAX, Mender::piece_len);
+        while self.state == State::Open && out.len() < BATCH {
+            let Poll::Ready(piece) = self.source.poll_piece(cx, limit) else { break };
+            match (piece?, &mut self.mender) {
+                (Some(piece), Some(mender)) => mender.feed(&piece, out, &mut self.journal)?,
+                (Some(piece), None) => out.extend_from_slice(&piece),
+                (None, mender) => {
+                    mender.iter_mut().try_for_each(|mender| mender.finish(out, &mut self.journal))?;
+                    self.state = State::Ended;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives what was held, and then the error in the stream's own framing.
+    fn fail(&mut self, refusal: &Refusal, out: &mut Vec<u8>) {
+        self.state = State::Failed;
+        self.journal.end(&refusal.reason);
+        let Some(mender) = &mut self.mender else { return };
+        mender.finish(out, &mut self.journal).ok();
+        let (end, error) = match mender.kind {
+            BodyKind::Events => ("\n\n", refusal.server_sent_event()),
+            BodyKind::JsonLines => ("\n", refusal.json_line()),
+            BodyKind::Json | BodyKind::Other => return,
+        };
+        if !out.is_empty() && !out.ends_with(b"\n") {
+            out.extend_from_slice(end.as_bytes());
+        }
+        out.extend_from_slice(error.as_bytes());
+    }
+
+    fn comment_is_due(&mut self, cx: &mut Context) -> bool {
+        if !self.mender.as_ref().is_some_and(|mender| mender.kind == BodyKind::Events && mender.is_holding())
+        {
+            self.next_comment = None;
+            return false;
+        }
+        let timer = self.next_comment.get_or_insert_with(|| Box::pin(sleep(COMMENT_TIME)));
+        let is_due = timer.as_mut().poll(cx).is_ready();
+        self.next_comment.take_if(|_| is_due).is_some()
+    }
+}
+
+impl Body for Box<Flow> {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        let mut out = Vec::new();
+        if let Err(refusal) = self.read(cx, &mut out) {
+            self.fail(&refusal, &mut out);
+        }
+        if self.state == State::Open && self.comment_is_due(cx) {
+            out.extend_from_slice(COMMENT);
+        }
+        match self.state {
+            _ if !out.is_empty() => Poll::Ready(Some(Ok(Frame::data(out.into())))),
+            State::Open => Poll::Pending,
+            State::Ended => Poll::Ready(None),
+            State::Failed => {
+                self.hang_up.when_flushed();
+                Poll::Pending
+            }
+        }
+    }
+}
+
+impl Drop for Flow {
+    fn drop(&mut self) {
+        if let Some(mender) = self.mender.as_mut().filter(|_| self.state == State::Open) {
+            // Clients close a stream once they have its last event, without waiting for the end of the body.
+            if mender.finish(&mut Vec::new(), &mut self.journal).is_err() {
+                self.journal.end("the client left");
+            }
+        }
+    }
+}

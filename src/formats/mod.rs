@@ -29,8 +29,8 @@ pub use sniff::{Sniffed, Sniffer};
 pub use crate::json::{FieldPath, FieldPathError};
 pub use crate::providers::{Destination, Protocol, UnknownProtocol};
 pub use crate::records::{
-    Fault, Format, Frame, Framer, Message, RecordError, RecordErrorKind, RecordId, RecordOptions,
-    RecordReader, Report, Unread, UnreadKind, Verdict,
+    CleanedCell, Fault, Format, Frame, Framer, Message, RecordError, RecordErrorKind, RecordId,
+    RecordOptions, RecordPlace, RecordReader, Report, Unread, UnreadKind, Verdict,
 };
 pub use crate::wire::{
     Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions, StreamOutput,

@@ -45,11 +45,13 @@ impl Cleaner {
             .unwrap_or_else(|| self.rewrite(message, reply, policy).err().unwrap_or(Verdict::Changed))
     }
 
-    /// Stores what the messages of `reply` gave up.
-    pub fn finish(&mut self, reply: &Reply) {
+    /// Stores what the messages of `reply` gave up. With `fill`, its key is written even if that is nothing.
+    pub fn finish(&mut self, reply: &Reply, fill: bool) {
         if !self.moving.is_empty() {
             store::store(reply, &self.moving, &mut self.editor);
             self.moving.clear();
+        } else if fill && !reply.facts.is_copy {
+            store::fill(reply, &mut self.editor);
         }
     }
 

@@ -143,7 +143,7 @@ impl Cutter {
             Format::Text => return self.whole_text(pass),
             Format::Lines if pass.rest().is_empty() => return Err(CutterState::Between),
             Format::Lines => return Ok(CutterState::Line(0)),
-            Format::Json | Format::JsonLines => {}
+            Format::Json | Format::JsonLines | Format::JsonArray => {}
         }
         let byte = self.skip_space(pass).ok_or(CutterState::Between)?;
         let starts_line = std::mem::take(&mut self.at_line_start);
@@ -208,7 +208,7 @@ impl Cutter {
         let len = found.unwrap_or(rest.len());
         let is_json = self.format != Format::Lines;
         let may_stream = is_json && rest.starts_with(b"[") && !self.one_per_line;
-        if may_stream && len > LONG_LINE.min(self.max_record) {
+        if may_stream && (self.format == Format::JsonArray || len > LONG_LINE.min(self.max_record)) {
             return Ok(self.open_array(pass));
         }
         if len > self.max_record {

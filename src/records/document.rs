@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::cell::{self, CleanedCell};
 use super::error::{RecordError, RecordErrorKind};
 use super::examine::Examiner;
-use super::frame::Frame;
+use super::frame::{Frame, FrameKind};
 use super::message::Origin;
 use super::options::RecordOptions;
 use super::policy::Action;
@@ -14,6 +15,7 @@ use super::text::RawBytes;
 use super::unread::{Accounts, Unread, UnreadKind};
 use super::verdict::Verdict;
 use crate::json::{Kind, Splice, Value};
+use crate::providers::conversation::Found;
 use crate::providers::reply::Reply;
 
 pub(super) struct DocumentReader {
@@ -95,6 +97,37 @@ impl DocumentReader {
             editor.finish(root, &mut splices);
         }
         splices
+    }
+
+    /// Reads a row in which `stand_in` takes the place of `text`, if that is its one reply.
+    pub fn cell<'d>(
+        &mut self,
+        root: Value<'d>,
+        stand_in: Value<'d>,
+        text: &str,
+        line: u64,
+        tell: Tell,
+    ) -> Option<CleanedCell> {
+        let (options, mut all) = (&self.examiner.options, Found::default());
+        let recognised =
+            shapes::find(root, None, &options.fields, self.examiner.action.is_some(), &mut |found| {
+                all.replies.append(&mut found.replies);
+                all.not_the_models.append(&mut found.not_the_models);
+            });
+        self.accounts.clear();
+        self.accounts.add_others(&mut all);
+        let ([reply], Recognised::Known) = (&mut all.replies[..], recognised) else { return None };
+        let home = cell::home(reply, stand_in, options)?;
+
+        let frames = [Frame { range: root.range(), line, kind: FrameKind::Json(None) }];
+        let mut origins = Origins { root, frames: &frames, last: None };
+        let cleaned = self
+            .examiner
+            .cell(text, reply, home, origins.of(stand_in), &mut |message| tell(Report::Message(message)));
+        self.accounts.add(reply);
+        self.accounts
+            .search(root, &self.examiner.options, &mut |value, kind| tell(origins.unread(value, kind)));
+        Some(cleaned)
     }
 
     fn reply<'d>(

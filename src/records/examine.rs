@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::apart::{self, Apart, COMPARED, holds_block};
+use super::cell::{self, CellHome, CleanedCell};
 use super::clean::Cleaner;
 use super::message::{Message, Origin, TextKind};
 use super::options::RecordOptions;
@@ -10,7 +11,7 @@ use super::policy::{Action, Policy};
 use super::text::{DecodedText, RawBytes, TextDecoder};
 use super::verdict::Verdict;
 use super::{abridge, details, keys, turns};
-use crate::json::string;
+use crate::json::{Value, string};
 use crate::providers::repeats::repeated_prefix;
 use crate::providers::reply::{Facts, Home, Reply};
 use crate::split::BLOCK_SEPARATOR;
@@ -34,6 +35,7 @@ struct Subject<'s, 'd> {
     source: RawBytes<'s>,
     origin: Origin<'d>,
     reply: Option<&'s Reply<'d>>,
+    place: Option<Value<'d>>,
     facts: Facts,
 }
 
@@ -46,7 +48,7 @@ impl Examiner {
         let options = &self.options;
         let policy = self.action.as_ref().map(|action| Policy { action, options });
         let facts = Facts { is_flat: true, ..Facts::default() };
-        let subject = Subject { options, policy, source, origin, reply: None, facts };
+        let subject = Subject { options, policy, source, origin, reply: None, place: None, facts };
         let whole = 0..source.bytes.len();
         subject.read(std::iter::once(whole), Vec::new(), &mut self.decoder, &mut self.cleaner, visit);
     }
@@ -64,13 +66,48 @@ impl Examiner {
             return;
         }
         let policy = self.action.as_ref().map(|action| Policy { action, options });
-        let subject = Subject { options, policy, source, origin, reply: Some(reply), facts: reply.facts };
+        let (place, facts) = (Some(reply.place()), reply.facts);
+        let subject = Subject { options, policy, source, origin, reply: Some(reply), place, facts };
         let apart = apart::pieces(reply, source, &mut self.decoder);
         if !(apart.is_empty() && subject.read_abridged(&mut self.decoder, &mut self.cleaner, visit)) {
             let strings = reply.texts.iter().map(|text| text.inner_range());
             subject.read(strings, apart, &mut self.decoder, &mut self.cleaner, visit);
         }
-        self.cleaner.finish(reply);
+        self.cleaner.finish(reply, self.moves() && self.options.fill);
+    }
+
+    /// Reads `text`, which is not escaped, in place of the one string of `reply`.
+    pub fn cell<'d>(
+        &mut self,
+        text: &str,
+        reply: &Reply<'d>,
+        home: CellHome,
+        origin: Origin<'d>,
+        visit: Visit,
+    ) -> CleanedCell {
+        let (options, moves) = (&self.options, self.moves());
+        let policy = self.action.as_ref().map(|action| Policy { action, options });
+        let source = RawBytes { bytes: text.as_bytes(), escaped: false, valid_utf8: true };
+        let (place, facts) = (Some(reply.place()), reply.facts);
+        let subject = Subject { options, policy, source, origin, reply: None, place, facts };
+        let mut moved = String::new();
+        let whole = std::iter::once(0..text.len());
+        subject.read(whole, Vec::new(), &mut self.decoder, &mut self.cleaner, &mut |message| {
+            if moves && message.verdict == Some(Verdict::Changed) && message.has_new_reasoning() {
+                moved.push_str(if moved.is_empty() { "" } else { BLOCK_SEPARATOR });
+                moved.push_str(&message.leaked());
+            }
+            visit(message);
+        });
+        let is_stored = !moved.is_empty() || moves && options.fill && home.is_vacant;
+        CleanedCell {
+            text: cell::spliced(text, &self.cleaner.editor.take_splices()),
+            reasoning: is_stored.then_some((home.key, moved)),
+        }
+    }
+
+    fn moves(&self) -> bool {
+        matches!(self.action, Some(Action::Move { .. }))
     }
 }
 
@@ -251,7 +288,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             record: self.source,
             apart,
             origin: self.origin,
-            place: self.reply.map(Reply::place),
+            place: self.place,
             facts: self.facts,
             kind,
             at_home: false,

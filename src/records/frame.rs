@@ -14,6 +14,8 @@ pub enum Format {
     Json,
     /// As `Json`, but a first line that starts an array and ends with `}` is a broken record.
     JsonLines,
+    /// As `Json`, but each element of an array is a record even when all are on one short line.
+    JsonArray,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +34,16 @@ pub struct Frame {
     pub(crate) range: Range<usize>,
     pub(crate) line: u64,
     pub(crate) kind: FrameKind,
+}
+
+/// Where a record was read from, and where it is once cleaned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RecordPlace {
+    /// Its bytes in the input. The records of a reply that is stored as several count as one.
+    pub input: Range<usize>,
+    /// Its bytes in the cleaned copy of that input.
+    pub cleaned: Range<usize>,
 }
 
 impl Frame {

@@ -2,6 +2,7 @@
 
 mod abridge;
 mod apart;
+mod cell;
 mod clean;
 mod cutter;
 mod details;
@@ -28,11 +29,12 @@ mod turns;
 mod unread;
 mod verdict;
 
+pub use cell::CleanedCell;
 pub(crate) use cutter::Cutter;
 pub use error::{RecordError, RecordErrorKind};
 pub use faults::Fault;
 pub(crate) use frame::FrameKind;
-pub use frame::{Format, Frame};
+pub use frame::{Format, Frame, RecordPlace};
 pub use framer::Framer;
 pub use message::{Message, RecordId};
 pub use options::RecordOptions;

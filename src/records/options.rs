@@ -16,6 +16,7 @@ pub struct RecordOptions {
     pub(crate) min_confidence: Option<u8>,
     pub(crate) min_probability: Option<f64>,
     pub(crate) keep_last: bool,
+    pub(crate) fill: bool,
     pub(crate) joins_turns: bool,
     pub(crate) explain: bool,
     pub(crate) max_record: usize,
@@ -32,6 +33,7 @@ impl RecordOptions {
             min_confidence: None,
             min_probability: None,
             keep_last: false,
+            fill: false,
             joins_turns: false,
             explain: false,
             max_record: 256 << 20,
@@ -77,6 +79,14 @@ impl RecordOptions {
     #[must_use]
     pub fn keep_last(self, keep_last: bool) -> Self {
         Self { keep_last, ..self }
+    }
+
+    /// When reasoning is moved, gives every reply its key for reasoning, empty if there is none.
+    ///
+    /// Loaders that take a data set's columns from its first rows need that.
+    #[must_use]
+    pub fn fill(self, fill: bool) -> Self {
+        Self { fill, ..self }
     }
 
     /// Reports a text that holds several of the model's turns as one message, whose answer is the whole

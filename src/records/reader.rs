@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::cell::CleanedCell;
 use super::document::DocumentReader;
 use super::error::{RecordError, RecordErrorKind};
-use super::frame::{Format, Frame, FrameKind};
+use super::frame::{Format, Frame, FrameKind, RecordPlace};
 use super::framer::{self, Framer};
 use super::options::RecordOptions;
 use super::policy::Action;
@@ -60,20 +61,74 @@ impl RecordReader {
         mut report: impl FnMut(Report),
     ) -> bool {
         let (mut rest, mut copied, mut changed) = (frames, 0, false);
+        let offset = cleaned.len();
         while let Some(first) = rest.first().filter(|frame| frame.range.end <= bytes.len()) {
             let (count, splices) = self.read_next(bytes, rest, &mut report);
             let end = rest[count - 1].range.end;
+            let start = cleaned.len() - offset + first.range.start - copied;
             if !splices.is_empty() {
                 cleaned.extend_from_slice(&bytes[copied..first.range.start]);
                 json::apply(&bytes[first.range.start..end], &splices, cleaned);
                 (copied, changed) = (end, true);
             }
+            let cleaned = start..cleaned.len() - offset + end - copied;
+            report(Report::End(RecordPlace { input: first.range.start..end, cleaned }));
             rest = &rest[count..];
         }
         if changed {
             cleaned.extend_from_slice(&bytes[copied..]);
         }
         changed
+    }
+
+    /// Reads a table's row, which the caller has spelled as one JSON object. Its `number` is its line.
+    ///
+    /// If cleaning changes anything, the changed row is appended to `cleaned`, and the result is `true`.
+    pub fn read_row(
+        &mut self,
+        row: &[u8],
+        number: u64,
+        cleaned: &mut Vec<u8>,
+        report: impl FnMut(Report),
+    ) -> bool {
+        let is_too_large = row.len() > self.documents.options().max_record;
+        let kind = if is_too_large { FrameKind::TooLarge } else { FrameKind::Json(None) };
+        self.read_frames(row, &[Frame { range: 0..row.len(), line: number, kind }], cleaned, report)
+    }
+
+    /// A faster [`read_row`](Self::read_row) that spares spelling a long `text` as JSON. In `row`, any
+    /// word stands for it under `key`.
+    ///
+    /// Unless that text is the row's only reply and all of it, nothing is reported and the result is `None`.
+    ///
+    /// ```
+    /// use unthink::Splitter;
+    /// use unthink::formats::{Destination, RecordOptions, RecordReader};
+    ///
+    /// let mut reader = RecordReader::new(&RecordOptions::new(&Splitter::default()).clean(Destination::OwnPlace))?;
+    /// let cell = reader.read_cell(br#"{"id":7,"text":"x"}"#, 1, "text", "Add.</think>4", |_| {}).unwrap();
+    /// assert_eq!(cell.text.as_deref(), Some("4"));
+    /// assert_eq!(cell.reasoning, Some(("reasoning".to_owned(), "Add.".to_owned())));
+    /// # Ok::<(), unthink::formats::RecordError>(())
+    /// ```
+    pub fn read_cell(
+        &mut self,
+        row: &[u8],
+        number: u64,
+        key: &str,
+        text: &str,
+        mut report: impl FnMut(Report),
+    ) -> Option<CleanedCell> {
+        let options = self.documents.options();
+        let document = self.tape.parse(row).ok()?;
+        let is_plain = row.len() + text.len() <= options.max_record
+            && !text.is_empty()
+            && simdutf8::basic::from_utf8(row).is_ok()
+            && !framer::continues(options, document.root());
+        let stand_in = document.root().filled_string(key).filter(|_| is_plain)?;
+        let cleaned = self.documents.cell(document.root(), stand_in, text, number, &mut report)?;
+        report(Report::End(RecordPlace { input: 0..row.len(), cleaned: 0..row.len() }));
+        Some(cleaned)
     }
 
     /// Reads the first record, with those that its reply runs on into. Returns how many, and their changes.

@@ -1,6 +1,7 @@
 //! What a reader has to tell.
 
 use super::error::RecordError;
+use super::frame::RecordPlace;
 use super::message::Message;
 use super::unread::Unread;
 
@@ -13,6 +14,8 @@ pub enum Report<'r, 'a> {
     Unread(Unread),
     /// A record that could not be read.
     Error(RecordError),
+    /// All has been told of the record at this place, so a caller can keep or leave out whole records.
+    End(RecordPlace),
 }
 
 pub(super) type Tell<'t> = &'t mut dyn FnMut(Report);

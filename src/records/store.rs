@@ -66,3 +66,17 @@ pub(super) fn store(reply: &Reply, reasoning: &[u8], editor: &mut Editor) {
         Home::Details | Home::Taken | Home::Nowhere => {}
     }
 }
+
+/// Writes an empty string in the reply's place, if that is a key with nothing under it.
+///
+/// An empty part or item is not written, since APIs refuse those.
+pub(super) fn fill(reply: &Reply, editor: &mut Editor) {
+    match &reply.home {
+        Home::Key { object, key, taken: None } => editor.add_key(*object, key, b""),
+        Home::Key { taken: Some(old), .. } if old.is(Kind::Null) => editor.replace(*old, New::text("")),
+        Home::Path { object, path, padding, .. } if matches!(Editor::lookup(*object, path), Ok(None)) => {
+            editor.set(*object, path, New::text(""), *padding);
+        }
+        _ => {}
+    }
+}

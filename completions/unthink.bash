@@ -23,14 +23,14 @@ _unthink() {
 
     case "${cmd}" in
         unthink)
-            opts="-f -o -q -j -h -V --from --field --max-record --format --color --output --reasoning-file --explain --stats --quiet --min-confidence --unclosed --prefilled --open --close --disable --config --model --clean --to --keep-last --in-place --backup --check --min-probability --reasoning-key --stream --protocol --eager --max-pending --max-lead --learn --extend --jobs --print-config --generate --help --version"
+            opts="-f -o -q -j -h -V --from --field --max-record --format --color --output --reasoning-file --explain --stats --quiet --min-confidence --unclosed --prefilled --open --close --disable --config --model --clean --to --keep-last --in-place --backup --check --min-probability --reasoning-key --fill --reject --rejected-file --stream --protocol --eager --max-pending --max-lead --serve --listen --history --learn --extend --jobs --print-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --from)
-                    COMPREPLY=($(compgen -W "auto text json jsonl lines" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto text json jsonl lines csv tsv parquet arrow" -- "${cur}"))
                     return 0
                     ;;
                 --field)
@@ -96,6 +96,10 @@ _unthink() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --stats)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
                     ;;
                 --min-confidence)
@@ -168,6 +172,25 @@ _unthink() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --reject)
+                    COMPREPLY=($(compgen -W "truncated no_answer looping" -- "${cur}"))
+                    return 0
+                    ;;
+                --rejected-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --protocol)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -178,6 +201,18 @@ _unthink() {
                     ;;
                 --max-lead)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --serve)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --listen)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --history)
+                    COMPREPLY=($(compgen -W "keep drop move inline" -- "${cur}"))
                     return 0
                     ;;
                 --jobs)

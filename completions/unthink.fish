@@ -2,10 +2,14 @@ complete -c unthink -l from -d 'Input format' -r -f -a "auto\t''
 text\t''
 json\t''
 jsonl\t''
-lines\t''"
-complete -c unthink -l field -d 'Where the model\'s text is in a record, as in jq; repeatable' -r
+lines\t''
+csv\t''
+tsv\t''
+parquet\t''
+arrow\t''"
+complete -c unthink -l field -d 'Where the model\'s text is in a record, as in jq' -r
 complete -c unthink -l max-record -d 'Largest message or record' -r
-complete -c unthink -s f -l format -d 'Output format' -r -f -a "auto\t''
+complete -c unthink -s f -l format -d 'Print json, pretty, content or reasoning' -r -f -a "auto\t''
 json\t''
 pretty\t''
 content\t''
@@ -13,8 +17,10 @@ reasoning\t''"
 complete -c unthink -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c unthink -s o -l output -d 'Write to FILE, atomically; compressed if it ends in .gz or .zst' -r -F
+complete -c unthink -s o -l output -d 'Write to FILE, atomically' -r -F
 complete -c unthink -l reasoning-file -d 'Also write the reasoning to FILE, as it is found' -r -F
+complete -c unthink -l stats -d 'Report strategies, faults and lengths' -r -f -a "text\t''
+json\t''"
 complete -c unthink -l min-confidence -d 'Results below N count as no reasoning [default: 51; 80 with --clean]' -r
 complete -c unthink -l unclosed -d 'What a block is when its end cannot be found' -r -f -a "reasoning\t''
 content\t''"
@@ -26,15 +32,25 @@ complete -c unthink -l close -d 'The closer that goes with --open; alone, a clos
 complete -c unthink -l disable -d 'Turn off a strategy, pattern, marker set or dialect; repeatable' -r
 complete -c unthink -l config -d 'Lay this TOML file over the built-in rules; repeatable' -r -F
 complete -c unthink -l model -d 'Find missing boundaries with a model made by --learn' -r -F
-complete -c unthink -l clean -d 'Write the input back with the reasoning out of the visible text' -r -f -a "move\t''
+complete -c unthink -l clean -d 'Rewrite the input: move, drop or inline reasoning' -r -f -a "move\t''
 drop\t''
 inline\t''"
 complete -c unthink -l to -d 'The dialect that --clean=inline writes [default: think]' -r
 complete -c unthink -l min-probability -d 'With --clean or --check, act on guesses whose probability is at least P' -r
 complete -c unthink -l reasoning-key -d 'Keep reasoning under this sibling key, not in the shape\'s own place' -r
+complete -c unthink -l reject -d 'Leave out whole rows that have any of these faults' -r -f -a "truncated\t''
+no_answer\t''
+looping\t''"
+complete -c unthink -l rejected-file -d 'Write the rejected rows to FILE, unchanged' -r -F
 complete -c unthink -l protocol -d 'The stream\'s protocol, when it should not be told from the events' -r
 complete -c unthink -l max-pending -d 'Characters to hold for a closer to come [default: 1000000]' -r
 complete -c unthink -l max-lead -d 'Characters to hold for an opener to come [default: 8192]' -r
+complete -c unthink -l serve -d 'Be a proxy that mends the replies of a server' -r -f
+complete -c unthink -l listen -d 'Where the proxy listens [default: 127.0.0.1:8484]' -r
+complete -c unthink -l history -d 'What the proxy does with earlier replies in a request [default: keep]' -r -f -a "keep\t''
+drop\t''
+move\t''
+inline\t''"
 complete -c unthink -s j -l jobs -d 'Threads [default: all cores]' -r
 complete -c unthink -l generate -d 'Print the man page or a completion script' -r -f -a "man\t''
 bash\t''
@@ -42,12 +58,12 @@ zsh\t''
 fish\t''
 powershell\t''"
 complete -c unthink -l explain -d 'Show how each decision was made'
-complete -c unthink -l stats -d 'Print totals on standard error'
 complete -c unthink -s q -l quiet -d 'No progress, summary or warnings; errors still print'
 complete -c unthink -l keep-last -d 'Clean only the turns before the last user message'
 complete -c unthink -l in-place -d 'Replace each file that --clean changes'
 complete -c unthink -l backup -d 'Keep each changed original as FILE.bak'
-complete -c unthink -l check -d 'List what --clean would change, and exit with 1 if there is any'
+complete -c unthink -l check -d 'List what --clean would change; exit with 1 if any'
+complete -c unthink -l fill -d 'Write the reasoning key on every model message, empty if there is none'
 complete -c unthink -l stream -d 'Split a live stream as it arrives'
 complete -c unthink -l eager -d 'Give reasoning as it arrives, not when its closer proves it'
 complete -c unthink -l learn -d 'Train a model on the inputs and write it to -o FILE'

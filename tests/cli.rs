@@ -216,3 +216,10 @@ fn a_bad_config_is_refused_with_its_line() {
             .stderr(contains(message).and(contains("missing.txt").not()));
     }
 }
+
+#[test]
+fn the_short_help_fits_one_screen() {
+    let help = stdout(&unthink(&["-h"]).env("COLUMNS", "80").assert().success());
+    assert!(help.lines().count() <= 24 && help.lines().all(|line| line.chars().count() <= 80), "{help}");
+    assert!(help.contains("--serve http://localhost:8000") && help.contains(".parquet"), "{help}");
+}

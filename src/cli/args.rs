@@ -2,16 +2,25 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Parser, ValueEnum, ValueHint};
-use unthink::formats::FieldPath;
+use clap::builder::{PossibleValuesParser, StyledStr, TypedValueParser};
+use clap::{Arg, ArgGroup, CommandFactory, Parser, ValueEnum, ValueHint};
+use unthink::formats::{Fault, FieldPath};
 
-pub const EXAMPLES: [(&str, &str); 5] = [
-    ("unthink reply.txt", "Colour on a terminal, JSON in a pipe"),
+use super::stats::FAULTS;
+
+pub const EXAMPLES: [(&str, &str); 7] = [
+    ("unthink reply.txt", "Colour, or JSON in a pipe"),
     ("llm 'plan a trip' | unthink -f content", "The answer alone"),
-    ("unthink --explain reply.txt", "Why it split where it did"),
-    ("unthink --clean --in-place chats/", "Mend every export in a folder"),
+    ("unthink --clean --in-place chats/", "Mend a folder of exports"),
+    ("unthink --clean train.parquet -o out.parquet", "Mend a data set"),
+    ("unthink --check --stats data/", "Report, and change nothing"),
+    ("unthink --serve http://localhost:8000", "Mend a server's replies"),
     ("curl -sN \"$API\" -d @req.json | unthink --stream", "Watch a live stream"),
 ];
+
+/// The flags that `-h` has room for on one screen.
+const COMMON_FLAGS: [&str; 10] =
+    ["field", "format", "output", "explain", "stats", "clean", "in_place", "check", "stream", "serve"];
 
 pub const STATUSES: [(&str, &str); 3] = [
     ("0", "Done, whether or not reasoning was found; also when the reader closes the pipe"),
@@ -42,11 +51,30 @@ const NOT_FOR_SERVING: [&str; 17] = [
     "learn",
     "extend",
 ];
+const NOT_FOR_ROWS: [&str; 4] = ["check", "learn", "stream", "serve"];
 const NOT_IN_PLACE: [&str; 3] = ["output", "check", "learn"];
 
 fn table(title: &str, rows: &[(&str, &str)]) -> String {
     let width = rows.iter().map(|(left, _)| left.len()).max().unwrap_or(0);
     rows.iter().fold(format!("{title}:"), |table, (left, right)| format!("{table}\n  {left:width$}  {right}"))
+}
+
+/// What `-h` prints: the common jobs, and their flags under one heading.
+pub fn short_help() -> StyledStr {
+    let shorten = |arg: Arg| {
+        let is_common = COMMON_FLAGS.contains(&arg.get_id().as_str());
+        let has_values = arg.get_action().takes_values();
+        arg.hide_short_help(!is_common).hide_possible_values(has_values).help_heading(None)
+    };
+    let (examples, more) = (table("Examples", &EXAMPLES), "See --help for all flags.");
+    let template =
+        format!("{{about}}\n\n{{usage-heading}} {{usage}}\n{examples}\nOptions:\n{{options}}\n{more}");
+    Args::command()
+        .mut_args(shorten)
+        .disable_help_flag(true)
+        .disable_version_flag(true)
+        .help_template(template)
+        .render_help()
 }
 
 /// Split a language model's output into its reasoning and its answer
@@ -61,23 +89,23 @@ fn table(title: &str, rows: &[(&str, &str)]) -> String {
     args_override_self = true,
     group = ArgGroup::new("cleans").args(["clean", "check", "serve"]).multiple(true),
     group = ArgGroup::new("streams").args(["stream", "serve"]),
-    after_help = table("Examples", &EXAMPLES),
     after_long_help = format!("{}\n\n{}", table("Examples", &EXAMPLES), table("Exit status", &STATUSES)),
 )]
 pub struct Args {
     /// Files or directories; standard input if there are none, or for -
     ///
-    /// A directory is walked in sorted order for .json, .jsonl and .ndjson files, compressed or not.
-    /// Files of no known shape found there are skipped and counted. Hidden folders, node_modules and
-    /// links that lead out are read only when named. Binary files and tables are refused.
+    /// A directory is walked in sorted order for JSON, JSONL, Parquet, Arrow, CSV and TSV files, compressed
+    /// or not. Files of no known shape found there are skipped and counted. Hidden folders, node_modules
+    /// and links that lead out are read only when named. Other binary files are refused.
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
 
     /// Input format
     ///
-    /// By default a JSON file, or input that starts with JSON of a known shape, is records, and all else
-    /// is one text. With `lines`, each line is one message, or one delta of a stream. `text` also vouches
-    /// for a reply that looks like a table, or that is to be replaced under a name such as reply.html.
+    /// By default a JSON file, or input that starts with JSON of a known shape, is records; a table's rows
+    /// are records too; and all else is one text. With `lines`, each line is one message, or one delta of a
+    /// stream. `text` also vouches for a reply that looks like a table, or that is to be replaced under a
+    /// name such as reply.html.
     #[arg(
         long,
         value_name = "FORMAT",
@@ -87,10 +115,11 @@ pub struct Args {
     )]
     pub from: InputFormat,
 
-    /// Where the model's text is in a record, as in jq; repeatable
+    /// Where the model's text is in a record, as in jq
     ///
-    /// It names a string, a message or a list of messages. For example .text, .turns[].reply or .a[0].b. The first dot is optional. Known shapes of chat
-    /// exports, API responses and data sets need no --field.
+    /// It names a string, a message or a list of messages, and may be repeated. For example .text,
+    /// .turns[].reply or .a[0].b. The first dot is optional. Known shapes of chat exports, API responses and
+    /// data sets need no --field.
     #[arg(long, value_name = "PATH", help_heading = "Input")]
     pub field: Vec<FieldPath>,
 
@@ -101,7 +130,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = parse_size, help_heading = "Input")]
     pub max_record: usize,
 
-    /// Output format
+    /// Print json, pretty, content or reasoning
     ///
     /// `auto` is `pretty` on a terminal and `json` elsewhere. `json` is one line for each message.
     /// `content` and `reasoning` print that side alone.
@@ -120,7 +149,9 @@ pub struct Args {
     )]
     pub color: ColorChoice,
 
-    /// Write to FILE, atomically; compressed if it ends in .gz or .zst
+    /// Write to FILE, atomically
+    ///
+    /// It is compressed if its name ends in .gz or .zst.
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
     pub output: Option<PathBuf>,
 
@@ -136,9 +167,12 @@ pub struct Args {
     #[arg(long, help_heading = "Output")]
     pub explain: bool,
 
-    /// Print totals on standard error
-    #[arg(long, help_heading = "Output")]
-    pub stats: bool,
+    /// Report strategies, faults and lengths
+    ///
+    /// It goes to standard error, and has messages by strategy and dialect, guesses, faults with a few places to look for each, and the
+    /// lengths of reasoning and answers. `json` is one object, which takes the place of the summary.
+    #[arg(long, value_name = "FORMAT", require_equals = true, num_args = 0..=1, default_missing_value = "text", help_heading = "Output")]
+    pub stats: Option<StatsFormat>,
 
     /// No progress, summary or warnings; errors still print
     #[arg(short, long, help_heading = "Output")]
@@ -190,7 +224,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Detection")]
     pub model: Option<PathBuf>,
 
-    /// Write the input back with the reasoning out of the visible text
+    /// Rewrite the input: move, drop or inline reasoning
     ///
     /// `move`, the default, puts reasoning in the shape's own place for it. `drop` deletes it, also where
     /// it was already apart. `inline` makes it one leading block, in the dialect of --to. All other bytes stay as they were.
@@ -231,7 +265,7 @@ pub struct Args {
     #[arg(long, requires = "in_place", conflicts_with_all = NOT_IN_PLACE, help_heading = "Cleaning")]
     pub backup: bool,
 
-    /// List what --clean would change, and exit with 1 if there is any
+    /// List what --clean would change; exit with 1 if any
     ///
     /// Messages that it would leave alone, and what it did not read, are listed too. Nothing is written.
     #[arg(long, conflicts_with_all = ["output", "reasoning_file"], help_heading = "Cleaning")]
@@ -246,6 +280,25 @@ pub struct Args {
     /// Keep reasoning under this sibling key, not in the shape's own place
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new(), help_heading = "Cleaning")]
     pub reasoning_key: Option<String>,
+
+    /// Write the reasoning key on every model message, empty if there is none
+    ///
+    /// Loaders such as Hugging Face's datasets take the columns from the first rows or the first shard,
+    /// and fail if the key comes later.
+    #[arg(long, requires = "clean", conflicts_with_all = NOT_FOR_ROWS, help_heading = "Cleaning")]
+    pub fill: bool,
+
+    /// Leave out whole rows that have any of these faults
+    ///
+    /// They are parted by commas. In place it needs --rejected-file or --backup.
+    #[arg(long, value_name = "FAULTS", value_delimiter = ',', value_parser = fault(), requires = "clean", conflicts_with_all = NOT_FOR_ROWS, help_heading = "Cleaning")]
+    pub reject: Vec<Fault>,
+
+    /// Write the rejected rows to FILE, unchanged
+    ///
+    /// A table's rows stay in its format. In place, what FILE held is kept as FILE.bak.
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "reject", conflicts_with_all = NOT_FOR_ROWS, help_heading = "Cleaning")]
+    pub rejected_file: Option<PathBuf>,
 
     /// Split a live stream as it arrives
     ///
@@ -272,7 +325,7 @@ pub struct Args {
     #[arg(long, value_name = "N", requires = "streams", help_heading = "Streams")]
     pub max_lead: Option<usize>,
 
-    /// Be a proxy that mends the replies of the server at URL
+    /// Be a proxy that mends the replies of a server
     ///
     /// Point the client at the address that is printed. Replies, whole or streamed, are cleaned as --clean
     /// says, `move` by default, and all else passes as it is. --prefilled is `auto` by default.
@@ -328,6 +381,21 @@ pub enum InputFormat {
     Json,
     Jsonl,
     Lines,
+    Csv,
+    Tsv,
+    Parquet,
+    Arrow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum StatsFormat {
+    Text,
+    Json,
+}
+
+fn fault() -> impl TypedValueParser<Value = Fault> {
+    let named = |name: String| FAULTS.into_iter().find(|fault| fault.name() == name).ok_or("no such fault");
+    PossibleValuesParser::new(FAULTS.map(Fault::name)).try_map(named)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

@@ -2,11 +2,15 @@
 //!
 //! `args` become `options`. Batches of records from the `input` go through the `pipeline`, where `worker`s
 //! `render` or clean them and the `collector` writes them to the `output` in order. A live `stream` takes
-//! its own path between the same two ends.
+//! its own path between the same two ends. The rows of `tables` go the way of records.
+
+// Without tables, some of what serves them has no use.
+#![cfg_attr(not(feature = "tables"), allow(dead_code))]
 
 mod args;
 mod collector;
 mod encoding;
+mod fill_hint;
 mod generate;
 mod input;
 mod learn;
@@ -19,9 +23,12 @@ mod render;
 mod report;
 #[cfg(feature = "serve")]
 mod serve;
+mod stats;
 mod status;
 mod storage;
 mod stream;
+#[cfg(feature = "tables")]
+mod tables;
 mod tally;
 mod usage;
 mod worker;
@@ -29,14 +36,17 @@ mod worker;
 use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
-use clap::CommandFactory;
 
-use args::Args;
 use options::Options;
 pub use status::Status;
 
 pub fn run() -> Result<Status> {
-    let args = usage::parse().unwrap_or_else(|error| error.exit());
+    let args = match usage::parse() {
+        Err(error) if usage::asks_short_help(&error) => {
+            return print(args::short_help().to_string().as_bytes());
+        }
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
+    };
     if let Some(document) = args.generate {
         return print(&generate::generate(document)?);
     }
@@ -53,7 +63,7 @@ pub fn run() -> Result<Status> {
 
     let options = Options::new(args)?;
     if options.paths.is_empty() && std::io::stdin().is_terminal() {
-        write!(std::io::stderr(), "{}", Args::command().render_help())?;
+        write!(std::io::stderr(), "{}", args::short_help())?;
         return Ok(Status::Failed);
     }
     if options.stream.is_some() { stream::run(&options) } else { pipeline::run(&options) }

@@ -5,10 +5,12 @@ use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use unthink::formats::{Destination, FieldPath, RecordOptions, RecordReader};
+use unthink::formats::{Destination, Fault, FieldPath, RecordOptions, RecordReader};
 use unthink::{Config, Model, Prefill, Splitter, Strategy, Unclosed};
 
-use super::args::{Args, CleanMode, ColorChoice, InputFormat, OutputFormat, PrefillChoice, UnclosedSide};
+use super::args::{
+    Args, CleanMode, ColorChoice, InputFormat, OutputFormat, PrefillChoice, StatsFormat, UnclosedSide,
+};
 use super::render::Look;
 use super::storage;
 
@@ -56,6 +58,9 @@ pub struct Options {
     /// How reasoning is cleaned, or would be under `--check`.
     pub clean: Option<CleanMode>,
     pub destination: Option<Destination>,
+    pub fill: bool,
+    /// Rows with any of these are left out.
+    pub reject: Vec<Fault>,
 
     /// Empty for standard input.
     pub paths: Vec<PathBuf>,
@@ -68,7 +73,8 @@ pub struct Options {
 
     pub target: OutputTarget,
     pub reasoning_file: Option<PathBuf>,
-    pub stats: bool,
+    pub rejected_file: Option<PathBuf>,
+    pub stats: Option<StatsFormat>,
     pub quiet: bool,
     /// Never `Auto`.
     pub format: OutputFormat,
@@ -120,6 +126,8 @@ impl Options {
             extend: args.extend,
             clean,
             destination,
+            fill: args.fill,
+            reject: args.reject,
             paths: args.paths,
             from: args.from,
             max_record: args.max_record,
@@ -127,6 +135,7 @@ impl Options {
             jobs: args.jobs.map(usize::from),
             target,
             reasoning_file: args.reasoning_file,
+            rejected_file: args.rejected_file,
             stats: args.stats,
             quiet: args.quiet,
             format,
@@ -166,6 +175,7 @@ pub fn record_options(
 ) -> Result<RecordOptions> {
     let mut records = RecordOptions::new(splitter)
         .keep_last(args.keep_last)
+        .fill(args.fill)
         .join_turns(args.from == InputFormat::Text)
         .explain(args.explain)
         .max_record(args.max_record);

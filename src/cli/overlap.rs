@@ -51,9 +51,17 @@ pub fn safe_sources(options: &Options, reporter: &mut Reporter) -> Result<Vec<So
         OutputTarget::File(path) => ("--output", FileId::of_path(path)),
         OutputTarget::InPlace { .. } => ("--in-place", None),
     };
-    let reasoning = options.reasoning_file.as_deref().and_then(FileId::of_path);
-    if main.is_some() && main == reasoning {
-        bail!("{main_name} and --reasoning-file are the same file");
+    let sides = [("--reasoning-file", &options.reasoning_file), ("--rejected-file", &options.rejected_file)];
+    let sides: Vec<_> =
+        sides.iter().filter_map(|(flag, path)| Some((*flag, FileId::of_path(path.as_deref()?)?))).collect();
+    let side_of = |file: Option<&FileId>| sides.iter().find(|(_, id)| Some(id) == file).map(|(flag, _)| flag);
+    if let Some(flag) = side_of(main.as_ref()) {
+        bail!("{main_name} and {flag} are the same file");
+    }
+    if let [(first, file), (second, other)] = &sides[..]
+        && file == other
+    {
+        bail!("{first} and {second} are the same file");
     }
     let loaded: Vec<_> =
         options.loaded_files.iter().filter_map(|(flag, path)| Some((flag, FileId::of_path(path)?))).collect();
@@ -63,18 +71,18 @@ pub fn safe_sources(options: &Options, reporter: &mut Reporter) -> Result<Vec<So
             None => Ok(()),
         };
     spare_loaded(main_name, main.as_ref())?;
-    spare_loaded("--reasoning-file", reasoning.as_ref())?;
+    sides.iter().try_for_each(|(flag, file)| spare_loaded(flag, Some(file)))?;
 
     let found = sources::find(options, reporter)?;
-    if main.is_none() && reasoning.is_none() && loaded.is_empty() {
+    if main.is_none() && sides.is_empty() && loaded.is_empty() {
         return Ok(found);
     }
     let is_only_input = found.len() == 1;
     let mut sources = Vec::new();
     for mut source in found {
         if let Some(file) = FileId::of_source(&source) {
-            if Some(&file) == reasoning.as_ref() {
-                bail!("--reasoning-file names an input, {}, which it would overwrite", source.name);
+            if let Some(flag) = side_of(Some(&file)) {
+                bail!("{flag} names an input, {}, which it would overwrite", source.name);
             }
             if Some(&file) == main.as_ref() {
                 // In `unthink . > results.jsonl`, the shell has only just made it.
@@ -85,10 +93,13 @@ pub fn safe_sources(options: &Options, reporter: &mut Reporter) -> Result<Vec<So
             }
             spare_loaded(main_name, source.is_replaced.then_some(&file))?;
         }
-        if reasoning.is_some() && backup_of(&source, options) == reasoning {
-            bail!("--reasoning-file names the backup of {}", source.name);
+        if let Some(flag) = side_of(backup_of(&source, options).as_ref()) {
+            bail!("{flag} names the backup of {}", source.name);
         }
         sources.push(source);
+    }
+    if let [only] = &mut sources[..] {
+        only.is_alone = true;
     }
     Ok(sources)
 }
@@ -115,6 +126,9 @@ fn replace_with_output(source: &mut Source, options: &Options, is_only_input: bo
     }
     if !is_only_input {
         bail!("--output names one of the inputs, {name}, which would be replaced by what comes of them all");
+    }
+    if !options.reject.is_empty() && options.rejected_file.is_none() {
+        bail!("--output names an input, {name}, so rejected rows would be lost; give --rejected-file");
     }
     // Through standard input or a hard link, it is the output's name that gets the new file.
     if source.path.as_ref().and_then(|path| path.canonicalize().ok()) != output.canonicalize().ok() {

@@ -44,33 +44,26 @@ pub fn run(options: &Options) -> Result<Status> {
     let mut collector = Collector::new(options, &sources, reporter)?;
     let mut batches = Batches::new(options, sources, progress);
 
-    if run_alone(options, &mut batches, &mut collector, SOLO_BATCHES)? {
-        match options.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get)) {
-            1 => drop(run_alone(options, &mut batches, &mut collector, usize::MAX)?),
-            workers => run_on_threads(options, batches, &mut collector, workers.min(MAX_WORKERS))?,
+    let workers = || {
+        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        options.jobs.unwrap_or_else(cores).min(MAX_WORKERS)
+    };
+    let (mut worker, mut slot) = (Worker::new(options)?, Slot::default());
+    for count in 0.. {
+        let Some(input) = batches.next(&mut slot.batch) else { break };
+        if (count == SOLO_BATCHES || slot.batch.is_large()) && workers() > 1 {
+            run_on_threads(options, (input, slot), batches, &mut collector, workers())?;
+            break;
         }
+        let outcome = worker.process(&input, &slot.batch);
+        collector.collect(&input, &mut slot.batch, outcome)?;
     }
     collector.finish()
 }
 
-/// Handles up to `limit` batches, and says whether there may be more.
-fn run_alone(
-    options: &Options,
-    batches: &mut Batches,
-    collector: &mut Collector,
-    limit: usize,
-) -> Result<bool> {
-    let (mut worker, mut batch) = (Worker::new(options)?, Batch::default());
-    for _ in 0..limit {
-        let Some(input) = batches.next(&mut batch) else { return Ok(false) };
-        let outcome = worker.process(&input, &batch);
-        collector.collect(&input, &mut batch, outcome)?;
-    }
-    Ok(true)
-}
-
 fn run_on_threads(
     options: &Options,
+    first: Filled,
     batches: Batches,
     collector: &mut Collector,
     workers: usize,
@@ -80,14 +73,14 @@ fn run_on_threads(
         let (free_sender, free) = unbounded();
         let (job_sender, jobs) = unbounded();
         let (order_sender, in_order) = unbounded();
-        // One for each worker, one being read and one being written.
-        (0..workers + 2).for_each(|_| drop(free_sender.send(Slot::default())));
+        // One for each worker, one being read and one being written, with `first`.
+        (0..workers + 1).for_each(|_| drop(free_sender.send(Slot::default())));
         for jobs in std::iter::repeat_n(jobs, workers) {
             let worker = Worker::new(options)?;
             Builder::new().spawn_scoped(scope, || work(worker, jobs)).context(NO_THREAD)?;
         }
         Builder::new()
-            .spawn_scoped(scope, || read(batches, free, job_sender, order_sender))
+            .spawn_scoped(scope, || read(first, batches, free, job_sender, order_sender))
             .context(NO_THREAD)?;
 
         for done in in_order {
@@ -99,11 +92,17 @@ fn run_on_threads(
     })
 }
 
-fn read(mut batches: Batches, free: Receiver<Slot>, jobs: Sender<Job>, order: Sender<Receiver<Filled>>) {
-    for mut slot in free {
-        let Some(input) = batches.next(&mut slot.batch) else { return };
+fn read(
+    first: Filled,
+    mut batches: Batches,
+    free: Receiver<Slot>,
+    jobs: Sender<Job>,
+    order: Sender<Receiver<Filled>>,
+) {
+    let rest = free.into_iter().map_while(|mut slot| Some((batches.next(&mut slot.batch)?, slot)));
+    for filled in std::iter::once(first).chain(rest) {
         let (done_sender, done) = bounded(1);
-        if order.send(done).is_err() || jobs.send(((input, slot), done_sender)).is_err() {
+        if order.send(done).is_err() || jobs.send((filled, done_sender)).is_err() {
             return;
         }
     }

@@ -43,9 +43,7 @@ pub fn run(options: &Options) -> Result<Status> {
     if !(failed && (sources.iter().any(|source| source.is_replaced) || run.tally.messages == 0)) {
         run.output.finish()?;
     }
-    if options.stats {
-        run.reporter.print(run.tally.stats().as_bytes());
-    }
+    run.reporter.print(super::stats::report(&run.tally, options).as_bytes());
     Ok(run.reporter.status())
 }
 
@@ -62,10 +60,10 @@ fn stream_options(options: &Options) -> Result<StreamOptions> {
         stream = stream.protocol(name.parse().context("--protocol")?);
     }
     stream = match options.from {
-        InputFormat::Auto => stream,
         InputFormat::Text => stream.input(StreamInput::Text),
         InputFormat::Lines => stream.input(StreamInput::Lines),
         InputFormat::Json | InputFormat::Jsonl => stream.input(StreamInput::Json),
+        _ => stream,
     };
     stream = options.destination.iter().cloned().fold(stream, StreamOptions::clean);
     Ok(stream)
@@ -81,7 +79,7 @@ struct StreamRun {
 
 impl StreamRun {
     fn stream(&mut self, options: &Options, source: &Source) -> Result<()> {
-        let mut reader = match gate::open(source, options, None) {
+        let mut reader = match gate::open_stream(source, options) {
             Ok(opened) => opened.reader,
             Err(error) => {
                 self.reporter.file_error(&source.name, &error);
@@ -188,8 +186,8 @@ impl Pending {
     }
 
     fn due(&mut self, choice: usize, reasoning: &str, content: &str) {
-        self.tally.reasoning_bytes += reasoning.len() as u64;
-        self.tally.content_bytes += content.len() as u64;
+        self.tally.stats.reasoning_bytes += reasoning.len() as u64;
+        self.tally.stats.content_bytes += content.len() as u64;
         if let Some(live) = &mut self.live {
             live.due(choice, reasoning, content, &mut self.out);
         }

@@ -8,7 +8,7 @@ use unthink::formats::{Message, Verdict};
 
 use super::args::CleanMode;
 use super::options::{Options, Task};
-use super::render;
+use super::stats::{Stats, merge};
 
 #[derive(Default)]
 pub struct Tally {
@@ -22,11 +22,13 @@ pub struct Tally {
     /// Messages with a closer and no opener, and those with neither.
     pub lone_closers: u64,
     pub unmarked: u64,
-    pub reasoning_bytes: u64,
-    pub content_bytes: u64,
+    pub rejected_rows: u64,
+    /// Cells that were kept from becoming formulas.
+    pub guarded_cells: u64,
+    /// Of the messages in rows that were kept.
     pub verdicts: BTreeMap<Verdict, u64>,
-    pub strategies: BTreeMap<String, u64>,
-    pub dialects: BTreeMap<String, u64>,
+    /// Empty unless `--stats` asks for it.
+    pub stats: Stats,
 }
 
 /// "1 file", "2 files".
@@ -35,28 +37,14 @@ pub fn count(number: u64, noun: &str) -> String {
 }
 
 impl Tally {
-    pub fn count(&mut self, message: &Message, in_detail: bool) {
+    pub fn count(&mut self, message: &Message) {
         self.messages += 1;
         self.lone_closers += u64::from(message.strategy() == Strategy::MissingPrefix);
         self.unmarked +=
             u64::from(message.dialect().is_none() && !message.is_native() && message.error().is_none());
-        if let Some(verdict) = message.verdict() {
-            *self.verdicts.entry(verdict).or_default() += 1;
-        }
-        if in_detail {
-            *self.strategies.entry(render::strategy(message).to_owned()).or_default() += 1;
-            if let Some(dialect) = message.dialect() {
-                *self.dialects.entry(dialect.to_owned()).or_default() += 1;
-            }
-            self.reasoning_bytes += message.reasoning().len() as u64;
-            self.content_bytes += message.content().len() as u64;
-        }
     }
 
     pub fn add(&mut self, other: &Self) {
-        fn merge<K: Clone + Ord>(into: &mut BTreeMap<K, u64>, from: &BTreeMap<K, u64>) {
-            from.iter().for_each(|(key, number)| *into.entry(key.clone()).or_default() += number);
-        }
         self.files += other.files;
         self.replaced_files += other.replaced_files;
         self.skipped_files += other.skipped_files;
@@ -65,11 +53,27 @@ impl Tally {
         self.unread += other.unread;
         self.lone_closers += other.lone_closers;
         self.unmarked += other.unmarked;
-        self.reasoning_bytes += other.reasoning_bytes;
-        self.content_bytes += other.content_bytes;
+        self.rejected_rows += other.rejected_rows;
+        self.guarded_cells += other.guarded_cells;
         merge(&mut self.verdicts, &other.verdicts);
-        merge(&mut self.strategies, &other.strategies);
-        merge(&mut self.dialects, &other.dialects);
+        self.stats.add(&other.stats);
+    }
+
+    /// What is left to count of an input whose cleaning came to nothing.
+    pub fn undone(&self) -> Self {
+        Self { files: self.files, bad_records: self.bad_records, ..Self::default() }
+    }
+
+    pub fn changed(&self) -> u64 {
+        self.verdicts.get(&Verdict::Changed).copied().unwrap_or(0)
+    }
+
+    pub fn left_alone(&self) -> u64 {
+        self.verdicts
+            .iter()
+            .filter(|&(&verdict, _)| objection(verdict).is_some())
+            .map(|(_, number)| number)
+            .sum()
     }
 
     /// Whether `--check` listed anything.
@@ -97,7 +101,7 @@ impl Tally {
 
     /// What was changed, what was left alone, and which flag would change that.
     pub fn summary(&self, mode: CleanMode, options: &Options) -> String {
-        let changed = self.verdicts.get(&Verdict::Changed).copied().unwrap_or(0);
+        let changed = self.changed();
         let (infinitive, past) = match mode {
             CleanMode::Move => ("move", "moved"),
             CleanMode::Drop => ("drop", "dropped"),
@@ -128,37 +132,24 @@ impl Tally {
         });
         let unread = (self.unread > 0)
             .then(|| format!("did not read {} that may hold reasoning", count(self.unread, "place")));
+        let rejected =
+            (!options.reject.is_empty()).then(|| format!("rejected {}", count(self.rejected_rows, "row")));
+        let guarded = (self.guarded_cells > 0).then(|| {
+            format!(
+                "put ' before {} that a spreadsheet would take for a formula",
+                count(self.guarded_cells, "cell")
+            )
+        });
         [first]
             .into_iter()
+            .chain(rejected)
+            .chain(guarded)
             .chain(left)
             .chain(unread)
             .chain(bad)
             .chain(self.skipped())
             .map(|line| format!("unthink: {line}\n"))
             .collect()
-    }
-
-    pub fn stats(&self) -> String {
-        let mut text = format!("messages     {}\n", self.messages);
-        for (title, counts) in [("by strategy", &self.strategies), ("by dialect", &self.dialects)] {
-            let mut rows: Vec<_> = counts.iter().collect();
-            rows.sort_by_key(|&(_, number)| std::cmp::Reverse(number));
-            for (index, (name, number)) in rows.into_iter().enumerate() {
-                let share = percent(*number, self.messages);
-                writeln!(text, "{:13}{name:18}{number:>9}{share:>7.1}%", if index == 0 { title } else { "" })
-                    .ok();
-            }
-        }
-        let all = self.reasoning_bytes + self.content_bytes;
-        writeln!(
-            text,
-            "reasoning    {:.1}% of {} of text",
-            percent(self.reasoning_bytes, all),
-            count(all, "byte")
-        )
-        .ok();
-        writeln!(text, "bad records  {}", self.bad_records).ok();
-        text
     }
 }
 

@@ -20,6 +20,11 @@ const REASONS: [(&str, &str); 7] = [
     ("--stream", "--stream never guesses, so it has no use for a threshold or a model"),
 ];
 
+/// Whether `error` is only that `-h` was given.
+pub fn asks_short_help(error: &Error) -> bool {
+    error.kind() == ErrorKind::DisplayHelp && !std::env::args_os().any(|word| word == "--help")
+}
+
 pub fn parse() -> Result<Args, Error> {
     let args = Args::try_parse().map_err(with_reason)?;
     match mode_taken_for_path(&args).or_else(|| clashing_values(&args).map(str::to_owned)) {
@@ -65,6 +70,14 @@ fn clashing_values(args: &Args) -> Option<&'static str> {
         (
             args.in_place && args.paths.iter().any(|path| path == Path::new("-")),
             "--in-place needs files; standard input cannot be replaced",
+        ),
+        (
+            args.fill && args.clean != Some(CleanMode::Move),
+            "--fill writes the key that reasoning moves to, so it cannot go with --clean=drop or --clean=inline",
+        ),
+        (
+            args.in_place && !args.reject.is_empty() && !args.backup && args.rejected_file.is_none(),
+            "in place, rejected rows would be lost; give --rejected-file or --backup",
         ),
         (args.check && has_format, "--check prints a list of places, so it cannot go with --format"),
         (

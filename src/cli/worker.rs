@@ -1,10 +1,11 @@
-//! Splits or cleans one batch, and renders all that is to be written about it. It does no I/O.
+//! Splits or cleans one batch, and renders all that is to be written about it. It writes nothing.
 
 use std::io::Write;
 
 use anyhow::Result;
 use unthink::formats::{
-    Fault, Format, Message, RecordError, RecordErrorKind, RecordReader, Report, Unread, UnreadKind, Verdict,
+    Fault, Format, Message, RecordError, RecordErrorKind, RecordPlace, RecordReader, Report, Unread,
+    UnreadKind, Verdict,
 };
 use unthink::train::Example;
 
@@ -13,6 +14,8 @@ use super::input::batch::{Batch, OpenInput};
 use super::learn;
 use super::options::{Options, Task};
 use super::render::{self, Place};
+#[cfg(feature = "tables")]
+use super::tables::PieceOutcome;
 use super::tally::Tally;
 
 /// What came of one batch.
@@ -27,8 +30,32 @@ pub struct BatchOutcome {
     pub problems: Vec<Problem>,
     /// How many records were not refused.
     pub known_records: u64,
+    refused_records: u64,
     pub tally: Tally,
     pub examples: Vec<Example>,
+    /// The records that `--reject` leaves out.
+    pub rejected: Vec<RecordPlace>,
+    pub first_reasoning: Option<FirstReasoning>,
+    #[cfg(feature = "tables")]
+    pub piece: Option<std::io::Result<PieceOutcome>>,
+}
+
+/// The first record of a batch that has reasoning under a key once it is cleaned.
+#[derive(Clone, Copy)]
+pub struct FirstReasoning {
+    pub offset: usize,
+    pub was_moved: bool,
+}
+
+/// What has been told of the record that is being read.
+#[derive(Default)]
+struct Record {
+    is_rejected: bool,
+    verdicts: Vec<Verdict>,
+    /// Where its part of the reasoning file starts.
+    reasoning_start: usize,
+    /// Set if it is to be the [`FirstReasoning`].
+    was_moved: Option<bool>,
 }
 
 pub enum Problem {
@@ -46,12 +73,18 @@ pub struct Worker<'o> {
 struct Renderer<'o> {
     options: &'o Options,
     path: String,
+    record: Record,
     outcome: BatchOutcome,
 }
 
 impl<'o> Worker<'o> {
     pub fn new(options: &'o Options) -> Result<Self> {
-        let renderer = Renderer { options, path: String::new(), outcome: BatchOutcome::default() };
+        let renderer = Renderer {
+            options,
+            path: String::new(),
+            record: Record::default(),
+            outcome: BatchOutcome::default(),
+        };
         Ok(Self { reader: RecordReader::new(&options.records)?, renderer })
     }
 
@@ -62,17 +95,25 @@ impl<'o> Worker<'o> {
         // Cleaning writes records and nothing else, so the one buffer serves either.
         let writes_records = renderer.options.task == Task::Clean && !input.is_foreign;
         let (mut cleaned, out) = if writes_records { (out, Vec::new()) } else { (Vec::new(), out) };
-        renderer.outcome =
-            BatchOutcome { out, known_records: batch.frames.len() as u64, ..BatchOutcome::default() };
+        renderer.outcome = BatchOutcome { out, ..BatchOutcome::default() };
+        renderer.record.reasoning_start = 0;
 
-        let changed =
-            self.reader.read_frames(batch.bytes(), &batch.frames, &mut cleaned, |report| match report {
-                Report::Message(message) if input.is_foreign => renderer.foreign_message(message, input),
-                Report::Message(message) => renderer.message(message, input),
-                Report::Unread(unread) => renderer.unread(unread, input),
-                Report::Error(error) => renderer.error(error, input),
-                _ => {}
-            });
+        #[cfg(feature = "tables")]
+        if let Some((table, piece)) = input.table.as_ref().zip(batch.piece.as_ref()) {
+            let reject = &renderer.options.reject;
+            let piece =
+                table.process(piece, &mut self.reader, reject, &mut |report| renderer.report(report, input));
+            let rows = piece.as_ref().map_or(0, |piece| piece.findings.rows);
+            let outcome = &mut renderer.outcome;
+            (outcome.known_records, outcome.piece) =
+                (rows.saturating_sub(outcome.refused_records), Some(piece));
+            return outcome;
+        }
+        let changed = self
+            .reader
+            .read_frames(batch.bytes(), &batch.frames, &mut cleaned, |report| renderer.report(report, input));
+        renderer.outcome.known_records =
+            (batch.frames.len() as u64).saturating_sub(renderer.outcome.refused_records);
         if writes_records {
             (renderer.outcome.out, renderer.outcome.changed) = (cleaned, changed);
         }
@@ -81,9 +122,56 @@ impl<'o> Worker<'o> {
 }
 
 impl Renderer<'_> {
+    #[inline]
+    fn report(&mut self, report: Report, input: &OpenInput) {
+        match report {
+            Report::Message(message) if input.is_foreign => self.foreign_message(message, input),
+            Report::Message(message) => self.message(message, input),
+            Report::Unread(unread) => self.unread(unread, input),
+            Report::Error(error) => self.error(error, input),
+            Report::End(place) => self.end_record(place),
+            _ => {}
+        }
+    }
+
+    /// What cleaning did with a record counts only if that is kept.
+    fn end_record(&mut self, place: RecordPlace) {
+        let (record, outcome) = (&mut self.record, &mut self.outcome);
+        let was_moved = record.was_moved.take();
+        if std::mem::take(&mut record.is_rejected) {
+            record.verdicts.clear();
+            outcome.reasoning.truncate(record.reasoning_start);
+            outcome.tally.rejected_rows += 1;
+            outcome.rejected.push(place);
+        } else if let Some(was_moved) = was_moved {
+            outcome.first_reasoning = Some(FirstReasoning { offset: place.input.start, was_moved });
+        }
+        record
+            .verdicts
+            .drain(..)
+            .for_each(|verdict| *outcome.tally.verdicts.entry(verdict).or_default() += 1);
+        record.reasoning_start = outcome.reasoning.len();
+    }
+
     fn message(&mut self, message: &Message, input: &OpenInput) {
         let (options, outcome, verdict) = (self.options, &mut self.outcome, message.verdict());
-        outcome.tally.count(message, options.stats);
+        outcome.tally.count(message);
+        if options.stats.is_some() {
+            outcome.tally.stats.count(message, &input.source.name);
+        }
+        if let Some(verdict) = verdict {
+            let record = &mut self.record;
+            record.verdicts.push(verdict);
+            record.is_rejected |=
+                !options.reject.is_empty() && message.faults().any(|fault| options.reject.contains(&fault));
+            let was_moved = verdict == Verdict::Changed;
+            if outcome.first_reasoning.is_none()
+                && (was_moved || message.is_native())
+                && !message.reasoning().is_empty()
+            {
+                record.was_moved = Some(was_moved);
+            }
+        }
         if options.task == Task::Learn {
             return outcome.examples.extend(learn::example(message, &input.source.name));
         }
@@ -161,7 +249,7 @@ impl Renderer<'_> {
     fn error(&mut self, error: RecordError, input: &OpenInput) {
         let outcome = &mut self.outcome;
         let was_read = matches!(error.kind, RecordErrorKind::NotUtf8 { .. } | RecordErrorKind::Provider(_));
-        outcome.known_records = outcome.known_records.saturating_sub(u64::from(!was_read));
+        outcome.refused_records += u64::from(!was_read);
         if !input.is_foreign {
             outcome.problems.push(Problem::Error(error));
         } else if error.kind == RecordErrorKind::StreamEvent && error.line == 1 {

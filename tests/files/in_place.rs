@@ -39,6 +39,10 @@ fn another_format_is_replaced_only_when_it_is_called_text() {
         folder.run(&["--clean=drop", "--in-place", "--from", "text", name]).success();
         assert_eq!(folder.read(name), b"4\n");
     }
+    for name in ["Makefile", "Makefile.bak"] {
+        let run = Folder::with(&[(name, text)]).run(&["--clean=drop", "--in-place", name]);
+        run.code(2).stderr(contains("a build file"));
+    }
     for name in ["reply", "a.log", "a.log.1", "a.md", "qwen3.5"] {
         let folder = Folder::with(&[(name, text)]);
         folder.run(&["--clean=drop", "--in-place", name]).success();

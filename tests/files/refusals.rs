@@ -1,9 +1,8 @@
 //! Binary files and tables are never taken for a reply, and a reply is never taken for one of them.
 
-use predicates::prelude::*;
 use predicates::str::{contains, is_empty};
 
-use crate::common::{Folder, LEAKED, MOVED, Running, joined, pipe};
+use crate::common::{Folder, LEAKED, MOVED, Running, joined, pipe, stderr, values};
 use crate::gzip;
 
 const REPLY: &[u8] = b"Add.\n</think>\n4\n";
@@ -41,8 +40,6 @@ fn binary_data_is_refused_by_its_kind() {
         (b"\x80\x04\x95", "(pickle)"),
         (b"\x48\0\0\0\0\0\0\0{\"w\":", "(safetensors)"),
         (b"GGUF\x03\0\0\0", "(GGUF)"),
-        (b"PAR1\x15\x04\x15", "(Parquet)"),
-        (b"ARROW1\0\0", "(Arrow)"),
         (b"what\0\0\0ever", "a binary file,"),
     ] {
         let bytes = [start, REPLY].concat();
@@ -79,9 +76,14 @@ fn a_live_stream_is_not_kept_waiting() {
 }
 
 #[test]
-fn a_table_is_refused_by_its_name() {
-    assert_refused("a.CSV", REPLY, &[], "a table (CSV)");
-    assert_refused("a.tsv.gz", &gzip(REPLY), &[], "a table (TSV)");
+fn a_table_is_never_one_text() {
+    assert_refused("a.txt", b"PAR1\x15\x04\x15", &["--from", "text"], "a table (Parquet)");
+    assert_refused("a.txt", b"ARROW1\0\0", &["--from", "jsonl"], "a table (Arrow)");
+    assert_refused("a.parquet", REPLY, &[], "table");
+    Folder::with(&[("a.tsv.gz", &gzip(REPLY))])
+        .run(&["--stream", "a.tsv.gz"])
+        .code(2)
+        .stderr(contains("a table (TSV)"));
     Folder::with(&[("a.csv", REPLY)])
         .run(&["--from", "text", "--clean=drop", "a.csv"])
         .success()
@@ -89,7 +91,7 @@ fn a_table_is_refused_by_its_name() {
 }
 
 #[test]
-fn a_table_is_refused_by_its_rows() {
+fn a_table_is_told_by_its_rows() {
     for table in [
         "id,response\n1,\"Add.\n</think>\n4\"\n2,Six.\n",
         "\u{feff}Nr;Frage;Antwort\r\n1;2+2?;Add.</think>4\r\n;;\r\n2;3+3?;6\r\n",
@@ -101,11 +103,12 @@ fn a_table_is_refused_by_its_rows() {
         "1,\"Add.\n</think>\n4\"\n2,\"Again.\n</think>\n6\"\n",
         "reply\n\"Add.\n</think>\n4\"\n\"Again.\n</think>\n6\"\n",
     ] {
-        assert_refused("a.txt", table.as_bytes(), &[], "a table");
-        pipe(&["--clean=drop"], table)
-            .code(2)
-            .stdout(is_empty())
-            .stderr(contains("a table").and(contains("--from text")));
+        // It is read row by row, or else its columns are not known.
+        let run = pipe(&[], table);
+        let is_named = stderr(&run).contains("a table") && stderr(&run).contains("--from text");
+        assert!(values(&run).iter().all(|result| result["line"].is_u64()), "{table}");
+        assert!(is_named || !values(&run).is_empty(), "{table}");
+        pipe(&["--stream"], table).code(2).stdout(is_empty()).stderr(contains("a table"));
         pipe(&["--from", "text"], table).success();
     }
 }

@@ -4,8 +4,12 @@ use std::io::{self, Read};
 
 use unthink::formats::{Format, Frame};
 
+#[cfg(feature = "tables")]
+use super::extension::Extension;
 use super::sources::Source;
 use crate::cli::storage::Storage;
+#[cfg(feature = "tables")]
+use crate::cli::tables::{Piece, Table};
 
 /// Most runs read one short reply, and should not pay for a large buffer.
 const FIRST_READ_SIZE: usize = 1 << 14;
@@ -13,14 +17,45 @@ const FIRST_READ_SIZE: usize = 1 << 14;
 const READ_SIZE: usize = 1 << 18;
 
 /// An input that is being read.
-#[derive(Debug)]
 pub struct OpenInput {
     pub source: Source,
     pub storage: Storage,
-    /// `None` if the input was refused or skipped.
+    /// `None` if the input was refused or skipped, or is a table.
     pub format: Option<Format>,
     /// It was found in a directory and is of no known shape. It is only searched for what is left unread.
     pub is_foreign: bool,
+    #[cfg(feature = "tables")]
+    pub table: Option<std::sync::Arc<Table>>,
+}
+
+impl OpenInput {
+    pub(super) fn new(source: &Source, storage: Storage, format: Option<Format>, is_foreign: bool) -> Self {
+        Self {
+            source: source.clone(),
+            storage,
+            format,
+            is_foreign,
+            #[cfg(feature = "tables")]
+            table: None,
+        }
+    }
+
+    /// What else may be why it has no known shape.
+    pub fn remark(&self) -> String {
+        #[cfg(feature = "tables")]
+        if let Some(table) = &self.table {
+            let is_guess =
+                table.format().is_text() && self.source.extension() != Extension::Table(table.format());
+            let headless =
+                if table.lacks_header() { "; it has no header row, so its columns go by number" } else { "" };
+            let guess = format!(
+                "; it was read as a table ({}), so give --from text if it is one reply",
+                table.format()
+            );
+            return format!("{headless}{}", if is_guess { &guess } else { "" });
+        }
+        String::new()
+    }
 }
 
 pub enum InputEnd {
@@ -38,6 +73,9 @@ pub struct Batch {
     pub(super) len: usize,
     read_size: usize,
     pub frames: Vec<Frame>,
+    /// What a table has in place of bytes and frames.
+    #[cfg(feature = "tables")]
+    pub piece: Option<Piece>,
     /// Set on an input's last batch.
     pub ending: Option<InputEnd>,
 }
@@ -47,12 +85,22 @@ impl Batch {
         &self.buffer[..self.len]
     }
 
+    /// Whether it is so much work that threads should share it with the next.
+    pub fn is_large(&self) -> bool {
+        #[cfg(feature = "tables")]
+        return self.piece.as_ref().is_some_and(Piece::is_large);
+        #[cfg(not(feature = "tables"))]
+        false
+    }
+
     pub(super) fn reset(&mut self, start: &[u8]) {
         if self.buffer.len() > READ_SIZE * 16 {
             self.buffer = Vec::new();
         }
         (self.len, self.ending) = (0, None);
         self.frames.clear();
+        #[cfg(feature = "tables")]
+        self.piece.take();
         self.room(start.len())[..start.len()].copy_from_slice(start);
         self.len = start.len();
     }

@@ -1,20 +1,33 @@
 //! Reads the inputs, in order, as batches of whole records.
 
-use std::io;
+use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use unthink::formats::Framer;
+use unthink::formats::{Format, Framer};
 
 use super::batch::{Batch, InputEnd, OpenInput};
 use super::format::{self, InputKind, Lookahead};
-use super::gate;
 use super::sources::Source;
+use super::table::TableFormat;
+use super::{containers, gate};
 use crate::cli::options::{Options, Task};
 use crate::cli::storage::{ByteStream, Decoded, Storage};
+#[cfg(feature = "tables")]
+use crate::cli::tables::TableReader;
 
 struct Current {
     input: Arc<OpenInput>,
+    reading: Reading,
+}
+
+enum Reading {
+    Records(Box<Records>),
+    #[cfg(feature = "tables")]
+    Table(Box<TableReader>),
+}
+
+struct Records {
     reader: ByteStream,
     framer: Framer,
     ended: bool,
@@ -46,58 +59,95 @@ impl<'o> Batches<'o> {
                     Ok(current) => current,
                     Err(ending) => {
                         (batch.len, batch.ending) = (0, Some(ending));
-                        return Some(Arc::new(OpenInput {
-                            source,
-                            storage: Storage::default(),
-                            format: None,
-                            is_foreign: false,
-                        }));
+                        return Some(Arc::new(OpenInput::new(&source, Storage::default(), None, false)));
                     }
                 }
             }
         };
 
+        match &mut current.reading {
+            Reading::Records(records) => self.frame(records, current.input.source.is_replaced, batch),
+            #[cfg(feature = "tables")]
+            Reading::Table(table) => match table.next() {
+                Some(Ok(piece)) => batch.piece = Some(piece),
+                Some(Err(error)) => batch.ending = Some(InputEnd::Failed(error)),
+                None => batch.ending = Some(InputEnd::Complete),
+            },
+        }
         let input = Arc::clone(&current.input);
-        let is_replaced = input.source.is_replaced;
+        self.current = batch.ending.is_none().then_some(current);
+        Some(input)
+    }
+
+    fn frame(&mut self, records: &mut Records, is_replaced: bool, batch: &mut Batch) {
         let passes_rest_on = self.options.task == Task::Clean && !is_replaced;
         loop {
-            let done = current.framer.frame(&batch.buffer[..batch.len], current.ended, &mut batch.frames);
-            if current.ended || current.framer.is_spent() && !passes_rest_on {
+            let done = records.framer.frame(&batch.buffer[..batch.len], records.ended, &mut batch.frames);
+            if records.ended || records.framer.is_spent() && !passes_rest_on {
                 let refused = || InputEnd::Failed(io::Error::other("left as it was"));
                 batch.ending =
-                    Some(if current.ended || !is_replaced { InputEnd::Complete } else { refused() });
-                break;
+                    Some(if records.ended || !is_replaced { InputEnd::Complete } else { refused() });
+                return;
             }
             if done > 0 || !batch.frames.is_empty() {
                 self.carry.extend_from_slice(&batch.bytes()[done..]);
                 batch.len = done;
-                self.current = Some(current);
-                break;
+                return;
             }
-            match batch.read(&mut current.reader) {
-                Ok(ended) => current.ended = ended,
-                Err(error) => {
-                    batch.ending = Some(InputEnd::Failed(error));
-                    break;
-                }
+            match batch.read(&mut records.reader) {
+                Ok(ended) => records.ended = ended,
+                Err(error) => return batch.ending = Some(InputEnd::Failed(error)),
             }
         }
-        Some(input)
     }
 
     fn open(&self, source: &Source, batch: &mut Batch) -> Result<Current, InputEnd> {
         let opened = gate::open(source, self.options, Some(Arc::clone(&self.progress)));
-        let Decoded { mut reader, storage } = opened.map_err(InputEnd::Failed)?;
+        let (Decoded { mut reader, storage }, table) = opened.map_err(InputEnd::Failed)?;
         let mut start = Lookahead { reader: &mut reader, batch, ended: false };
-        let decision = format::decide(source, self.options, &mut start).map_err(InputEnd::Failed)?;
-        let InputKind { format, is_foreign } = decision.ok_or(InputEnd::Skipped)?;
-        let framer = Framer::new(format, &self.options.records);
+        let kind = match table {
+            Some(table) => Some(InputKind::Table(table)),
+            None => format::decide(source, self.options, &mut start).map_err(InputEnd::Failed)?,
+        };
         let ended = start.ended;
+        let (format, is_foreign) = match kind.ok_or(InputEnd::Skipped)? {
+            InputKind::Known(format) => (format, false),
+            InputKind::Foreign => (Format::Json, true),
+            InputKind::Table(table) => {
+                let seen = io::Cursor::new(std::mem::take(batch).bytes().to_vec());
+                let reader: ByteStream = if ended { Box::new(seen) } else { Box::new(seen.chain(reader)) };
+                return self.open_table(table, source, Decoded { reader, storage }).map_err(InputEnd::Failed);
+            }
+        };
+        if !is_foreign {
+            containers::admit_outputs(None, source, self.options).map_err(InputEnd::Failed)?;
+        }
+        let framer = Framer::new(format, &self.options.records);
         Ok(Current {
-            input: Arc::new(OpenInput { source: source.clone(), storage, format: Some(format), is_foreign }),
-            reader,
-            framer,
-            ended,
+            input: Arc::new(OpenInput::new(source, storage, Some(format), is_foreign)),
+            reading: Reading::Records(Box::new(Records { reader, framer, ended })),
         })
+    }
+
+    #[cfg(feature = "tables")]
+    fn open_table(&self, format: TableFormat, source: &Source, decoded: Decoded) -> io::Result<Current> {
+        let storage = decoded.storage.clone();
+        let reader = TableReader::open(format, source, decoded, self.options, Arc::clone(&self.progress))?;
+        if !reader.is_foreign {
+            containers::admit_outputs(Some(reader.table.format()), source, self.options)?;
+        }
+        let table = Some(Arc::clone(&reader.table));
+        Ok(Current {
+            input: Arc::new(OpenInput { table, ..OpenInput::new(source, storage, None, reader.is_foreign) }),
+            reading: Reading::Table(Box::new(reader)),
+        })
+    }
+
+    #[cfg(not(feature = "tables"))]
+    fn open_table(&self, format: TableFormat, _: &Source, _: Decoded) -> io::Result<Current> {
+        Err(gate::refuse_table(
+            format,
+            "which a build without the feature `tables` does not read; convert it to JSONL",
+        ))
     }
 }

@@ -25,6 +25,8 @@ pub enum Extension {
     /// None, or one such as `.log` that goes with text and records alike.
     Neutral,
     Table(TableFormat),
+    /// A name such as `Makefile`.
+    BuildFile,
     /// Source code, markup, configuration and all else.
     Other(String),
 }
@@ -36,7 +38,7 @@ impl Extension {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         // Unlike `Path::extension`, this reads `.bashrc` as a kind of file.
         let Some((stem, extension)) = name.rsplit_once('.') else {
-            return if BUILD_FILES.contains(&&*name) { Self::Other(name) } else { Self::Neutral };
+            return if BUILD_FILES.contains(&&*name) { Self::BuildFile } else { Self::Neutral };
         };
         let is_suffix = extension == "bak" || extension.bytes().all(|byte| byte.is_ascii_digit());
         match extension {
@@ -47,7 +49,7 @@ impl Extension {
             "log" | "out" | "sse" => Self::Neutral,
             "csv" => Self::Table(TableFormat::Csv),
             "tsv" => Self::Table(TableFormat::Tsv),
-            "parquet" => Self::Table(TableFormat::Parquet),
+            "parquet" | "parq" | "pq" => Self::Table(TableFormat::Parquet),
             "arrow" | "arrows" | "feather" => Self::Table(TableFormat::Arrow),
             other => Self::Other(other.to_owned()),
         }

@@ -1,4 +1,4 @@
-//! Decides whether an input is records or text, from the flags, its name and its first bytes.
+//! Decides whether an input is records, text or a table that has no name, from the flags, its name and its first bytes.
 
 use std::io::{self, Read};
 
@@ -8,6 +8,7 @@ use super::batch::Batch;
 use super::extension::Extension;
 use super::gate;
 use super::sources::Source;
+use super::table::{self, TableFormat};
 use crate::cli::args::{CleanMode, InputFormat};
 use crate::cli::options::{Options, Task};
 
@@ -25,10 +26,11 @@ impl Lookahead<'_> {
     }
 }
 
-pub(super) struct InputKind {
-    pub format: Format,
+pub(super) enum InputKind {
+    Known(Format),
     /// A file in a directory that holds nothing known.
-    pub is_foreign: bool,
+    Foreign,
+    Table(TableFormat),
 }
 
 /// `None` is a file that is not worth reading.
@@ -38,18 +40,17 @@ pub(super) fn decide(
     start: &mut Lookahead,
 ) -> io::Result<Option<InputKind>> {
     let given = match options.from {
-        InputFormat::Auto => None,
         InputFormat::Text => Some(Format::Text),
         InputFormat::Lines => Some(Format::Lines),
         InputFormat::Json => Some(Format::Json),
         InputFormat::Jsonl => Some(Format::JsonLines),
+        _ => None,
     };
     let format = match given {
         Some(format) if !source.walked => format,
         _ => match sniff(options, start)? {
             sniffed if source.walked && sniffed != Sniffed::Records => {
-                return Ok((options.task != Task::Learn)
-                    .then_some(InputKind { format: Format::Json, is_foreign: true }));
+                return Ok((options.task != Task::Learn).then_some(InputKind::Foreign));
             }
             Sniffed::Stream => return Err(io::Error::other(stream_advice(options, source))),
             sniffed => given.unwrap_or_else(|| infer(sniffed, source, options, start.batch.bytes())),
@@ -57,10 +58,22 @@ pub(super) fn decide(
     };
 
     if format == Format::Text {
-        while !start.ended && start.batch.bytes().len() <= options.max_record {
-            start.extend()?;
+        // A long table shows in its first rows, and need not be held.
+        for limit in [table::SAMPLE_BYTES.min(options.max_record), options.max_record] {
+            while !start.ended && start.batch.bytes().len() <= limit {
+                start.extend()?;
+            }
+            gate::admit_text(start.batch.bytes())?;
+            if let Some(table) = gate::rows(start.batch.bytes(), start.ended, options) {
+                return Ok(Some(InputKind::Table(table)));
+            }
+            if start.ended {
+                break;
+            }
         }
-        gate::admit_text(start.batch.bytes(), start.ended, options)?;
+        if !options.reject.is_empty() {
+            return Err(io::Error::other("--reject leaves out rows, but this is one text"));
+        }
     }
     let moves = options.clean == Some(CleanMode::Move);
     if moves && source.is_replaced && matches!(format, Format::Text | Format::Lines) {
@@ -68,7 +81,23 @@ pub(super) fn decide(
             "plain text has no place to move reasoning to; use --clean=drop or --clean=inline",
         ));
     }
-    Ok(Some(InputKind { format, is_foreign: false }))
+    let has_rows = format == Format::Json && !options.reject.is_empty() && is_one_array(start)?;
+    Ok(Some(InputKind::Known(if has_rows { Format::JsonArray } else { format })))
+}
+
+/// Whether the input is an array, and not lines that are each one.
+fn is_one_array(start: &mut Lookahead) -> io::Result<bool> {
+    const LONG_LINE: usize = 1 << 19;
+
+    loop {
+        let bytes = start.batch.bytes().trim_ascii_start();
+        let (line, rest) = bytes.split_at(memchr::memchr(b'\n', bytes).unwrap_or(bytes.len()));
+        let has_next = !rest.trim_ascii().is_empty();
+        if has_next || start.ended || bytes.len() > LONG_LINE {
+            return Ok(line.starts_with(b"[") && !(has_next && line.trim_ascii_end().ends_with(b"]")));
+        }
+        start.extend()?;
+    }
 }
 
 fn sniff(options: &Options, start: &mut Lookahead) -> io::Result<Sniffed> {

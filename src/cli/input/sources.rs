@@ -19,6 +19,8 @@ pub struct Source {
     pub walked: bool,
     /// Its cleaned copy is to take its place.
     pub is_replaced: bool,
+    /// It is the run's only input.
+    pub is_alone: bool,
 }
 
 impl Source {
@@ -33,13 +35,14 @@ pub fn find(options: &Options, reporter: &mut Reporter) -> Result<Vec<Source>> {
         path,
         walked,
         is_replaced: options.in_place(),
+        is_alone: false,
     };
     let mut sources = Vec::new();
     for path in &options.paths {
         if path == Path::new("-") {
             sources.push(source(None, false));
         } else if path.is_dir() {
-            sources.extend(walk::json_files(path, reporter).into_iter().map(|path| source(Some(path), true)));
+            sources.extend(walk::data_files(path, reporter).into_iter().map(|path| source(Some(path), true)));
         } else {
             sources.push(source(Some(path.clone()), false));
         }
@@ -47,13 +50,29 @@ pub fn find(options: &Options, reporter: &mut Reporter) -> Result<Vec<Source>> {
     if options.paths.is_empty() {
         sources.push(source(None, false));
     } else if sources.is_empty() {
-        reporter.warn("found no .json, .jsonl or .ndjson files");
+        reporter.warn("found no .json, .jsonl or .ndjson files, and no tables");
     }
     if options.in_place() {
         // By path, since each hard link to a file has to be replaced by itself.
         let mut seen = HashSet::new();
         let canonical = |source: &Source| source.path.as_ref()?.canonicalize().ok();
         sources.retain(|source| canonical(source).is_none_or(|path| seen.insert(path)));
+    }
+
+    let is_table = |source: &Source| matches!(source.extension(), Extension::Table(_));
+    let joins = options.task == Task::Clean && !options.in_place() && sources.len() > 1;
+    if joins && sources.iter().all(is_table) {
+        bail!("several tables joined would not be one table; clean them one at a time, or use --in-place");
+    }
+    if joins || options.stream.is_some() {
+        for Source { name, .. } in sources.extract_if(.., |source| source.walked && is_table(source)) {
+            reporter.warn(&format!(
+                "{name}: skipped a table, which cannot be part of this output; name it by itself"
+            ));
+        }
+    }
+    if let [only] = &mut sources[..] {
+        only.is_alone = true;
     }
 
     let is_one_value = options.output_file().is_some_and(|path| Extension::of(path) == Extension::Json);

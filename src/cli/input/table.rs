@@ -8,7 +8,7 @@ use super::binary;
 
 /// How many rows are looked at, and in how many bytes at most.
 const SAMPLE_ROWS: usize = 64;
-const SAMPLE_BYTES: usize = 4 << 20;
+pub const SAMPLE_BYTES: usize = 4 << 20;
 /// How many rows may stand above the header.
 const TITLE_ROWS: usize = 4;
 /// The longest cell of a title or a header, in characters.
@@ -37,6 +37,12 @@ impl fmt::Display for TableFormat {
 }
 
 impl TableFormat {
+    /// Whether more of `head` is needed to tell its magic. Writers send a pipe the first word by itself.
+    pub fn may_start(head: &[u8]) -> bool {
+        let may_be = |magic: &&[u8]| head.starts_with(magic) || magic.starts_with(head);
+        head.len() < 8 && [&b"PAR1"[..], b"PARE", b"ARROW1", &[0xff; 4]].iter().any(may_be)
+    }
+
     pub fn of_magic(head: &[u8]) -> Option<Self> {
         match head {
             // PAR1 is also a receptor that a reply may be about.

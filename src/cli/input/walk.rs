@@ -1,4 +1,4 @@
-//! Finds the JSON files in a folder.
+//! Finds the JSON files and the tables in a folder.
 
 use std::ffi::OsStr;
 use std::io;
@@ -9,8 +9,14 @@ use walkdir::{DirEntry, WalkDir};
 use crate::cli::report::Reporter;
 use crate::cli::storage::Compression;
 
+const EXTENSIONS: [&str; 11] =
+    ["json", "jsonl", "ndjson", "parquet", "parq", "pq", "arrow", "arrows", "feather", "csv", "tsv"];
+/// What `save_to_disk` writes beside its tables.
+pub const DATASET_INFO: &str = "dataset_info.json";
+pub const DATASET_STATE: &str = "state.json";
+
 /// In sorted order.
-pub fn json_files(folder: &Path, reporter: &mut Reporter) -> Vec<PathBuf> {
+pub fn data_files(folder: &Path, reporter: &mut Reporter) -> Vec<PathBuf> {
     let is_entered = |entry: &DirEntry| {
         entry.depth() == 0 || !entry.file_type().is_dir() || !is_skipped(entry.file_name())
     };
@@ -20,7 +26,7 @@ pub fn json_files(folder: &Path, reporter: &mut Reporter) -> Vec<PathBuf> {
             Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => {
                 files.extend(follow(&entry, folder, reporter).then(|| entry.into_path()));
             }
-            Ok(entry) if entry.file_type().is_file() && is_json(entry.path()) => {
+            Ok(entry) if entry.file_type().is_file() && is_data(entry.path()) => {
                 files.push(entry.into_path())
             }
             Ok(_) => {}
@@ -40,18 +46,22 @@ fn is_skipped(folder_name: &OsStr) -> bool {
 }
 
 /// By the last extension alone, past any compression, so that backups are left out.
-fn is_json(path: &Path) -> bool {
+fn is_data(path: &Path) -> bool {
     let inner = if Compression::of_name(path).is_some() { &path.with_extension("") } else { path };
-    let is = |extension: &OsStr| {
-        ["json", "jsonl", "ndjson"].iter().any(|json| extension.eq_ignore_ascii_case(json))
-    };
-    inner.extension().is_some_and(is)
+    let is = |extension: &OsStr| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    inner.extension().is_some_and(is) && !describes_dataset(path)
+}
+
+fn describes_dataset(path: &Path) -> bool {
+    let names = [DATASET_INFO, DATASET_STATE];
+    names.iter().any(|name| path.ends_with(name))
+        && names.iter().all(|name| path.with_file_name(name).is_file())
 }
 
 /// Whether a link is to be read as a file. One to a folder inside leads to what is walked anyway.
 fn follow(link: &DirEntry, folder: &Path, reporter: &mut Reporter) -> bool {
     let path = link.path();
-    let matters = if path.is_dir() { !is_skipped(link.file_name()) } else { is_json(path) };
+    let matters = if path.is_dir() { !is_skipped(link.file_name()) } else { is_data(path) };
     if !matters {
         return false;
     }

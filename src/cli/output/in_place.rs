@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::atomic::{self, Replacement};
 use super::writer::EncodingWriter;
 use crate::cli::input::batch::OpenInput;
-use crate::cli::{os_error, storage};
+use crate::cli::storage;
 
 pub enum InPlace {
     /// This many bytes have needed no change. Nothing is written for a file that never does.
@@ -38,14 +38,38 @@ impl InPlace {
         }
     }
 
-    /// Says whether the file was replaced.
-    pub fn finish(self, input: &OpenInput, backup: bool) -> io::Result<bool> {
-        let replaced = match self {
-            Self::Unchanged(_) => return Ok(false),
+    /// `None` if the file needs no change.
+    pub fn finish(self, input: &OpenInput) -> io::Result<Option<ReadyFile>> {
+        match self {
+            Self::Unchanged(_) => Ok(None),
             Self::Failed(error) => Err(error),
-            Self::Writing(replacement, writer) => commit(replacement, writer, input, backup),
-        };
-        replaced.map(|()| true).map_err(|error| os_error::left_as_it_was(&error))
+            Self::Writing(replacement, writer) => ReadyFile::new(replacement, writer, input).map(Some),
+        }
+    }
+}
+
+/// A copy that is whole and on disk.
+pub struct ReadyFile {
+    pub replacement: Replacement,
+    /// As it was when it was opened.
+    pub original: Option<Metadata>,
+}
+
+impl ReadyFile {
+    pub fn new(replacement: Replacement, writer: EncodingWriter, input: &OpenInput) -> io::Result<Self> {
+        writer.sync()?;
+        Ok(Self { replacement, original: input.storage.metadata.clone() })
+    }
+
+    pub fn commit(self, backup: bool) -> io::Result<()> {
+        let target = self.replacement.target();
+        if !fs::metadata(target).is_ok_and(|now| self.original.is_some_and(|then| is_same(&then, &now))) {
+            return Err(changed_meanwhile());
+        }
+        if backup {
+            back_up(target)?;
+        }
+        self.replacement.commit()
     }
 }
 
@@ -81,27 +105,6 @@ fn start(input: &OpenInput, unchanged: u64) -> io::Result<InPlace> {
     Ok(InPlace::Writing(replacement, writer))
 }
 
-fn commit(
-    replacement: Replacement,
-    writer: EncodingWriter,
-    input: &OpenInput,
-    backup: bool,
-) -> io::Result<()> {
-    writer.sync()?;
-    let target = replacement.target();
-    let is_untouched = || {
-        fs::metadata(target)
-            .is_ok_and(|now| input.storage.metadata.as_ref().is_some_and(|then| is_same(then, &now)))
-    };
-    if !is_untouched() {
-        return Err(changed_meanwhile());
-    }
-    if backup {
-        back_up(target)?;
-    }
-    replacement.commit()
-}
-
 fn is_same(then: &Metadata, now: &Metadata) -> bool {
     #[cfg(unix)]
     {
@@ -123,7 +126,7 @@ pub fn backup_path(original: &Path) -> PathBuf {
     (0..).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-fn back_up(original: &Path) -> io::Result<()> {
+pub fn back_up(original: &Path) -> io::Result<()> {
     let backup = backup_path(original);
     // A link is instant and cannot be partial, but some file systems have none.
     fs::hard_link(original, &backup).or_else(|_| {

@@ -1,17 +1,15 @@
 //! Standard output, or the file of `--output`.
 
-use std::fs::OpenOptions;
 use std::io::Write;
 
 use anyhow::{Context, Result};
 
-use super::atomic::{self, Replacement};
+use super::atomic::Replacement;
 use super::writer::EncodingWriter;
 use crate::cli::args::OutputFormat;
 use crate::cli::encoding::Encoding;
 use crate::cli::options::Options;
 use crate::cli::render::Visible;
-use crate::cli::storage::Compression;
 
 /// A file appears only when [`MainOutput::finish`] is called.
 pub struct MainOutput {
@@ -39,12 +37,7 @@ impl MainOutput {
         };
 
         let name = path.display().to_string();
-        let opened = match atomic::is_replaceable(path) {
-            true => Replacement::create(path).map(|(replacement, file)| (Some(replacement), file)),
-            false => OpenOptions::new().append(true).open(path).map(|file| (None, file)),
-        };
-        let (replacement, file) = opened.with_context(|| name.clone())?;
-        let writer = EncodingWriter::new(file, Compression::of_name(path)).with_context(|| name.clone())?;
+        let (replacement, writer) = EncodingWriter::create(path).with_context(|| name.clone())?;
         Ok(Self { name, writer, replacement, visible: None, has_encoding: false })
     }
 
@@ -54,6 +47,11 @@ impl MainOutput {
             return Ok(());
         }
         self.writer.set_encoding(encoding).with_context(|| self.name.clone())
+    }
+
+    /// Makes a file that was written apart the output.
+    pub fn supersede(&mut self, replacement: Replacement, writer: EncodingWriter) {
+        (self.replacement, self.writer) = (Some(replacement), writer);
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {

@@ -1,8 +1,10 @@
 //! Writes text in the encoding and the compression that its file should have.
 
-use std::fs::File;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
+use std::path::Path;
 
+use super::atomic::{self, Replacement};
 use crate::cli::encoding::{Encoding, Utf16Encoder};
 use crate::cli::storage::Compression;
 
@@ -22,6 +24,15 @@ pub struct EncodingWriter {
 impl EncodingWriter {
     pub fn stdout() -> Self {
         Self { backend: Backend::Stdout(io::stdout()), utf16: None }
+    }
+
+    /// Writes beside `path` if that can be replaced, and compresses as its name says.
+    pub fn create(path: &Path) -> io::Result<(Option<Replacement>, Self)> {
+        let (replacement, file) = match atomic::is_replaceable(path) {
+            true => Replacement::create(path).map(|(replacement, file)| (Some(replacement), file))?,
+            false => (None, OpenOptions::new().append(true).open(path)?),
+        };
+        Ok((replacement, Self::new(file, Compression::of_name(path))?))
     }
 
     pub fn new(file: File, compression: Option<Compression>) -> io::Result<Self> {

@@ -48,7 +48,7 @@ pub fn due(choice: usize, reasoning: &str, content: &str, out: &mut Vec<u8>) {
     out.extend_from_slice(b"}\n");
 }
 
-fn quote(text: &str, out: &mut Vec<u8>) {
+pub fn quote(text: &str, out: &mut Vec<u8>) {
     serde_json::to_writer(out, text).expect("a string is valid JSON, and a vector takes any bytes");
 }
 

@@ -1,0 +1,117 @@
+//! The cleaned copy of a table.
+//!
+//! A table names its columns before its rows, but which columns cleaning adds is known only after them. So
+//! the copy is a draft, laid out as the first rows suggest. In the rare case that they misled, the table
+//! is read once more.
+
+use std::io::{self, Seek};
+
+use unthink::formats::RecordReader;
+
+use super::columns::Growth;
+use super::piece::{PieceOutcome, Targets};
+use super::sink::Sink;
+use super::{Table, Target, guarded, store};
+use crate::cli::input::batch::OpenInput;
+use crate::cli::options::Options;
+use crate::cli::output::atomic::{self, Replacement};
+use crate::cli::output::in_place;
+use crate::cli::output::writer::EncodingWriter;
+use crate::cli::storage::{ByteStream, Compression};
+
+pub struct TableCopy {
+    /// `None` once some rows have not fitted. An error matters only if anything turns out to change.
+    draft: Option<io::Result<Draft>>,
+    growth: Growth,
+    changed: bool,
+}
+
+/// Where a table's cleaned copy is.
+pub enum Copied {
+    /// Nothing changed, and these are the input's own bytes.
+    Same(ByteStream),
+    /// In a temporary file, on its way to a pipe or a device.
+    Spooled(ByteStream),
+    /// Beside the file that it is to replace.
+    Beside(Replacement, Box<EncodingWriter>),
+}
+
+struct Draft {
+    sink: Sink,
+    replacement: Option<Replacement>,
+}
+
+impl TableCopy {
+    pub fn new(table: &Table, input: &OpenInput, options: &Options) -> Self {
+        let draft = table.plan.as_ref().map(|plan| Draft::new(table, plan, input, options));
+        Self { draft, growth: table.growth(), changed: false }
+    }
+
+    pub fn add(&mut self, outcome: &mut PieceOutcome) {
+        self.changed |= outcome.findings.changed;
+        self.growth.merge(&outcome.growth);
+        match (&mut self.draft, outcome.written.kept.take()) {
+            (Some(Ok(draft)), Some(Ok(rows))) => {
+                if let Err(error) = draft.sink.write(rows) {
+                    self.draft = Some(Err(error));
+                }
+            }
+            (Some(Ok(_)), _) => self.draft = None,
+            _ => {}
+        }
+    }
+
+    /// Also gives the columns of the copy.
+    pub fn finish(self, table: &Table, input: &OpenInput, options: &Options) -> io::Result<(Copied, Growth)> {
+        if !self.changed {
+            return Ok((Copied::Same(table.store()?.stream()), self.growth));
+        }
+        // A column is not added to a table that has no use for any.
+        let plan = table.plan.as_ref().filter(|plan| plan.growth.is_none() == self.growth.is_none());
+        if let Some((draft, plan)) = self.draft.zip(plan) {
+            return Ok((draft?.finish()?, plan.growth.clone()));
+        }
+
+        let target = guarded(|| table.target(self.growth, !options.reject.is_empty()))?;
+        let mut draft = Draft::new(table, &target, input, options)?;
+        let mut reader = RecordReader::new(&options.records).map_err(io::Error::other)?;
+        for piece in table.pieces()? {
+            let targets = Targets { kept: Some(&target), rejected: None };
+            let outcome = table.process_for(targets, &piece?, &mut reader, &options.reject, &mut |_| {})?;
+            outcome.written.kept.map_or(Ok(()), |rows| draft.sink.write(rows?))?;
+        }
+        Ok((draft.finish()?, target.growth))
+    }
+}
+
+impl Draft {
+    fn new(table: &Table, target: &Target, input: &OpenInput, options: &Options) -> io::Result<Self> {
+        let beside = match input.source.path.as_deref().filter(|_| input.source.is_replaced) {
+            Some(path) => {
+                in_place::require_writable(path).map(|()| Some((path, input.storage.compression)))?
+            }
+            None => {
+                let path = options.output_file().filter(|path| atomic::is_replaceable(path));
+                path.map(|path| (path, Compression::of_name(path)))
+            }
+        };
+        let Some((path, compression)) = beside else {
+            let writer = EncodingWriter::new(store::spool()?, None)?;
+            return Ok(Self { sink: Sink::new(table, target, writer)?, replacement: None });
+        };
+        let (replacement, file) = Replacement::create(path)?;
+        let mut writer = EncodingWriter::new(file, compression)?;
+        writer.set_encoding(input.storage.encoding)?;
+        Ok(Self { sink: Sink::new(table, target, writer)?, replacement: Some(replacement) })
+    }
+
+    fn finish(self) -> io::Result<Copied> {
+        let writer = self.sink.finish()?;
+        if let Some(replacement) = self.replacement {
+            return Ok(Copied::Beside(replacement, Box::new(writer)));
+        }
+        let mut file = writer.finish()?.ok_or(io::ErrorKind::Unsupported)?;
+        file.rewind()?;
+        Ok(Copied::Spooled(Box::new(file)))
+    }
+}

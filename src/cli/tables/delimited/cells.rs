@@ -1,0 +1,88 @@
+//! How cells are spelled.
+
+use std::io::Read;
+use std::ops::Range;
+
+use csv::ByteRecord;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Style {
+    pub delimiter: u8,
+    /// Quotes mean something. In much TSV they are only text.
+    pub quotes: bool,
+}
+
+impl Style {
+    pub fn reader<R: Read>(self, source: R) -> csv::Reader<R> {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(self.delimiter).quoting(self.quotes).has_headers(false).flexible(true);
+        builder.buffer_capacity(1 << 16).from_reader(source)
+    }
+
+    /// Where each of the `cells` is in `raw`, quotes included. `None` if a quote is out of place, which
+    /// the reader lets pass.
+    pub fn spans(self, raw: &[u8], cells: &ByteRecord) -> Option<Vec<Range<usize>>> {
+        let mut spans: Vec<Range<usize>> = Vec::with_capacity(cells.len());
+        for cell in cells {
+            let start = spans.last().map_or(0, |last| last.end + 1);
+            let is_quoted = self.quotes && raw.get(start) == Some(&b'"');
+            let quotes = if is_quoted { 2 + memchr::memchr_iter(b'"', cell).count() } else { 0 };
+            let end = start + cell.len() + quotes;
+            let is_whole = raw.get(start..end).is_some_and(|spelled| !is_quoted || spelled.ends_with(b"\""));
+            spans.push(
+                is_whole
+                    .then_some(start..end)
+                    .filter(|_| raw.get(end).is_none_or(|&next| next == self.delimiter))?,
+            );
+        }
+        Some(spans)
+    }
+
+    pub fn needs_quotes(self, text: &[u8]) -> bool {
+        memchr::memchr3(self.delimiter, b'\n', b'\r', text).is_some()
+            || self.quotes && memchr::memchr(b'"', text).is_some()
+    }
+
+    pub fn write(self, text: &str, always_quoted: bool, out: &mut Vec<u8>) {
+        let text = text.as_bytes();
+        if !always_quoted && !self.needs_quotes(text) {
+            return out.extend_from_slice(text);
+        }
+        out.push(b'"');
+        let mut start = 0;
+        // Each quote ends one stretch and starts the next, which doubles it.
+        for at in memchr::memchr_iter(b'"', text) {
+            out.extend_from_slice(&text[std::mem::replace(&mut start, at)..=at]);
+        }
+        out.extend_from_slice(&text[start..]);
+        out.push(b'"');
+    }
+}
+
+/// Whether a spreadsheet would compute `text`, and not show it.
+pub fn is_formula(text: &str) -> bool {
+    let text = text.trim_start();
+    let Some(rest) = text.strip_prefix(['+', '-']) else { return text.starts_with(['=', '@']) };
+    let is_number = rest.trim_end().trim_end_matches('%').replace(',', "").parse::<f64>().is_ok();
+    // `- cmd|'…'!A0` is a call of another program, however much it looks like a list.
+    let first_line = rest.lines().next().unwrap_or_default();
+    let is_list = rest.starts_with(' ') && !(first_line.contains('|') && first_line.contains('!'));
+    !is_number && !is_list && !first_line.trim_matches('-').trim().is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_lists_are_not_formulas() {
+        for text in
+            ["-5", "+3.25", "-1,200.5", "-12%", "-1e-3", "- one\n- two", "+ one", "-", "---\nTitle", "4", ""]
+        {
+            assert!(!is_formula(text), "{text}");
+        }
+        for text in ["=1+1", "\t=A1", "@SUM(A1)", "-2+3", "+A1", "--A1", "- cmd|' /C calc'!A0"] {
+            assert!(is_formula(text), "{text}");
+        }
+    }
+}

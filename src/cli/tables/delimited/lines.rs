@@ -1,0 +1,124 @@
+//! Cuts delimited text into pieces of whole rows.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use csv::ByteRecord;
+
+use super::{Layout, is_blank};
+use crate::cli::storage::ByteStream;
+use crate::cli::tables::piece::Content;
+use crate::cli::tables::reader::Contents;
+
+const PIECE_BYTES: usize = 1 << 18;
+/// More than the reader takes in beyond the row that it is at.
+const READ_AHEAD: usize = 1 << 17;
+
+/// It starts with the line break before its first line, and the last piece ends with the file.
+pub struct Lines {
+    pub(super) bytes: Vec<u8>,
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Clone)]
+pub(super) struct Line {
+    /// Without its line break.
+    pub range: Range<usize>,
+    pub cells: ByteRecord,
+    /// Where it starts in the file, from 1.
+    pub line: u64,
+    /// It is neither empty nor the header over again.
+    pub is_row: bool,
+}
+
+impl Lines {
+    pub fn head(&self, rows: usize) -> Self {
+        let lines: Vec<_> = self.lines.iter().filter(|line| line.is_row).take(rows).cloned().collect();
+        Self { bytes: self.bytes[..lines.last().map_or(0, |last| last.range.end)].to_vec(), lines }
+    }
+}
+
+/// `range` without the line breaks at its ends.
+pub(super) fn trimmed(bytes: &[u8], range: Range<usize>) -> Range<usize> {
+    let is_text = |&at: &usize| !matches!(bytes[at], b'\r' | b'\n');
+    let start = range.clone().find(is_text).unwrap_or(range.end);
+    start..range.rev().find(is_text).map_or(start, |last| last + 1)
+}
+
+/// Keeps what the reader takes, since that tells only where its rows are.
+struct Recorded {
+    source: ByteStream,
+    bytes: Vec<u8>,
+    max_record: usize,
+}
+
+impl Read for Recorded {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.bytes.len() > self.max_record.saturating_add(PIECE_BYTES + READ_AHEAD) {
+            let limit = self.max_record;
+            let cause =
+                format!("a row is larger than --max-record ({limit} bytes), or a quote is never closed");
+            return Err(io::Error::other(cause));
+        }
+        let len = self.source.read(buffer)?;
+        self.bytes.extend_from_slice(&buffer[..len]);
+        Ok(len)
+    }
+}
+
+struct Cutter {
+    layout: Layout,
+    reader: csv::Reader<Recorded>,
+    cells: ByteRecord,
+    /// How many bytes have been given out, and on which line they end.
+    given: u64,
+    line: u64,
+    ended: bool,
+}
+
+/// The pieces after the header. `source` is at the start of the file.
+pub fn contents(layout: &Layout, mut source: ByteStream) -> io::Result<Contents> {
+    io::copy(&mut source.by_ref().take(layout.preamble.len() as u64), &mut io::sink())?;
+    let mut cutter = Cutter {
+        reader: layout.style.reader(Recorded { source, bytes: Vec::new(), max_record: layout.max_record }),
+        line: 1 + layout.line_breaks(&layout.preamble),
+        layout: layout.clone(),
+        cells: ByteRecord::new(),
+        given: 0,
+        ended: false,
+    };
+    Ok(Box::new(std::iter::from_fn(move || (!cutter.ended).then(|| cutter.next()))))
+}
+
+impl Cutter {
+    fn next(&mut self) -> io::Result<(Content, usize)> {
+        let (mut lines, mut end, mut counted) = (Vec::new(), 0, 0);
+        while end < PIECE_BYTES && !self.ended {
+            self.ended =
+                !self.reader.read_byte_record(&mut self.cells).map_err(|error| match error.into_kind() {
+                    csv::ErrorKind::Io(error) => error,
+                    other => io::Error::other(format!("{other:?}")),
+                })?;
+            let bytes = &self.reader.get_ref().bytes;
+            if self.ended {
+                end = bytes.len();
+                break;
+            }
+            let range = trimmed(bytes, end..(self.reader.position().byte() - self.given) as usize);
+            self.line +=
+                self.layout.line_breaks(&bytes[std::mem::replace(&mut counted, range.start)..range.start]);
+            end = range.end;
+            let is_row = !is_blank(&self.cells) && !self.layout.is_header(&self.cells);
+            let mut cells = ByteRecord::with_capacity(self.cells.as_slice().len(), self.cells.len());
+            cells.extend(&self.cells);
+            lines.push(Line { range, cells, line: self.line, is_row });
+        }
+        let recorded = &mut self.reader.get_mut().bytes;
+        let rest = recorded.split_off(end);
+        let bytes = std::mem::replace(recorded, rest);
+        self.line += self.layout.line_breaks(&bytes[counted..]);
+        self.given += end as u64;
+        let rows = lines.iter().filter(|line| line.is_row).count();
+        Ok((Content::Lines(Lines { bytes, lines }), rows))
+    }
+}

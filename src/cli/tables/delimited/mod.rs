@@ -1,0 +1,144 @@
+//! CSV and TSV. A cell that does not change keeps its bytes, and so does all that lies between cells.
+
+mod cells;
+mod layout;
+mod lines;
+
+use std::borrow::Cow;
+
+use csv::ByteRecord;
+use serde_json::Value;
+
+use super::piece::{Encoded, Targets, Written};
+use super::rows::{Edit, Fate, Row, Rows, quote};
+pub use layout::Layout;
+use lines::Line;
+pub use lines::{Lines, contents};
+
+struct TextRow<'r> {
+    layout: &'r Layout,
+    cells: Vec<Cow<'r, str>>,
+}
+
+impl Row for TextRow<'_> {
+    fn spell(&self, column: usize, out: &mut Vec<u8>) -> Result<(), String> {
+        let word = |cell: &str, words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+        // A column such as `is_user` says whose turn a row is only as a boolean.
+        let is_flag = || {
+            let rest = self.layout.fields[column]
+                .name()
+                .strip_prefix(['i', 'I'])
+                .and_then(|rest| rest.strip_prefix(['s', 'S']));
+            rest.is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_ascii_uppercase()))
+        };
+        match self.text(column) {
+            None => out.extend_from_slice(b"null"),
+            Some(cell) if word(cell, ["true", "1", "yes"]) && is_flag() => out.extend_from_slice(b"true"),
+            Some(cell) if word(cell, ["false", "0", "no"]) && is_flag() => out.extend_from_slice(b"false"),
+            Some(cell) => quote(cell, out),
+        }
+        Ok(())
+    }
+
+    fn text(&self, column: usize) -> Option<&str> {
+        let cell = self.cells.get(column)?;
+        Some(cell.strip_prefix(' ').filter(|_| self.layout.is_padded && column > 0).unwrap_or(cell))
+    }
+}
+
+pub fn clean(layout: &Layout, lines: &Lines, first: u64, rows: &mut Rows, targets: Targets) -> Written {
+    let names: Vec<_> =
+        targets.kept.iter().flat_map(|target| target.growth.fields()).map(|field| &**field.name()).collect();
+    let (mut kept, mut rejected) = (Vec::new(), Vec::new());
+    let (mut number, mut copied) = (first, 0);
+    for line in &lines.lines {
+        let fate =
+            if line.is_row { read(layout, line, &lines.bytes, number, rows) } else { Fate::Kept(Vec::new()) };
+        number += u64::from(line.is_row);
+        if targets.kept.is_none() {
+            continue;
+        }
+        let before = &lines.bytes[std::mem::replace(&mut copied, line.range.end)..line.range.start];
+        let raw = &lines.bytes[line.range.clone()];
+        match fate {
+            Fate::Kept(edits) => {
+                kept.extend_from_slice(before);
+                rows.findings.guarded_cells += write(layout, &names, line, raw, &edits, &mut kept);
+            }
+            // A row goes with the line break before it, since the last may have none after it.
+            Fate::Rejected => {
+                let line_break = if before.ends_with(b"\r\n") { 2 } else { before.len().min(1) };
+                kept.extend_from_slice(&before[..before.len() - line_break]);
+                rejected.extend([layout.line_break, raw].concat());
+            }
+        }
+    }
+    Written {
+        kept: targets.kept.map(|target| {
+            kept.extend_from_slice(&lines.bytes[copied..]);
+            target.growth.require(&rows.growth).map(|()| Encoded::Text(kept))
+        }),
+        rejected: (targets.rejected.is_some() && !rejected.is_empty()).then_some(Encoded::Text(rejected)),
+    }
+}
+
+fn read(layout: &Layout, line: &Line, bytes: &[u8], number: u64, rows: &mut Rows) -> Fate {
+    let mut fault = |cause: String| rows.error(number, format!("{cause} (line {} of the file)", line.line));
+    let raw = &bytes[line.range.clone()];
+    if let Some(cause) = layout.fault(raw, &line.cells) {
+        fault(cause);
+        return Fate::Kept(Vec::new());
+    }
+    if let Err(error) = std::str::from_utf8(raw) {
+        fault(format!(
+            "byte 0x{:02X} is not UTF-8; save the file as \"CSV UTF-8\"",
+            raw[error.valid_up_to()]
+        ));
+    }
+    rows.read(number, &TextRow { layout, cells: line.cells.iter().map(decode).collect() })
+}
+
+fn decode(cell: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(cell).map_or_else(|_| String::from_utf8_lossy(cell), Cow::Borrowed)
+}
+
+/// Appends a line with its `edits`, and a cell for each of the `names` that is new. Returns how many cells
+/// were kept from becoming formulas.
+fn write(layout: &Layout, names: &[&str], line: &Line, raw: &[u8], edits: &[Edit], out: &mut Vec<u8>) -> u64 {
+    let width = layout.fields.len();
+    let is_same = edits.is_empty() && (names.len() == width || line.cells.len() < width);
+    let Some(spans) = (!is_same).then(|| layout.style.spans(raw, &line.cells)).flatten() else {
+        out.extend_from_slice(raw);
+        return 0;
+    };
+    let mut guarded = 0;
+    for (column, name) in names.iter().enumerate() {
+        out.extend((column > 0).then_some(layout.style.delimiter));
+        let old = spans.get(column).filter(|_| column < width).map(|span| &raw[span.clone()]);
+        let new = edits.iter().find(|edit| edit.is_for(column, name)).map(|edit| match &edit.value {
+            Value::String(text) => Cow::Borrowed(&**text),
+            Value::Null => Cow::Borrowed(""),
+            other => Cow::Owned(other.to_string()),
+        });
+        match (new, old) {
+            (None, Some(old)) => out.extend_from_slice(old),
+            (None, None) if layout.is_header(&line.cells) => layout.write_cell(name, column, None, out),
+            (new, old) => {
+                let mut text = new.unwrap_or_default();
+                let was_formula = || old.is_some() && cells::is_formula(&decode(&line.cells[column]));
+                if cells::is_formula(&text) && !was_formula() {
+                    (text, guarded) = (format!("'{text}").into(), guarded + 1);
+                }
+                layout.write_cell(&text, column, old, out);
+            }
+        }
+    }
+    // Cells past the header's last are empty, and stay last.
+    out.extend_from_slice(spans.get(width).map_or(b"", |extra| &raw[extra.start - 1..]));
+    guarded
+}
+
+/// Rows that were pasted from a chat may still have their fence.
+fn is_blank(cells: &ByteRecord) -> bool {
+    matches!(cells.as_slice().trim_ascii(), b"" | b"```")
+}

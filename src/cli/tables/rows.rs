@@ -1,0 +1,215 @@
+//! Hands a row to the library as a JSON object, and finds the members that cleaning changed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+use unthink::formats::{Fault, RecordReader, Report};
+
+use super::columns::Growth;
+
+/// The keys that a table's columns go by.
+pub struct Names {
+    names: Vec<String>,
+    /// Each as JSON, with its colon.
+    spelled: Vec<Vec<u8>>,
+}
+
+impl Names {
+    /// A name that is repeated gets a number, as in pandas: `a`, `a.1`.
+    pub fn new<'n>(given: impl Iterator<Item = &'n str>) -> Self {
+        let (mut names, mut repeats) = (Vec::new(), HashMap::new());
+        for given in given {
+            let mut name = given.to_owned();
+            while let Some(count) = repeats.get_mut(&name) {
+                *count += 1;
+                name = format!("{name}.{count}");
+            }
+            repeats.insert(name.clone(), 0);
+            names.push(name);
+        }
+        let spelled = names.iter().map(|name| format!("{}:", Value::from(&**name)).into_bytes()).collect();
+        Self { names, spelled }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str)
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.iter().position(|own| own == name)
+    }
+}
+
+/// One row of any kind of table.
+pub trait Row {
+    /// Appends a cell as JSON, or says why it cannot be.
+    fn spell(&self, column: usize, out: &mut Vec<u8>) -> Result<(), String>;
+
+    /// A cell that is spelled as a string.
+    fn text(&self, column: usize) -> Option<&str>;
+
+    /// Reads back a cell that cleaning has changed.
+    fn parse(&self, _column: usize, json: &str) -> serde_json::Result<Value> {
+        serde_json::from_str(json)
+    }
+}
+
+/// A cell's new value. It is null if the cell's key was removed.
+#[derive(Clone)]
+pub struct Edit {
+    pub name: String,
+    /// `None` if the input has no such column.
+    pub column: Option<usize>,
+    pub value: Value,
+}
+
+impl Edit {
+    /// Whether it is for the column at `index`, which is named `name`.
+    pub fn is_for(&self, index: usize, name: &str) -> bool {
+        self.column.map_or(self.name == name, |column| column == index)
+    }
+}
+
+pub enum Fate {
+    /// The row stays, with these changes.
+    Kept(Vec<Edit>),
+    Rejected,
+}
+
+/// What was learned from some rows, besides what the library reported.
+#[derive(Default)]
+pub struct Findings {
+    pub rows: u64,
+    /// Rows that are not well formed, by their numbers.
+    pub errors: Vec<(u64, String)>,
+    pub changed: bool,
+    /// Cells that were kept from becoming formulas.
+    pub guarded_cells: u64,
+}
+
+pub struct Rows<'r> {
+    reader: &'r mut RecordReader,
+    tell: &'r mut dyn FnMut(Report),
+    names: &'r Names,
+    pub reject: &'r [Fault],
+    pub reply_column: Option<usize>,
+    pub growth: Growth,
+    pub findings: Findings,
+    json: Vec<u8>,
+    /// Where each column's value is in `json`.
+    members: Vec<Range<usize>>,
+    cleaned: Vec<u8>,
+}
+
+impl<'r> Rows<'r> {
+    pub fn new(
+        reader: &'r mut RecordReader,
+        tell: &'r mut dyn FnMut(Report),
+        names: &'r Names,
+        growth: Growth,
+    ) -> Self {
+        let (findings, json, members, cleaned) = Default::default();
+        Self {
+            reader,
+            tell,
+            names,
+            reject: &[],
+            reply_column: None,
+            growth,
+            findings,
+            json,
+            members,
+            cleaned,
+        }
+    }
+
+    pub fn read(&mut self, number: u64, row: &impl Row) -> Fate {
+        let mut is_rejected = false;
+        let edits = self.clean(number, row, &mut is_rejected).unwrap_or_else(|cause| {
+            self.error(number, cause);
+            Vec::new()
+        });
+        self.findings.changed |= is_rejected || !edits.is_empty();
+        if is_rejected {
+            return Fate::Rejected;
+        }
+        edits.iter().for_each(|edit| self.growth.admit(edit));
+        Fate::Kept(edits)
+    }
+
+    pub fn error(&mut self, number: u64, cause: String) {
+        self.findings.errors.push((number, cause));
+    }
+
+    fn clean(&mut self, number: u64, row: &impl Row, is_rejected: &mut bool) -> Result<Vec<Edit>, String> {
+        let Self { reader, tell, names, reject, json, members, cleaned, .. } = self;
+        let mut tell = |report: Report| {
+            if let (Report::Message(message), [_, ..]) = (&report, &reject) {
+                *is_rejected |= message.faults().any(|fault| reject.contains(&fault));
+            }
+            tell(report);
+        };
+        let edit = |name: String, value| Edit { column: names.position(&name), name, value };
+
+        let cell = self.reply_column.and_then(|column| Some((column, row.text(column)?)));
+        if let Some((column, text)) = cell {
+            spell(names, row, Some(column), json, members)?;
+            let name = &names.names[column];
+            if let Some(cell) = reader.read_cell(json, number, name, text, &mut tell) {
+                self.findings.rows += 1;
+                let changes = cell.text.map(|text| (name.clone(), text)).into_iter().chain(cell.reasoning);
+                return Ok(changes.map(|(name, text)| edit(name, text.into())).collect());
+            }
+        }
+
+        spell(names, row, None, json, members)?;
+        self.findings.rows += 1;
+        cleaned.clear();
+        if !reader.read_row(json, number, cleaned, &mut tell) {
+            return Ok(Vec::new());
+        }
+        let unfit = |_| "cleaning would make more than one row of this one".to_owned();
+        let mut new: BTreeMap<String, &RawValue> = serde_json::from_slice(cleaned).map_err(unfit)?;
+        let mut edits = Vec::new();
+        for (column, (name, old)) in names.iter().zip(members.iter()).enumerate() {
+            let value = new.remove(name).map_or("null", RawValue::get);
+            if value.as_bytes() != &json[old.clone()] {
+                let value = row.parse(column, value).map_err(unfit)?;
+                edits.push(Edit { name: name.to_owned(), column: Some(column), value });
+            }
+        }
+        for (name, value) in new {
+            edits.push(edit(name, serde_json::from_str(value.get()).map_err(unfit)?));
+        }
+        Ok(edits)
+    }
+}
+
+/// A word takes the place of the cell in the column `stand_in`.
+fn spell(
+    names: &Names,
+    row: &impl Row,
+    stand_in: Option<usize>,
+    json: &mut Vec<u8>,
+    members: &mut Vec<Range<usize>>,
+) -> Result<(), String> {
+    json.clear();
+    members.clear();
+    json.push(b'{');
+    for (column, key) in names.spelled.iter().enumerate() {
+        json.extend_from_slice(if column == 0 { b"" } else { b"," });
+        json.extend_from_slice(key);
+        let start = json.len();
+        match stand_in == Some(column) {
+            true => quote("text", json),
+            false => row.spell(column, json).map_err(|cause| format!("`{}` {cause}", names.names[column]))?,
+        }
+        members.push(start..json.len());
+    }
+    json.push(b'}');
+    Ok(())
+}
+
+pub use crate::cli::render::json::quote;

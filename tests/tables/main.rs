@@ -1,0 +1,17 @@
+//! Tables, and the flags for data sets. The Python tests beside these load the results in other programs.
+
+#![cfg(feature = "tables")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod columns;
+mod delimited;
+mod fill;
+mod made;
+mod reject;
+mod safety;
+mod stats;
+
+const LEAK: &str = "<think>Add.</think>4";
+const CUT_OFF: &str = "<think>Let me see whether";

@@ -103,6 +103,7 @@ fn cleaning_makes_no_formula() {
 fn what_is_ambiguous_is_named_and_not_cleaned() {
     for (row, cause) in [
         (&b"2,Six, or so"[..], "a.csv:2: the row has 3 cells, but the header has 2"),
+        (b"Six, or\nso\n3,Ten.", "a.csv:3: the row has 1 cell, but the header has 2"),
         (b"2,\"Six", "a.csv:2: a quote is never closed"),
         (b"2,\"Say \\\"six\\\".\"", "is not doubled (line 4 of the file)"),
         (b"2,Caf\xe9", "byte 0xE9 is not UTF-8; save the file as \"CSV UTF-8\""),

@@ -217,13 +217,14 @@ impl<'o> Collector<'o> {
     fn report_unknown(&mut self, input: &OpenInput) {
         let (file, name) = (&self.file, &input.source.name);
         let Some((number, line, keys)) = &file.unknown else { return };
-        let (lack, mut advice) = match (self.options.fields.is_empty(), &file.unread_field) {
+        let (lack, advice) = match (self.options.fields.is_empty(), &file.unread_field) {
             (true, None) => ("no known text field", "name it with --field".to_owned()),
             (true, Some(flag)) => ("no known text field", format!("name it, as with {flag}")),
             (false, None) => ("no string at --field", "check the path".to_owned()),
             (false, Some(flag)) => ("no string at --field", format!("try {flag}")),
         };
-        advice += &input.remark();
+        #[cfg(feature = "tables")]
+        let advice = advice + &self.table_advice(input);
         if file.known_records == 0 {
             self.any_failed = true;
             self.reporter.error(name, *line, &format!("{lack} (keys: {keys}); {advice}"));

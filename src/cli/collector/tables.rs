@@ -8,7 +8,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Collector;
+use crate::cli::args::InputFormat;
 use crate::cli::input::batch::OpenInput;
+use crate::cli::input::extension::Extension;
 use crate::cli::options::Task;
 use crate::cli::output::in_place::ReadyFile;
 use crate::cli::storage::ByteStream;
@@ -66,6 +68,25 @@ impl Collector<'_> {
             file.write_table(table, input, &mut piece)?.unwrap_or_else(|error| self.fail(error));
         }
         Ok(())
+    }
+
+    /// What else may be why an input has no known shape.
+    pub(super) fn table_advice(&self, input: &OpenInput) -> String {
+        let Some(table) = input.table.as_ref().filter(|table| table.format().is_text()) else {
+            return String::new();
+        };
+        let mut advice = String::new();
+        if table.lacks_header() {
+            advice += "; it has no header row, so its columns go by number";
+        }
+        if self.options.from == InputFormat::Auto && !matches!(input.source.extension(), Extension::Table(_))
+        {
+            advice += &format!(
+                "; it was read as a table ({}), so give --from text if it is one reply",
+                table.format()
+            );
+        }
+        advice
     }
 
     /// Forgets the copy of a table that was not read to its end.

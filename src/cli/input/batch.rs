@@ -4,8 +4,6 @@ use std::io::{self, Read};
 
 use unthink::formats::{Format, Frame};
 
-#[cfg(feature = "tables")]
-use super::extension::Extension;
 use super::sources::Source;
 use crate::cli::storage::Storage;
 #[cfg(feature = "tables")]
@@ -38,23 +36,6 @@ impl OpenInput {
             #[cfg(feature = "tables")]
             table: None,
         }
-    }
-
-    /// What else may be why it has no known shape.
-    pub fn remark(&self) -> String {
-        #[cfg(feature = "tables")]
-        if let Some(table) = &self.table {
-            let is_guess =
-                table.format().is_text() && self.source.extension() != Extension::Table(table.format());
-            let headless =
-                if table.lacks_header() { "; it has no header row, so its columns go by number" } else { "" };
-            let guess = format!(
-                "; it was read as a table ({}), so give --from text if it is one reply",
-                table.format()
-            );
-            return format!("{headless}{}", if is_guess { &guess } else { "" });
-        }
-        String::new()
     }
 }
 

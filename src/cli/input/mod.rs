@@ -7,7 +7,7 @@ pub mod batch;
 pub mod batches;
 mod binary;
 mod containers;
-mod extension;
+pub mod extension;
 pub mod format;
 pub mod gate;
 pub mod sources;

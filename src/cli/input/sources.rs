@@ -24,7 +24,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub(super) fn extension(&self) -> Extension {
+    pub fn extension(&self) -> Extension {
         self.path.as_deref().map_or(Extension::Neutral, Extension::of)
     }
 }

@@ -12,7 +12,7 @@ use crate::cli::storage;
 pub enum InPlace {
     /// This many bytes have needed no change. Nothing is written for a file that never does.
     Unchanged(u64),
-    Writing(Replacement, EncodingWriter),
+    Writing(Replacement, Box<EncodingWriter>),
     Failed(io::Error),
 }
 
@@ -43,7 +43,7 @@ impl InPlace {
         match self {
             Self::Unchanged(_) => Ok(None),
             Self::Failed(error) => Err(error),
-            Self::Writing(replacement, writer) => ReadyFile::new(replacement, writer, input).map(Some),
+            Self::Writing(replacement, writer) => ReadyFile::new(replacement, *writer, input).map(Some),
         }
     }
 }
@@ -102,7 +102,7 @@ fn start(input: &OpenInput, unchanged: u64) -> io::Result<InPlace> {
             return Err(changed_meanwhile());
         }
     }
-    Ok(InPlace::Writing(replacement, writer))
+    Ok(InPlace::Writing(replacement, Box::new(writer)))
 }
 
 fn is_same(then: &Metadata, now: &Metadata) -> bool {

@@ -7,4 +7,5 @@ pub mod reasoning_file;
 pub mod rejected_file;
 pub mod row_filter;
 pub mod signals;
+mod writeback;
 pub mod writer;

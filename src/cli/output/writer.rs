@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::atomic::{self, Replacement};
+use super::writeback::Writeback;
 use crate::cli::encoding::{Encoding, Utf16Encoder};
 use crate::cli::storage::Compression;
 
@@ -19,11 +20,12 @@ enum Backend {
 pub struct EncodingWriter {
     backend: Backend,
     utf16: Option<Utf16Encoder>,
+    writeback: Option<Writeback>,
 }
 
 impl EncodingWriter {
     pub fn stdout() -> Self {
-        Self { backend: Backend::Stdout(io::stdout()), utf16: None }
+        Self { backend: Backend::Stdout(io::stdout()), utf16: None, writeback: None }
     }
 
     /// Writes beside `path` if that can be replaced, and compresses as its name says.
@@ -33,6 +35,11 @@ impl EncodingWriter {
             false => (None, OpenOptions::new().append(true).open(path)?),
         };
         Ok((replacement, Self::new(file, Compression::of_name(path))?))
+    }
+
+    /// For a file that is likely to be large, and that will be [synced](Self::sync).
+    pub fn syncing(file: File, compression: Option<Compression>) -> io::Result<Self> {
+        Ok(Self { writeback: Some(Writeback::new(&file)?), ..Self::new(file, compression)? })
     }
 
     pub fn new(file: File, compression: Option<Compression>) -> io::Result<Self> {
@@ -47,7 +54,7 @@ impl EncodingWriter {
                 Backend::Zstd(encoder)
             }
         };
-        Ok(Self { backend, utf16: None })
+        Ok(Self { backend, utf16: None, writeback: None })
     }
 
     /// Call it before writing anything.
@@ -66,7 +73,8 @@ impl EncodingWriter {
         }
     }
 
-    pub fn sync(self) -> io::Result<()> {
+    pub fn sync(mut self) -> io::Result<()> {
+        self.writeback.as_mut().map_or(Ok(()), Writeback::wait)?;
         self.finish()?.map_or(Ok(()), |file| file.sync_all())
     }
 }
@@ -81,6 +89,7 @@ impl Write for EncodingWriter {
             Backend::Gzip(encoder) => encoder.write_all(encoded),
             Backend::Zstd(encoder) => encoder.write_all(encoded),
         }?;
+        self.writeback.as_mut().map_or(Ok(()), |writeback| writeback.wrote(encoded.len()))?;
         Ok(bytes.len())
     }
 

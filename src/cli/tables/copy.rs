@@ -100,7 +100,7 @@ impl Draft {
             return Ok(Self { sink: Sink::new(table, target, writer)?, replacement: None });
         };
         let (replacement, file) = Replacement::create(path)?;
-        let mut writer = EncodingWriter::new(file, compression)?;
+        let mut writer = EncodingWriter::syncing(file, compression)?;
         writer.set_encoding(input.storage.encoding)?;
         Ok(Self { sink: Sink::new(table, target, writer)?, replacement: Some(replacement) })
     }

@@ -125,7 +125,11 @@ fn guarded<T>(decode: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     static HOOK: std::sync::Once = std::sync::Once::new();
     HOOK.call_once(|| {
         let print = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| (!IS_GUARDED.get()).then(|| print(panic)).unwrap_or(())));
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_GUARDED.get() {
+                print(panic);
+            }
+        }));
     });
 
     let was_guarded = IS_GUARDED.replace(true);

@@ -9,7 +9,8 @@ use serde_json::Value;
 use unthink::formats::{RecordErrorKind, RecordReader, Report};
 
 use super::cells::Style;
-use super::{decode, is_blank, lines};
+use super::lines::{self, Line};
+use super::{decode, is_blank};
 use crate::cli::input::table::TableFormat;
 use crate::cli::options::Options;
 use crate::cli::storage::{self, ByteStream};
@@ -162,11 +163,17 @@ impl Layout {
     }
 
     /// Why it is not certain which cell of a row is which.
-    pub(super) fn fault(&self, raw: &[u8], cells: &ByteRecord) -> Option<String> {
+    pub(super) fn fault(&self, raw: &[u8], Line { cells, is_last, .. }: &Line) -> Option<String> {
         let width = self.fields.len();
         let Some(spans) = self.style.spans(raw, cells) else {
             return Some("a quote is never closed, or one inside a quoted cell is not doubled".to_owned());
         };
+        // Last in the file, it is a footer.
+        if cells.len() == 1 && width > 1 && !is_last {
+            return Some(format!(
+                "the row has 1 cell, but the header has {width}; a cell that holds a line break needs quotes"
+            ));
+        }
         if self.is_padded && spans.iter().any(|span| raw[span.clone()].starts_with(b" \"")) {
             return Some(
                 "a space stands before a cell's quote, so it is not certain where the cell ends".to_owned(),
@@ -199,7 +206,7 @@ fn sample_rows(sample: &[u8], style: Style) -> Vec<SampleRow> {
             let filled = || cells.iter().enumerate().filter(|(_, cell)| !cell.trim_ascii().is_empty());
             rows.push(SampleRow {
                 filled: filled().count(),
-                reach: filled().last().map_or(0, |(at, _)| at + 1),
+                reach: filled().next_back().map_or(0, |(at, _)| at + 1),
                 is_well_quoted: style.spans(&sample[range.clone()], &cells).is_some(),
                 cells: cells.clone(),
                 range,

@@ -29,6 +29,7 @@ pub(super) struct Line {
     pub line: u64,
     /// It is neither empty nor the header over again.
     pub is_row: bool,
+    pub is_last: bool,
 }
 
 impl Lines {
@@ -92,8 +93,13 @@ pub fn contents(layout: &Layout, mut source: ByteStream) -> io::Result<Contents>
 
 impl Cutter {
     fn next(&mut self) -> io::Result<(Content, usize)> {
-        let (mut lines, mut end, mut counted) = (Vec::new(), 0, 0);
-        while end < PIECE_BYTES && !self.ended {
+        let (mut lines, mut end, mut counted) = (Vec::<Line>::new(), 0, 0);
+        // A lone cell is judged by whether it is last, so it waits for what follows it.
+        let waits = |lines: &[Line]| {
+            self.layout.fields.len() > 1
+                && matches!(lines, [.., a, b] if a.cells.len() > 1 && b.cells.len() == 1)
+        };
+        while !self.ended && (end < PIECE_BYTES || waits(&lines)) {
             self.ended =
                 !self.reader.read_byte_record(&mut self.cells).map_err(|error| match error.into_kind() {
                     csv::ErrorKind::Io(error) => error,
@@ -111,7 +117,10 @@ impl Cutter {
             let is_row = !is_blank(&self.cells) && !self.layout.is_header(&self.cells);
             let mut cells = ByteRecord::with_capacity(self.cells.as_slice().len(), self.cells.len());
             cells.extend(&self.cells);
-            lines.push(Line { range, cells, line: self.line, is_row });
+            lines.push(Line { range, cells, line: self.line, is_row, is_last: false });
+        }
+        if let Some(last) = lines.iter_mut().rfind(|line| line.is_row) {
+            last.is_last = self.ended;
         }
         let recorded = &mut self.reader.get_mut().bytes;
         let rest = recorded.split_off(end);

@@ -85,7 +85,7 @@ pub fn clean(layout: &Layout, lines: &Lines, first: u64, rows: &mut Rows, target
 fn read(layout: &Layout, line: &Line, bytes: &[u8], number: u64, rows: &mut Rows) -> Fate {
     let mut fault = |cause: String| rows.error(number, format!("{cause} (line {} of the file)", line.line));
     let raw = &bytes[line.range.clone()];
-    if let Some(cause) = layout.fault(raw, &line.cells) {
+    if let Some(cause) = layout.fault(raw, line) {
         fault(cause);
         return Fate::Kept(Vec::new());
     }

@@ -176,9 +176,12 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             return visit(&Message { explanation, ..self.assemble(text, apart, TextKind::Whole, split) });
         }
         // The row's one key for reasoning cannot say which turn each part of it belongs to.
-        let is_homeless = turns.len() > 1
-            && !apart.is_empty()
-            && self.policy.is_some_and(|policy| matches!(policy.action, Action::Inline { .. }));
+        let shares_key = turns.len() > 1 && !apart.is_empty();
+        let inlining = self.policy.filter(|policy| matches!(policy.action, Action::Inline { .. }));
+        let is_homeless = shares_key && inlining.is_some();
+        // A text that starts with an opener is one reply, so the tags in all its later turns would be the model's.
+        let hides_turns = turns[0].range.start == 0
+            && inlining.is_some_and(|policy| policy.has_block_marker(&text.decoded[turns[0].range.end..]));
         let (mut cursor, mut decoder) = (text.cursor(), TextDecoder::default());
         for (index, turn) in turns.iter().enumerate() {
             let is_last = index + 1 == turns.len();
@@ -200,9 +203,30 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
                 message.verdict =
                     self.policy.map(|_| if is_the_templates { Verdict::Unchanged } else { Verdict::NoPlace });
                 visit(&message);
+            } else if index == 0 && hides_turns && subject.would_clean(&message)
+                || is_last && shares_key && subject.is_cut_by_key(&message)
+            {
+                message.verdict = Some(Verdict::Ambiguous);
+                visit(&message);
             } else {
                 subject.finish(message, cleaner, visit);
             }
+        }
+    }
+
+    fn would_clean(self, turn: &Message) -> bool {
+        self.policy.is_some_and(|policy| {
+            turn.strategy() != Strategy::None
+                && (turn.facts.is_earlier || !self.options.keep_last)
+                && policy.objection(turn).is_none()
+        })
+    }
+
+    /// Whether cleaning would cut `turn` only because of the row's reasoning, which may be another turn's.
+    fn is_cut_by_key(self, turn: &Message) -> bool {
+        self.would_clean(turn) && {
+            let alone = self.message(turn.text, Vec::new(), TextKind::Turn);
+            !self.would_clean(&alone) || alone.content() != turn.content()
         }
     }
 

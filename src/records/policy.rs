@@ -3,11 +3,12 @@
 use super::error::{RecordError, RecordErrorKind};
 use super::message::{Message, TextKind};
 use super::options::RecordOptions;
+use super::turns;
 use super::verdict::Verdict;
 use crate::providers::Destination;
 use crate::rules::Spelling;
 use crate::splitter::{Scope, Situation};
-use crate::{Boundary, Split, Splitter, Strategy, Unclosed};
+use crate::{Boundary, SpanKind, Split, Splitter, Strategy, Unclosed};
 
 const DEFAULT_MIN_CONFIDENCE: u8 = 80;
 
@@ -103,15 +104,48 @@ impl Policy<'_> {
 
     /// Whether a second run would change the answer, which it must not.
     fn would_cut(self, message: &Message) -> bool {
-        let (content, facts) = (message.content(), message.facts);
+        let content = message.content();
+        self.applied_split(&content, message).is_some()
+            || message.facts.is_flat && self.has_marked_turn(&content)
+            || framed_answer(message).is_some_and(|kept| {
+                self.applied_split(&kept, message).is_some_and(|split| !split.reasoning().is_empty())
+            })
+    }
+
+    /// The split that cleaning would act on, if `text` were all that was left of `message`.
+    fn applied_split<'t>(self, text: &'t str, message: &Message) -> Option<Split<'t>>
+    where
+        Self: 't,
+    {
+        let facts = message.facts;
         let needed = if self.options.min_probability.is_some() { 0 } else { self.threshold() };
         let situation =
             Situation { scope: Scope::Leftover(needed), cut_off: facts.hit_token_limit || facts.calls_tool };
-        let (split, _) = self.options.splitter.split_in(&content, situation, false);
+        let (split, _) = self.options.splitter.split_in(text, situation, false);
         let is_endless =
             split.boundary() == Some(Boundary::None) && split.dialect().is_some() && !facts.calls_tool;
-        split.strategy() != Strategy::None && self.doubt(&split, is_endless).is_none()
+        (split.strategy() != Strategy::None && self.doubt(&split, is_endless).is_none()).then_some(split)
     }
+
+    /// With the block before it gone, an answer may read as a conversation, which is cut turn by turn.
+    fn has_marked_turn(self, text: &str) -> bool {
+        let turns = turns::find(text, &self.options.splitter.rules).unwrap_or_default();
+        turns.into_iter().any(|turn| self.has_block_marker(&text[turn.range]))
+    }
+
+    pub fn has_block_marker(self, text: &str) -> bool {
+        let rules = &self.options.splitter.rules;
+        let mut roles = rules.scan(text.as_bytes()).into_iter().map(|token| rules.roles[token.marker]);
+        roles.any(|role| role.opens.is_some() || role.closes.is_some())
+    }
+}
+
+/// A turn keeps the tokens around its answer. This is the answer with them, if it has any.
+fn framed_answer(message: &Message) -> Option<String> {
+    let spans = message.split.spans();
+    let kept = spans.iter().filter(|span| span.frames_answer || span.kind == SpanKind::Content);
+    (message.kind == TextKind::Turn && spans.iter().any(|span| span.frames_answer))
+        .then(|| kept.map(|span| &message.text.decoded[span.range.clone()]).collect())
 }
 
 /// Whether there is reasoning or an empty block of it, and not only a wrapper around the answer.

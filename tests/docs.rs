@@ -18,26 +18,31 @@ fn the_man_page_and_completions_are_current() {
 }
 
 /// In a `console` block, each `$` line is a command and the lines after it are all that it prints.
+/// Its status must be 0, unless the next command is `echo $?`, which shows it.
 #[cfg(unix)]
 #[test]
-fn console_examples_print_what_they_show() {
+fn console_examples_print_and_exit_as_they_show() {
     let docs = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let directory = std::path::Path::new(common::BINARY).parent().unwrap();
     let search_path = format!("{}:{}", directory.display(), std::env::var("PATH").unwrap());
     let mut count = 0;
-    for page in docs.chain([project("README.md")]) {
+    for page in pages.chain([project("README.md")]) {
         let text = std::fs::read_to_string(&page).unwrap();
         for block in text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap()) {
-            for example in block.split("\n$ ").skip(1) {
-                let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-                let mut shell = assert_cmd::Command::new("sh");
-                shell
+            let examples = block.split("\n$ ").skip(1);
+            let mut examples = examples.map(|lines| lines.split_once('\n').unwrap_or((lines, ""))).peekable();
+            while let Some((command, shown)) = examples.next() {
+                let stated = examples.next_if(|&(next, _)| next == "echo $?");
+                let status = stated.map_or(0, |(_, status)| status.trim().parse().unwrap());
+                let run = assert_cmd::Command::new("sh")
                     .args(["-c", &format!("exec 2>&1; {command}")])
                     .current_dir(project(""))
-                    .env("PATH", &search_path);
+                    .env("PATH", &search_path)
+                    .assert();
                 assert_eq!(
-                    stdout(&shell.assert()).trim_end(),
-                    shown.trim_end(),
+                    (stdout(&run).trim_end(), run.get_output().status.code()),
+                    (shown.trim_end(), Some(status)),
                     "{}: {command}",
                     page.display()
                 );

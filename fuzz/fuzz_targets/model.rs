@@ -4,4 +4,4 @@
 #[path = "../../tests/invariants/mod.rs"]
 mod invariants;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| invariants::model(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| invariants::settings::model(bytes));

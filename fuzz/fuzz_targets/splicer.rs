@@ -4,4 +4,4 @@
 #[path = "../../tests/invariants/mod.rs"]
 mod invariants;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| invariants::splicer(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| invariants::records::splicer(bytes));

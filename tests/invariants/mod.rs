@@ -1,7 +1,9 @@
 //! What must hold for any input. The property tests and the fuzzers both call these.
 
-use unthink::formats::{Destination, Format, Framer, RecordErrorKind, RecordOptions, RecordReader, Report};
-use unthink::{Model, SpanKind, Splitter, Strategy, StreamClassifier, Unclosed};
+pub mod records;
+pub mod settings;
+
+use unthink::{SpanKind, Splitter, Strategy, StreamClassifier, Unclosed};
 
 /// Each variant of the options, chosen by the input so that a fuzzer reaches them all.
 fn splitter(choice: usize) -> Splitter {
@@ -13,11 +15,19 @@ fn splitter(choice: usize) -> Splitter {
     }
 }
 
-/// The spans cover every byte once, and explaining changes nothing.
+/// Whether `part` is `whole` with some of it left out.
+fn is_within(part: &[u8], whole: &[u8]) -> bool {
+    let mut rest = whole.iter();
+    part.iter().all(|byte| rest.any(|other| other == byte))
+}
+
 pub fn cascade(bytes: &[u8]) {
-    let text = String::from_utf8_lossy(bytes);
-    let splitter = splitter(bytes.len());
-    let split = splitter.split(&text);
+    splits_soundly(&splitter(bytes.len()), &String::from_utf8_lossy(bytes));
+}
+
+/// The spans cover every byte once, and explaining changes nothing.
+fn splits_soundly(splitter: &Splitter, text: &str) {
+    let split = splitter.split(text);
 
     let mut end = 0;
     for span in split.spans() {
@@ -32,10 +42,11 @@ pub fn cascade(bytes: &[u8]) {
     }
     assert_eq!(end, text.len());
     if split.strategy() == Strategy::None {
-        assert_eq!((&*split.reasoning(), &*split.content(), split.confidence()), ("", &*text, 0));
+        assert_eq!((&*split.reasoning(), &*split.content(), split.confidence()), ("", text, 0));
     }
+    assert!(split.confidence() <= 100 && split.probability().is_none_or(|probability| probability <= 1.0));
 
-    let (explained, explanation) = splitter.explain(&text);
+    let (explained, explanation) = splitter.explain(text);
     assert_eq!(explained, split);
     for note in explanation.markers.iter().chain(explanation.steps.iter().flat_map(|step| &step.notes)) {
         assert!(note.span.clone().is_none_or(|span| text.get(span).is_some()), "{note:?}");
@@ -54,113 +65,28 @@ pub fn streamed(mut classifier: StreamClassifier, text: &str, size: usize) -> (S
     (reasoning + due.reasoning, content + due.content)
 }
 
-/// However a text is cut the output is the same, and a text with no marker passes whole.
+/// A text with no marker passes whole, unless it is said to start inside a block.
 pub fn classifier(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let splitter = splitter(bytes.len());
+    streams_soundly(&splitter(bytes.len()), &text);
+
+    let splitter = Splitter::default();
+    if splitter.explain(&text).1.markers.is_empty() {
+        for eager in [false, true] {
+            let sides = streamed(StreamClassifier::new(&splitter).eager(eager), &text, 3);
+            assert_eq!(sides, (String::new(), text.to_string()), "eager: {eager}");
+        }
+    }
+}
+
+/// However a text is cut the output is the same, and the answer has nothing that the text does not.
+fn streams_soundly(splitter: &Splitter, text: &str) {
     for eager in [false, true] {
-        let classifier = || StreamClassifier::new(&splitter).eager(eager).max_lead(usize::MAX);
-        let whole = streamed(classifier(), &text, usize::MAX);
+        let classifier = || StreamClassifier::new(splitter).eager(eager).max_lead(usize::MAX);
+        let whole = streamed(classifier(), text, usize::MAX);
         for size in [1, 2, 7] {
-            assert_eq!(streamed(classifier(), &text, size), whole, "in pieces of {size}, eager: {eager}");
+            assert_eq!(streamed(classifier(), text, size), whole, "in pieces of {size}, eager: {eager}");
         }
-        if !bytes.len().is_multiple_of(8) && text.starts_with(['x', '0']) {
-            assert_eq!(whole, (String::new(), text.to_string()));
-        }
-    }
-}
-
-pub fn destinations() -> [Destination; 3] {
-    [Destination::OwnPlace, Destination::Nowhere, Destination::Inline("think".to_owned())]
-}
-
-/// What came of reading some records.
-#[derive(Debug, Default, PartialEq)]
-pub struct Records {
-    /// Each message's reasoning and content.
-    pub messages: Vec<(String, String)>,
-    pub cleaned: Vec<u8>,
-    /// A check would pass: nothing would change, and nothing was unread or refused.
-    pub is_clean: bool,
-    pub has_broken_json: bool,
-}
-
-/// Reads `bytes` as they arrive in pieces of `size`.
-pub fn read(bytes: &[u8], size: usize, format: Format, options: &RecordOptions) -> Records {
-    let (mut reader, mut framer) = (RecordReader::new(options).unwrap(), Framer::new(format, options));
-    let (mut records, mut buffer) = (Records { is_clean: true, ..Records::default() }, Vec::new());
-
-    for chunk in bytes.chunks(size).chain([&[][..]]) {
-        buffer.extend(chunk);
-        let mut frames = Vec::new();
-        let done = framer.frame(&buffer, chunk.is_empty(), &mut frames);
-        let changed =
-            reader.read_frames(&buffer[..done], &frames, &mut records.cleaned, |report| match report {
-                Report::Message(message) => {
-                    let (mut reasoning, mut content) = (Vec::new(), Vec::new());
-                    message.write_reasoning_json(&mut reasoning);
-                    message.write_content_json(&mut content);
-                    let sides =
-                        [reasoning, content].map(|json| serde_json::from_slice::<String>(&json).unwrap());
-                    assert_eq!(sides, [message.reasoning(), message.content()]);
-                    records.messages.push(sides.into());
-                    records.is_clean &= message.verdict().is_none_or(|verdict| verdict.was_clean());
-                }
-                Report::Error(error) => {
-                    records.has_broken_json |= matches!(error.kind, RecordErrorKind::Syntax { .. });
-                    records.is_clean = false;
-                }
-                _ => records.is_clean = false,
-            });
-        if !changed {
-            records.cleaned.extend(&buffer[..done]);
-        }
-        buffer.drain(..done);
-    }
-    assert!(buffer.is_empty(), "the framer left bytes behind");
-    records
-}
-
-/// Reading changes no byte; cleaning keeps JSON valid, and a second run changes nothing.
-pub fn splicer(bytes: &[u8]) {
-    let options = RecordOptions::new(&Splitter::default());
-    // Explaining decodes all of each text, where a plain run skips most.
-    let whole = read(bytes, usize::MAX, Format::Json, &options.clone().explain(true));
-    assert_eq!(whole.cleaned, bytes);
-    assert_eq!(read(bytes, 3, Format::Json, &options), whole, "in pieces, and with little decoded");
-
-    let is_json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).is_ok();
-    assert!(!whole.has_broken_json || !is_json(bytes));
-    for destination in destinations() {
-        let options = options.clone().clean(destination.clone());
-        let once = read(bytes, usize::MAX, Format::Json, &options).cleaned;
-        let twice = read(&once, 7, Format::Json, &options);
-        let (first, second) = (once.escape_ascii(), twice.cleaned.escape_ascii());
-        assert!(once == twice.cleaned, "{destination:?}:\n{first}\n{second}");
-        assert_eq!(twice.has_broken_json, whole.has_broken_json, "{destination:?}: {first}");
-        assert!(is_json(&once) || !is_json(bytes), "{destination:?}: {first}");
-    }
-}
-
-/// A file is refused or usable. `bytes` overwrite the built-in model, so that they get past its header.
-pub fn model(bytes: &[u8]) {
-    assert!(Model::from_bytes(bytes).is_err() || bytes.len() > 64);
-
-    let mut file = Model::builtin().as_bytes().to_vec();
-    for patch in bytes.as_chunks::<7>().0 {
-        let [a, b, c, value @ ..] = *patch;
-        let at = u32::from_le_bytes([a, b, c, 0]) as usize % (file.len() - 8);
-        file[at..at + 4].copy_from_slice(&value);
-    }
-    let checksum = crc32fast::hash(&file[16..]);
-    file[12..16].copy_from_slice(&checksum.to_le_bytes());
-    if let Ok(model) = Model::from_bytes(&file) {
-        let splitter = Splitter::default().model(model);
-        for text in [
-            "<think>The user wants tea.\nI should say so.Tea.\n\nIt is ready.",
-            "Okay, the user asks.\n\n好的。",
-        ] {
-            assert_eq!(splitter.explain(text).0, splitter.split(text));
-        }
+        assert!(is_within(whole.1.as_bytes(), text.as_bytes()), "{whole:?}, eager: {eager}");
     }
 }

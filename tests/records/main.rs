@@ -6,6 +6,8 @@ mod invariants;
 mod safety;
 
 use generators::shapes;
+use invariants::records::{read, reply, splicer};
+use invariants::settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -109,12 +111,11 @@ fn fill(shape: &str, text: &str) -> Vec<u8> {
 }
 
 fn messages(records: &[u8]) -> Vec<(String, String)> {
-    invariants::read(records, usize::MAX, Format::Json, &RecordOptions::new(&Splitter::default())).messages
+    read(records, usize::MAX, Format::Json, &RecordOptions::new(&Splitter::default())).messages
 }
 
 fn clean(records: &[u8], destination: Destination) -> Vec<u8> {
-    invariants::read(records, 11, Format::Json, &RecordOptions::new(&Splitter::default()).clean(destination))
-        .cleaned
+    read(records, 11, Format::Json, &RecordOptions::new(&Splitter::default()).clean(destination)).cleaned
 }
 
 proptest! {
@@ -146,13 +147,18 @@ proptest! {
 
     #[test]
     fn cleaning_is_idempotent(shape in shapes(), text in joined(FRAGMENTS, 10)) {
-        invariants::splicer(&fill(&shape, &text));
+        splicer(&fill(&shape, &text));
+    }
+
+    #[test]
+    fn any_reply_is_cleaned_soundly(text in joined(FRAGMENTS, 10)) {
+        reply(text.as_bytes());
     }
 
     #[test]
     fn move_then_inline_keeps_reasoning_and_content(shape in shapes(), reasoning in prose(), content in prose()) {
         let original = fill(&shape, &format!("<think>\n{reasoning}\n</think>\n\n{content}"));
-        invariants::splicer(&original);
+        splicer(&original);
         let before = messages(&original);
         prop_assert!(before.iter().any(|(found, answer)| found.ends_with(&reasoning) && *answer == content));
 
@@ -177,14 +183,24 @@ proptest! {
         let mut damaged = fill(&format!("{shape}\n{shape}"), "<think>a</think>b");
         let at = at.index(damaged.len());
         damaged[at] = byte;
-        invariants::splicer(&damaged);
+        splicer(&damaged);
     }
 }
 
 #[test]
 fn a_patched_model_is_refused_or_usable() {
-    for seed in 0..6u8 {
-        invariants::model(&[seed * 4, 0, seed, 0xff, 0xff, 0x80, 0x7f]);
+    for choice in [0, 1, 0x80, 0x81] {
+        for (place, region) in [(0, 0), (16, 0), (20, 0), (0, 3), (7, 0x90), (9, 0xd0)] {
+            settings::model(&[choice, place, 0, region, 0xff, 0xff, 0x80, 0x7f]);
+        }
+    }
+}
+
+#[test]
+fn a_cut_config_is_refused_or_usable() {
+    let source = include_bytes!("../../fixtures/releases/6be156d/own.toml");
+    for end in (0..source.len()).rev().step_by(23) {
+        settings::config(&[&source[..end], b"\0[[plan]]Add.[[/plan]]4"].concat());
     }
 }
 
@@ -193,7 +209,7 @@ fn what_the_fuzzers_found_stays_mended() {
     let mut count = 0;
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/fuzz")).unwrap() {
         let bytes = std::fs::read(entry.unwrap().path()).unwrap();
-        for check in [invariants::cascade, invariants::classifier, invariants::splicer] {
+        for check in [invariants::cascade, invariants::classifier, splicer, reply, settings::config] {
             check(&bytes);
         }
         count += 1;

@@ -7,7 +7,7 @@ use unthink::Splitter;
 use unthink::formats::{Destination, Format, RecordOptions};
 
 use crate::generators::{ANSWER, PROMPT, THOUGHT, conversations, fill, marked_replies, replies, shapes};
-use crate::invariants::{Records, destinations, read};
+use crate::invariants::records::{Records, destinations, read};
 
 fn clean(input: &[u8], format: Format, destination: Destination) -> Records {
     read(input, 13, format, &RecordOptions::new(&Splitter::default()).clean(destination))

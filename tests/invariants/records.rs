@@ -1,0 +1,126 @@
+//! What must hold for records, templates and transcripts.
+
+use serde_json::json;
+use unthink::Splitter;
+use unthink::formats::{Destination, Format, Framer, RecordErrorKind, RecordOptions, RecordReader, Report};
+
+use super::is_within;
+
+pub fn destinations() -> [Destination; 3] {
+    [Destination::OwnPlace, Destination::Nowhere, Destination::Inline("think".to_owned())]
+}
+
+/// What came of reading some records.
+#[derive(Debug, Default, PartialEq)]
+pub struct Records {
+    /// Each message's reasoning and content.
+    pub messages: Vec<(String, String)>,
+    pub cleaned: Vec<u8>,
+    /// A check would pass: nothing would change, and nothing was unread or refused.
+    pub is_clean: bool,
+    pub has_broken_json: bool,
+}
+
+/// Reads `bytes` as they arrive in pieces of `size`.
+pub fn read(bytes: &[u8], size: usize, format: Format, options: &RecordOptions) -> Records {
+    let (mut reader, mut framer) = (RecordReader::new(options).unwrap(), Framer::new(format, options));
+    let (mut records, mut buffer) = (Records { is_clean: true, ..Records::default() }, Vec::new());
+
+    for chunk in bytes.chunks(size).chain([&[][..]]) {
+        buffer.extend(chunk);
+        let mut frames = Vec::new();
+        let done = framer.frame(&buffer, chunk.is_empty(), &mut frames);
+        let changed =
+            reader.read_frames(&buffer[..done], &frames, &mut records.cleaned, |report| match report {
+                Report::Message(message) => {
+                    let (mut reasoning, mut content) = (Vec::new(), Vec::new());
+                    message.write_reasoning_json(&mut reasoning);
+                    message.write_content_json(&mut content);
+                    let sides =
+                        [reasoning, content].map(|json| serde_json::from_slice::<String>(&json).unwrap());
+                    assert_eq!(sides, [message.reasoning(), message.content()]);
+                    records.messages.push(sides.into());
+                    records.is_clean &= message.verdict().is_none_or(|verdict| verdict.was_clean());
+                }
+                Report::Error(error) => {
+                    records.has_broken_json |= matches!(error.kind, RecordErrorKind::Syntax { .. });
+                    records.is_clean = false;
+                }
+                _ => records.is_clean = false,
+            });
+        if !changed {
+            records.cleaned.extend(&buffer[..done]);
+        }
+        buffer.drain(..done);
+    }
+    assert!(buffer.is_empty(), "the framer left bytes behind");
+    records
+}
+
+/// Reading changes no byte; cleaning keeps JSON valid, and a second run changes nothing.
+pub fn splicer(bytes: &[u8]) {
+    let options = RecordOptions::new(&Splitter::default());
+    // Explaining decodes all of each text, where a plain run skips most.
+    let whole = read(bytes, usize::MAX, Format::Json, &options.clone().explain(true));
+    assert_eq!(whole.cleaned, bytes);
+    assert_eq!(read(bytes, 3, Format::Json, &options), whole, "in pieces, and with little decoded");
+
+    let is_json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).is_ok();
+    assert!(!whole.has_broken_json || !is_json(bytes));
+    for destination in destinations() {
+        let options = options.clone().clean(destination.clone());
+        let once = read(bytes, usize::MAX, Format::Json, &options).cleaned;
+        let twice = read(&once, 7, Format::Json, &options);
+        let (first, second) = (once.escape_ascii(), twice.cleaned.escape_ascii());
+        // A grader's note cannot be told from reasoning once the block that it differed from is dropped.
+        let only_drops_note = || {
+            let answers = |cleaned| read(cleaned, usize::MAX, Format::Json, &options).messages.into_iter();
+            destination == Destination::Nowhere
+                && first.to_string().to_ascii_lowercase().contains(r#"\"reasoning\""#)
+                && answers(&once).map(|sides| sides.1).eq(answers(&twice.cleaned).map(|sides| sides.1))
+        };
+        assert!(once == twice.cleaned || only_drops_note(), "{destination:?}:\n{first}\n{second}");
+        assert_eq!(twice.has_broken_json, whole.has_broken_json, "{destination:?}: {first}");
+        assert!(is_json(&once) || !is_json(bytes), "{destination:?}: {first}");
+    }
+}
+
+/// `bytes` are a text, perhaps a template or a transcript, read by itself and then as the reply in a record.
+pub fn reply(bytes: &[u8]) {
+    conversation(bytes);
+
+    let shapes: Vec<_> = include_str!("../../fixtures/shapes.jsonl").lines().collect();
+    let (shape, variant) = (shapes[bytes.len() % shapes.len()], bytes.len() / shapes.len());
+    let prompt = r#""Why <think>caf\u00e9</think>?\n</think>\nIt is in my log.""#;
+    let text = json!(String::from_utf8_lossy(bytes)).to_string();
+    let record = shape.replace("\"PROMPT\"", prompt).replace("\"TEXT\"", &text);
+    splicer(record.as_bytes());
+
+    let options = RecordOptions::new(&Splitter::default()).keep_last(variant % 2 == 1);
+    let others = [Destination::Key("notes".to_owned()), Destination::Inline("harmony".to_owned())];
+    for destination in destinations().into_iter().chain(others) {
+        let cleaned = read(record.as_bytes(), usize::MAX, Format::Json, &options.clone().clean(destination));
+        let cleaned = String::from_utf8(cleaned.cleaned).unwrap();
+        assert_eq!(cleaned.matches(prompt).count(), record.matches(prompt).count(), "{cleaned}");
+        let mut values = serde_json::Deserializer::from_str(&cleaned).into_iter::<serde_json::Value>();
+        assert!(values.all(|value| value.is_ok()), "{cleaned}");
+    }
+}
+
+/// Each answer is taken from the text, dropping only removes bytes, and a second run changes nothing.
+fn conversation(bytes: &[u8]) {
+    let options = RecordOptions::new(&Splitter::default());
+    for joins in [false, true] {
+        let messages = read(bytes, usize::MAX, Format::Text, &options.clone().join_turns(joins)).messages;
+        assert!(!joins || messages.len() == 1, "{messages:?}");
+        let answers: String = messages.iter().map(|(_, content)| content.as_str()).collect();
+        assert!(is_within(answers.as_bytes(), String::from_utf8_lossy(bytes).as_bytes()), "{messages:?}");
+    }
+    for destination in [Destination::Nowhere, Destination::Inline("think".to_owned())] {
+        let options = options.clone().clean(destination.clone());
+        let once = read(bytes, usize::MAX, Format::Text, &options).cleaned;
+        let twice = read(&once, 7, Format::Text, &options).cleaned;
+        assert!(once == twice, "{destination:?}:\n{}\n{}", once.escape_ascii(), twice.escape_ascii());
+        assert!(destination != Destination::Nowhere || is_within(&once, bytes), "{}", once.escape_ascii());
+    }
+}

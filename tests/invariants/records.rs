@@ -46,7 +46,8 @@ pub fn read(bytes: &[u8], size: usize, format: Format, options: &RecordOptions) 
                     records.has_broken_json |= matches!(error.kind, RecordErrorKind::Syntax { .. });
                     records.is_clean = false;
                 }
-                _ => records.is_clean = false,
+                Report::Unread(_) => records.is_clean = false,
+                _ => {}
             });
         if !changed {
             records.cleaned.extend(&buffer[..done]);

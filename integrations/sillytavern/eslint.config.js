@@ -1,0 +1,1 @@
+export { default } from "../../bindings/js/eslint.config.js";

@@ -59,7 +59,10 @@ export function unthinkMiddleware(options: MiddlewareOptions = {}): Middleware {
 
     async wrapStream({ doStream }) {
       const result = await doStream();
-      return { ...result, stream: result.stream.pipeThrough(cleanParts(detector.wire_stream(streamOptions))) };
+      return {
+        ...result,
+        stream: result.stream.pipeThrough(cleanParts(detector.wire_stream(streamOptions))),
+      };
     },
   };
 }
@@ -79,7 +82,8 @@ function cleanParts(stream: WireStream): TransformStream<Part, Part> {
     if (part.type.startsWith("text-") && part.providerMetadata) metadata.set(part.id, part.providerMetadata);
     if (BLOCK_PART.test(part.type)) return part;
     waiting.set(++count, part);
-    if (part.type === "finish") return { type: "finish", finishReason: name(part.finishReason), standIn: count };
+    if (part.type === "finish")
+      return { type: "finish", finishReason: name(part.finishReason), standIn: count };
     const callsTool = part.type === "tool-call" || part.type === "tool-input-start";
     return { type: callsTool ? "tool-input-start" : "data-other", standIn: count };
   }

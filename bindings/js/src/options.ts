@@ -171,7 +171,9 @@ export function checkTogether(options: DetectionOptions & ModeOptions & StreamOp
     throw new TypeError('`to` names the dialect of an inline block, so it needs `mode: "inline"`');
   }
   if (options.eager && options.unclosed === "content") {
-    throw new TypeError('`eager` gives a block as reasoning at once, so it cannot go with `unclosed: "content"`');
+    throw new TypeError(
+      '`eager` gives a block as reasoning at once, so it cannot go with `unclosed: "content"`',
+    );
   }
 }
 

@@ -48,8 +48,14 @@ test("an explanation lists a bounded number of spans", () => {
 
 test("lone surrogates are ordinary input", () => {
   assert.equal(split("<think>a</think>b\udc00").content, "b\ufffd");
-  assert.deepEqual(clean(reply("<think>\ud800</think>\udc00")), reply("\udc00", { reasoning_content: "\ud800" }));
-  assert.equal(JSON.parse(clean('{"role":"assistant","content":"<think>a</think>\ud800"}')).content, "\ud800");
+  assert.deepEqual(
+    clean(reply("<think>\ud800</think>\udc00")),
+    reply("\udc00", { reasoning_content: "\ud800" }),
+  );
+  assert.equal(
+    JSON.parse(clean('{"role":"assistant","content":"<think>a</think>\ud800"}')).content,
+    "\ud800",
+  );
   const stream = new Stream();
   assert.equal(joined([stream.feed("a\ud800"), stream.finish()]).content, "a\ufffd");
 });
@@ -92,7 +98,9 @@ test("JSON text keeps its spelling, and a large id stays exact", () => {
 });
 
 test("the configs and the model of every release load", () => {
-  const files = readdirSync("fixtures/releases", { recursive: true }).map((name) => `fixtures/releases/${name}`);
+  const files = readdirSync("fixtures/releases", { recursive: true }).map(
+    (name) => `fixtures/releases/${name}`,
+  );
   const config = files.filter((name) => name.endsWith(".toml")).map((name) => readFileSync(name, "utf8"));
   const models = files.filter((name) => name.endsWith(".model")).map((name) => readFileSync(name));
   assert.ok(config.length > 0 && models.length > 0);

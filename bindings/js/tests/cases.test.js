@@ -9,7 +9,12 @@ import { clean, split, splitRecord, Stream } from "unthink";
 import { cleanBody, joined } from "./support.js";
 
 const LISTS = { "--open": "open", "--close": "close", "--field": "field" };
-const NAMES = { "--unclosed": "unclosed", "--to": "to", "--reasoning-key": "reasoningKey", "--protocol": "protocol" };
+const NAMES = {
+  "--unclosed": "unclosed",
+  "--to": "to",
+  "--reasoning-key": "reasoningKey",
+  "--protocol": "protocol",
+};
 const NUMBERS = {
   "--min-confidence": "minConfidence",
   "--min-probability": "minProbability",
@@ -21,7 +26,7 @@ const SWITCHES = { "--eager": "eager", "--keep-last": "keepLast", "--stream": "s
 /** Gives nothing if a flag is about files or printing. */
 function toOptions(args) {
   const options = {};
-  for (const rest = [...args]; rest.length > 0; ) {
+  for (const rest = [...args]; rest.length > 0;) {
     const [flag, value] = rest.shift().split("=");
     if (flag in LISTS) (options[LISTS[flag]] ??= []).push(rest.shift());
     else if (flag in NAMES) options[NAMES[flag]] = rest.shift();
@@ -89,7 +94,10 @@ function values(json) {
   try {
     return [JSON.parse(json)];
   } catch {
-    return json.trim().split("\n").map((line) => JSON.parse(line));
+    return json
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   }
 }
 
@@ -102,7 +110,9 @@ for (const file of readdirSync("fixtures/cases")) {
       const call = callFor(example);
       if (!call) continue;
       count += 1;
-      const outcome = await Promise.resolve().then(call).catch((error) => ({ error }));
+      const outcome = await Promise.resolve()
+        .then(call)
+        .catch((error) => ({ error }));
       try {
         check(example, outcome);
       } catch (error) {

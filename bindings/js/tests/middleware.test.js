@@ -35,11 +35,18 @@ for (const [name, specificationVersion] of [
       doGenerate: async () => ({ content: parts, warnings: [], ...end }),
       doStream: async () => ({ stream: ReadableStream.from([...parts, { type: "finish", ...end }]) }),
     };
-    return { model: wrapLanguageModel({ model, middleware: unthinkMiddleware(options) }), prompt: "Hi", tools };
+    return {
+      model: wrapLanguageModel({ model, middleware: unthinkMiddleware(options) }),
+      prompt: "Hi",
+      tools,
+    };
   };
   const streamed = async (parts, options) => {
     const result = streamText(call(parts, options));
-    assert.deepEqual((await collect(result.fullStream)).filter(({ type }) => type === "error"), []);
+    assert.deepEqual(
+      (await collect(result.fullStream)).filter(({ type }) => type === "error"),
+      [],
+    );
     return result.content;
   };
   const whole = async (parts, options) => (await generateText(call(parts, options))).content;
@@ -47,9 +54,33 @@ for (const [name, specificationVersion] of [
 
   describe(`the middleware in ${name}`, () => {
     for (const [title, text, options, want] of [
-      ["both tags", "<think>🙂 Add.</think>\n\n🙂 4", {}, [["reasoning", "🙂 Add."], ["text", "🙂 4"]]],
-      ["another dialect", "[THINK]Add.[/THINK]4", { eager: true }, [["reasoning", "Add."], ["text", "4"]]],
-      ["no opener", "Add.</think>4", { prefilled: true }, [["reasoning", "Add."], ["text", "4"]]],
+      [
+        "both tags",
+        "<think>🙂 Add.</think>\n\n🙂 4",
+        {},
+        [
+          ["reasoning", "🙂 Add."],
+          ["text", "🙂 4"],
+        ],
+      ],
+      [
+        "another dialect",
+        "[THINK]Add.[/THINK]4",
+        { eager: true },
+        [
+          ["reasoning", "Add."],
+          ["text", "4"],
+        ],
+      ],
+      [
+        "no opener",
+        "Add.</think>4",
+        { prefilled: true },
+        [
+          ["reasoning", "Add."],
+          ["text", "4"],
+        ],
+      ],
       ["a mention", "Strip `<think>` first.", {}, [["text", "Strip `<think>` first."]]],
     ]) {
       test(title, async () => {
@@ -62,7 +93,10 @@ for (const [name, specificationVersion] of [
       const parts = [{ type: "text", text: `<think>${THOUGHT}\n\n${ANSWER}` }];
       assert.deepEqual(brief(await whole(parts)), brief(parts));
       assert.deepEqual(brief(await whole(parts, { minProbability: 0.5, reason: "length" })), brief(parts));
-      const want = [["reasoning", THOUGHT], ["text", ANSWER]];
+      const want = [
+        ["reasoning", THOUGHT],
+        ["text", ANSWER],
+      ];
       assert.deepEqual(brief(await whole(parts, { minProbability: 0.5 })), want);
     });
 
@@ -76,7 +110,10 @@ for (const [name, specificationVersion] of [
 
     test("reasoning that is already apart stays, and the text is the answer", async () => {
       const parts = [...block("reasoning", "Add."), ...block("text", "It is 4.")];
-      const want = [["reasoning", "Add."], ["text", "It is 4."]];
+      const want = [
+        ["reasoning", "Add."],
+        ["text", "It is 4."],
+      ];
       assert.deepEqual(brief(await streamed(parts, { prefilled: true })), want);
     });
 

@@ -60,7 +60,12 @@ export interface Context {
   } | null;
   POPUP_TYPE: Record<"TEXT" | "CONFIRM", number>;
   POPUP_RESULT: Record<"AFFIRMATIVE", number>;
-  callGenericPopup(content: HTMLElement, type: number, input: string, options: PopupOptions): Promise<unknown>;
+  callGenericPopup(
+    content: HTMLElement,
+    type: number,
+    input: string,
+    options: PopupOptions,
+  ): Promise<unknown>;
   canPerformToolCalls(type: string): boolean;
   saveChat(): Promise<void>;
   saveSettingsDebounced(): void;

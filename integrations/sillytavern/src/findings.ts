@@ -22,8 +22,8 @@ export interface Finding {
 }
 
 const TAGGED: Strategy[] = ["perfect_match", "missing_prefix", "partial_suffix", "missing_suffix"];
-/** It is saved with the chat, so it is kept short. */
-const MAX_EVIDENCE = 6;
+/** Of each kind. They are saved with the chat, so they are kept few. */
+const MAX_NOTES = 4;
 
 /** The split of a reply, however unsure, unless the library would leave the reply alone. */
 export function find(reply: Reply): Finding | undefined {
@@ -73,11 +73,11 @@ export function isSureEnough({ why }: Finding): boolean {
 
 function toWhy({ strategy, boundary, confidence, probability, explain }: MessageResult): Why {
   const step = explain?.steps.find((step) => step.strategy === strategy);
-  const notes = [...(explain?.markers ?? []), ...(step?.notes ?? [])];
+  const notes = [...(explain?.markers.slice(0, MAX_NOTES) ?? []), ...(step?.notes.slice(-MAX_NOTES) ?? [])];
   const evidence = [
     ...(step ? [step.reason] : []),
     ...notes.map(({ text, note }) => (text ? `“${text}”: ${note}` : note)),
-  ].slice(0, MAX_EVIDENCE);
+  ];
   if (TAGGED.includes(strategy) && (boundary === "closer" || boundary === "marker")) {
     return { strategy, evidence };
   }

@@ -80,7 +80,10 @@ export function applySplit(reply: Reply, { text, reasoning, why }: Finding): Rep
 }
 
 /** The original, with the answer as it is now. There is none if that would lose a later change. */
-export function originalWithEdits(reply: Reply, { original, reasoning, answer }: SplitNote): Reply | undefined {
+export function originalWithEdits(
+  reply: Reply,
+  { original, reasoning, answer }: SplitNote,
+): Reply | undefined {
   if (reasoningOf(reply) !== textOf(reasoning, original)) return undefined;
   if (reply.text === textOf(answer, original)) return original;
   if (typeof answer === "string") return undefined;
@@ -88,7 +91,9 @@ export function originalWithEdits(reply: Reply, { original, reasoning, answer }:
   const source = sourceOf(original);
   const edited = source.slice(0, answer[0]) + reply.text + source.slice(answer[1]);
   const extra = without(original.extra, TRANSLATIONS);
-  return isTrapped(original) ? { ...original, extra: { ...extra, reasoning: edited } } : { text: edited, extra };
+  return isTrapped(original)
+    ? { ...original, extra: { ...extra, reasoning: edited } }
+    : { text: edited, extra };
 }
 
 export function putBack(reply: Reply, original: Reply, { why }: SplitNote): Reply {

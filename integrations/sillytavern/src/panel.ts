@@ -30,7 +30,9 @@ export function addPanel(): Panel {
     clean,
   );
   const drawer = element("div", { id: "unthink_settings", className: "inline-drawer" }, header, content);
-  document.querySelector("#extensions_settings2")?.append(element("div", { className: "extension_container" }, drawer));
+  document
+    .querySelector("#extensions_settings2")
+    ?.append(element("div", { className: "extension_container" }, drawer));
 
   return {
     showReady() {
@@ -43,7 +45,11 @@ export function addPanel(): Panel {
       status.replaceChildren(
         element("div", {}, "Its WebAssembly could not be loaded, so replies are left as they come."),
         element("small", {}, String(cause)),
-        element("div", {}, "Copy the whole unthink folder again, or try a current browser that allows WebAssembly."),
+        element(
+          "div",
+          {},
+          "Copy the whole unthink folder again, or try a current browser that allows WebAssembly.",
+        ),
       );
     },
   };
@@ -100,7 +106,10 @@ function tagList(): HTMLElement {
 
   const add = menuButton("unthink_add_tags", "fa-plus", "Add");
   add.addEventListener("click", () => {
-    rows.appendChild(tagRow({ open: "", close: "" }, save)).querySelector("input")?.focus();
+    rows
+      .appendChild(tagRow({ open: "", close: "" }, save))
+      .querySelector("input")
+      ?.focus();
   });
   return element(
     "div",
@@ -121,8 +130,17 @@ function tagRow({ open, close }: TagPair, save: () => void): HTMLElement {
       autocapitalize: "off",
       spellcheck: false,
     });
-  const remove = element("div", { className: "menu_button fa-solid fa-trash-can", title: "Remove these tags" });
-  const row = element("div", { className: "unthink_row" }, field(open, "Opening tag"), field(close, "Closing tag"), remove);
+  const remove = element("div", {
+    className: "menu_button fa-solid fa-trash-can",
+    title: "Remove these tags",
+  });
+  const row = element(
+    "div",
+    { className: "unthink_row" },
+    field(open, "Opening tag"),
+    field(close, "Closing tag"),
+    remove,
+  );
   remove.addEventListener("click", (event) => {
     // The app closes its drawer on a click whose target is not in it.
     event.stopPropagation();

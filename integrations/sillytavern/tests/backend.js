@@ -32,7 +32,9 @@ function toolCalls({ callsTool }) {
 function completion(reply) {
   const first = { content: reply.content, reasoning_content: reply.reasoning, tool_calls: toolCalls(reply) };
   const messages = [first, ...(reply.choices ?? []).map((content) => ({ content }))];
-  return { choices: messages.map((message, index) => ({ index, message: { role: "assistant", ...message } })) };
+  return {
+    choices: messages.map((message, index) => ({ index, message: { role: "assistant", ...message } })),
+  };
 }
 
 function sendEvents(response, reply) {

@@ -9,7 +9,8 @@ import { eventually, Tavern } from "./tavern.js";
 const THOUGHT =
   "The user has just woken in the glade and asks where they are. I should stay in character as Seraphina.\n\n" +
   "She is gentle, so I will have her explain briefly and offer some tea. Let me write that.";
-const ANSWER = '*Seraphina smiles and sets a cup beside you.* "You are in my glade, and you are safe. Drink this."';
+const ANSWER =
+  '*Seraphina smiles and sets a cup beside you.* "You are in my glade, and you are safe. Drink this."';
 const PLAN =
   "STORY SECTION 1: NEMO NET AWAKENING\nExploration 1: [the ferry is late]\n\n" +
   "STORY SECTION 2: GATHERING THE THREADS\n♢ Ines still has the ticket";
@@ -39,7 +40,9 @@ async function expectReply(reasoning, text, buttons = ["why", "put_back"]) {
       assert.deepEqual(sides(message), [reasoning, text]);
       assert.deepEqual(swipes(message)[message.swipe_id], [reasoning, text]);
     }
-    const shown = await tavern.last(".unthink_button").evaluateAll((all) => all.map((one) => one.dataset.unthink));
+    const shown = await tavern
+      .last(".unthink_button")
+      .evaluateAll((all) => all.map((one) => one.dataset.unthink));
     assert.deepEqual(shown, buttons);
     assert.equal(await tavern.last(".mes_reasoning_header").isVisible(), reasoning !== "");
   });
@@ -65,7 +68,11 @@ for (const [manner, streams] of [
 
   test(`a plain reply, a mention and reasoning that came apart stay as they are, ${manner}`, async () => {
     await tavern.configure({ streams });
-    for (const reply of [{ content: ANSWER }, { content: "Put `<think>` first." }, { reasoning: THOUGHT, content: ANSWER }]) {
+    for (const reply of [
+      { content: ANSWER },
+      { content: "Put `<think>` first." },
+      { reasoning: THOUGHT, content: ANSWER },
+    ]) {
       await tavern.send(reply);
       await expectReply(reply.reasoning ?? "", reply.content, []);
     }
@@ -112,7 +119,11 @@ for (const [manner, streams] of [
     await expectReply(THOUGHT, ANSWER);
     await tavern.press("put_back");
     await expectReply("", NO_OPENER, ["split"]);
-    assert.deepEqual(swipes((await tavern.savedChat()).at(-1)), [["", NO_OPENER], ["", "She nods."], [PLAN, SCENE]]);
+    assert.deepEqual(swipes((await tavern.savedChat()).at(-1)), [
+      ["", NO_OPENER],
+      ["", "She nods."],
+      [PLAN, SCENE],
+    ]);
   });
 
   test(`several choices of one request are each split, ${manner}`, async () => {
@@ -120,7 +131,11 @@ for (const [manner, streams] of [
     await tavern.send({ content: NO_OPENER, choices: [NEMONET, "She nods."] });
     await eventually(async () => {
       const message = (await tavern.savedChat()).at(-1);
-      assert.deepEqual(swipes(message), [[THOUGHT, ANSWER], [PLAN, SCENE], ["", "She nods."]]);
+      assert.deepEqual(swipes(message), [
+        [THOUGHT, ANSWER],
+        [PLAN, SCENE],
+        ["", "She nods."],
+      ]);
       const originals = message.swipe_info.map(({ extra }) => extra.unthink?.original.text);
       assert.deepEqual(originals, [NO_OPENER, NEMONET, undefined]);
     });
@@ -223,7 +238,9 @@ test("HTML and script stay text in the extension's own views", async () => {
 });
 
 test('"Clean this chat" first says how many replies would change', async () => {
-  await tavern.page.evaluate(() => (SillyTavern.getContext().chat[0].mes = "<think>A greeting.</think>Hello."));
+  await tavern.page.evaluate(
+    () => (SillyTavern.getContext().chat[0].mes = "<think>A greeting.</think>Hello."),
+  );
   await tavern.send(BOTH_TAGS);
   await tavern.press("put_back");
   await tavern.inPanel((page) => page.uncheck("#unthink_enabled"));
@@ -237,7 +254,10 @@ test('"Clean this chat" first says how many replies would change', async () => {
   await tavern.inPanel(async (page) => {
     await page.check("#unthink_enabled");
     await page.click("#unthink_clean");
-    assert.match(await tavern.popup(".popup-content").textContent(), /3 replies would change: 1 in swipes.*1 on a guess/);
+    assert.match(
+      await tavern.popup(".popup-content").textContent(),
+      /3 replies would change: 1 in swipes.*1 on a guess/,
+    );
     await tavern.closePopup("cancel");
     assert.deepEqual(await tavern.chat(), dirty);
     await page.click("#unthink_clean");
@@ -250,7 +270,10 @@ test('"Clean this chat" first says how many replies would change', async () => {
   const cleaned = await tavern.savedChat();
   assert.deepEqual(cleaned.slice(0, 6).map(sides), dirty.slice(0, 6).map(sides));
   assert.deepEqual(sides(cleaned[6]), [THOUGHT, ANSWER]);
-  assert.deepEqual(swipes(cleaned[8]), [[PLAN, SCENE], [THOUGHT, ANSWER]]);
+  assert.deepEqual(swipes(cleaned[8]), [
+    [PLAN, SCENE],
+    [THOUGHT, ANSWER],
+  ]);
 });
 
 test("the settings and the chat survive a reload, and a reply can still be put back", async () => {
@@ -287,8 +310,16 @@ test("the settings and the chat survive a reload, and a reply can still be put b
 });
 
 for (const [failure, cause, prepare] of [
-  ["its file is missing", /unthink\.js/, (page) => page.route("**/unthink/unthink.js", (route) => route.fulfill({ status: 404 }))],
-  ["the browser has none", /WebAssembly is not defined/, (page) => page.addInitScript(() => delete window.WebAssembly)],
+  [
+    "its file is missing",
+    /unthink\.js/,
+    (page) => page.route("**/unthink/unthink.js", (route) => route.fulfill({ status: 404 })),
+  ],
+  [
+    "the browser has none",
+    /WebAssembly is not defined/,
+    (page) => page.addInitScript(() => delete window.WebAssembly),
+  ],
 ]) {
   test(`if the WebAssembly fails because ${failure}, the chat works and the panel says why`, async () => {
     await tavern.open({ prepare });

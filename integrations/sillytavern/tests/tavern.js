@@ -66,7 +66,9 @@ export class Tavern {
       window.rendered = 0;
       eventSource.on(eventTypes.CHARACTER_MESSAGE_RENDERED, () => (window.rendered += 1));
     });
-    await this.page.locator("#unthink_settings:not(:has(#unthink_status.hint))").waitFor({ state: "attached" });
+    await this.page
+      .locator("#unthink_settings:not(:has(#unthink_status.hint))")
+      .waitFor({ state: "attached" });
     await this.page.waitForFunction(() => SillyTavern.getContext().onlineStatus !== "no_connection");
     await this.command("/go Seraphina");
   }
@@ -100,7 +102,9 @@ export class Tavern {
   /** Does `act`, and waits until the app has taken all of `replies` and is idle. */
   async generate(replies, act) {
     const before = await this.page.evaluate(() => window.rendered);
-    this.backend.replies.push(...replies.map((reply) => (typeof reply === "string" ? { content: reply } : reply)));
+    this.backend.replies.push(
+      ...replies.map((reply) => (typeof reply === "string" ? { content: reply } : reply)),
+    );
     await this.saved();
     await act();
     await this.page.waitForFunction((count) => window.rendered >= count, before + replies.length);
@@ -127,7 +131,10 @@ export class Tavern {
   sendAndStop(content) {
     return this.generate([{ content, hangs: true }], async () => {
       await this.type();
-      await this.page.waitForFunction((text) => SillyTavern.getContext().streamingProcessor?.result === text, content);
+      await this.page.waitForFunction(
+        (text) => SillyTavern.getContext().streamingProcessor?.result === text,
+        content,
+      );
       await this.page.click("#mes_stop");
     });
   }
@@ -166,7 +173,8 @@ export class Tavern {
     const toggle = this.page.locator("#extensions-settings-button .drawer-toggle");
     await toggle.click();
     await this.page.locator("#unthink_settings").waitFor();
-    if (!(await this.page.isVisible("#unthink_enabled"))) await this.page.click("#unthink_settings .inline-drawer-toggle");
+    if (!(await this.page.isVisible("#unthink_enabled")))
+      await this.page.click("#unthink_settings .inline-drawer-toggle");
     try {
       return await use(this.page);
     } finally {
@@ -212,11 +220,16 @@ export class Tavern {
       return { chatId, groupId };
     });
     const file = join(this.server.user, groupId ? "group chats" : `chats/${CHARACTER}`, `${chatId}.jsonl`);
-    return readFileSync(file, "utf8").trim().split("\n").slice(1).map((line) => JSON.parse(line));
+    return readFileSync(file, "utf8")
+      .trim()
+      .split("\n")
+      .slice(1)
+      .map((line) => JSON.parse(line));
   }
 
   savedSettings() {
-    return JSON.parse(readFileSync(join(this.server.user, "settings.json"), "utf8")).extension_settings.unthink;
+    return JSON.parse(readFileSync(join(this.server.user, "settings.json"), "utf8")).extension_settings
+      .unthink;
   }
 
   /** Opens a group in which two characters answer in turn. */
@@ -226,7 +239,13 @@ export class Tavern {
       const post = (path, body) =>
         fetch(path, { method: "POST", headers: app.getRequestHeaders(), body: JSON.stringify(body) });
       const copy = await (await post("/api/characters/duplicate", { avatar_url: first })).json();
-      const group = { name: "Two", members: [first, copy.path], activation_strategy: 1, chat_id: "two", chats: ["two"] };
+      const group = {
+        name: "Two",
+        members: [first, copy.path],
+        activation_strategy: 1,
+        chat_id: "two",
+        chats: ["two"],
+      };
       await post("/api/groups/create", group);
       await app.getCharacters();
     }, `${CHARACTER}.png`);

@@ -6,8 +6,11 @@ mod explain;
 mod options;
 mod results;
 mod streams;
+mod warnings;
 
-use unthink::formats::{self, Format, RecordOptions, RecordReader, Report};
+use std::borrow::Cow;
+
+use unthink::formats::{Format, RecordOptions, RecordReader, Report};
 use wasm_bindgen::prelude::*;
 
 use errors::{Result, record_error};
@@ -34,18 +37,25 @@ impl Detector {
         // The reader takes one line break for the end of the input, and not for part of the text.
         text.push_str("\r\n");
         let options = RecordOptions::new(&self.splitter).join_turns(true).explain(explain);
-        read(&text, Format::Text, &options)
+        split_all(&text, Format::Text, &options)
     }
 
     /// Gives a list of results.
     pub fn split_record(&self, json: &str, options: &str) -> Result<String> {
-        read(json, Format::Json, &Options::parse(options)?.records(&self.splitter)?)
+        split_all(json, Format::Json, &Options::parse(options)?.records(&self.splitter)?)
     }
 
-    pub fn clean(&self, json: &str, options: &str) -> Result<String> {
+    /// Gives the cleaned text, and then each warning.
+    pub fn clean(&self, json: &str, options: &str) -> Result<Vec<String>> {
         let options = Options::parse(options)?.cleaning(&self.splitter, self.min_confidence)?;
-        let cleaned = formats::clean(json.as_bytes(), &options).map_err(record_error)?;
-        Ok(String::from_utf8(cleaned).map_err(JsError::from)?)
+        let mut warnings = Vec::new();
+        let cleaned = read(json, Format::Json, &options, |report| match report {
+            Report::Message(message) => warnings.extend(warnings::left_alone(message)),
+            Report::Unread(unread) => warnings.push(warnings::not_read(&unread)),
+            _ => {}
+        })?;
+        let cleaned = String::from_utf8(cleaned.into_owned()).map_err(JsError::from)?;
+        Ok(std::iter::once(cleaned).chain(warnings).collect())
     }
 
     pub fn text_stream(&self, options: &str) -> Result<TextStream> {
@@ -57,16 +67,29 @@ impl Detector {
     }
 }
 
-fn read(input: &str, format: Format, options: &RecordOptions) -> Result<String> {
-    let (mut results, mut first_error) = (Vec::new(), None);
-    RecordReader::new(options).map_err(record_error)?.read(input.as_bytes(), format, |report| match report {
-        Report::Message(message) => results.push(results::to_json(message, format != Format::Text)),
+/// Gives the input, cleaned if the options say so. It fails with the first record that cannot be read.
+fn read<'i>(
+    input: &'i str,
+    format: Format,
+    options: &RecordOptions,
+    mut tell: impl FnMut(Report),
+) -> Result<Cow<'i, [u8]>> {
+    let mut reader = RecordReader::new(options).map_err(record_error)?;
+    let mut first_error = None;
+    let cleaned = reader.read(input.as_bytes(), format, |report| match report {
         Report::Error(error) => drop(first_error.get_or_insert(error)),
-        _ => {}
+        report => tell(report),
     });
-    if let Some(error) = first_error {
-        return Err(record_error(error));
-    }
+    first_error.map_or(Ok(cleaned), |error| Err(record_error(error)))
+}
+
+fn split_all(input: &str, format: Format, options: &RecordOptions) -> Result<String> {
+    let mut results = Vec::new();
+    read(input, format, options, |report| {
+        if let Report::Message(message) = report {
+            results.push(results::to_json(message, format != Format::Text));
+        }
+    })?;
     let results = results.into_iter().collect::<serde_json::Result<Vec<_>>>().map_err(JsError::from)?;
     Ok(format!("[{}]", results.join(",")))
 }

@@ -48,6 +48,8 @@ export interface CleanOptions extends FieldOptions, ModeOptions {
   keepLast?: boolean | undefined;
   /** Acts on guesses whose probability is at least this, from 0 to 1. */
   minProbability?: number | undefined;
+  /** Hears of each message that was left alone in doubt, and of reasoning in a place that was not read. */
+  onWarning?: ((warning: string) => void) | undefined;
 }
 
 /** What a stream holds back. */
@@ -81,6 +83,7 @@ type Rules<Options> = Record<keyof Options, Rule>;
 const isString = (value: unknown): value is string => typeof value === "string";
 
 const BOOLEAN: Rule = { expected: "true or false", hasType: (value) => typeof value === "boolean" };
+const FUNCTION: Rule = { expected: "a function", hasType: (value) => typeof value === "function" };
 const NAME: Rule = { expected: "a name", hasType: isString, isInRange: (value) => value !== "" };
 const STRINGS: Rule = {
   expected: "a string or an array of strings",
@@ -122,6 +125,7 @@ export const CLEAN: Rules<CleanOptions> = {
   ...FIELDS,
   ...MODES,
   keepLast: BOOLEAN,
+  onWarning: FUNCTION,
   minProbability: {
     expected: "a number from 0 to 1",
     hasType: (value) => typeof value === "number",
@@ -134,7 +138,7 @@ export const CLEAN_STREAM: Rules<CleanStreamOptions> = {
   ...FIELDS,
   ...MODES,
   protocol: NAME,
-  onError: { expected: "a function", hasType: (value) => typeof value === "function" },
+  onError: FUNCTION,
 };
 export const FINISH = { cutOff: BOOLEAN };
 

@@ -20,5 +20,7 @@ export function splitRecordWith(
 
 export function cleanWith<T>(detector: Detector, record: T, options: CleanOptions): T {
   const { json, decode } = encodeRecord(record);
-  return decode(detector.clean(json, toJson(options))) as T;
+  const [cleaned, ...warnings] = detector.clean(json, toJson(options)) as [string, ...string[]];
+  for (const warning of warnings) options.onWarning?.(warning);
+  return decode(cleaned) as T;
 }

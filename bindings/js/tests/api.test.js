@@ -83,6 +83,16 @@ test("cleaning acts on a guess only if told to", () => {
   assert.deepEqual(new Splitter({ minConfidence: 51 }).clean(reply(UNCLOSED)), cleaned);
 });
 
+test("cleaning tells what it left alone and what it did not read", () => {
+  const warnings = [];
+  const record = { ...reply(UNCLOSED), draft: "<think>Add.</think>4" };
+  assert.deepEqual(clean(record, { onWarning: (warning) => warnings.push(warning) }), record);
+  assert.equal(warnings.length, 2);
+  assert.match(warnings[0], /\.messages\[0\]\.content was left alone.*`minConfidence: 70`/);
+  assert.match(warnings[1], /not read; `field: "\.draft"`/);
+  clean(reply("<think>Add.</think>4"), { onWarning: assert.fail });
+});
+
 test("cleaning leaves its argument alone, and keeps what JSON cannot hold", () => {
   const others = { at: new Date(0), id: 2n ** 70n, image: Buffer.from("a"), score: NaN, url: new URL("a:b") };
   const record = reply("<think>Add.</think>4", { ...others, odd: { "unthink:not-json": 0 } });

@@ -3,10 +3,14 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 
 export const TOOL = "look";
 
-/** A reply has `content`, and perhaps `reasoning`, other `choices`, `callsTool`, or `hangs` after its text. */
+/**
+ * A reply has `content`, and perhaps `reasoning`, other `choices` or `callsTool`. After its text, a stream
+ * goes on with empty deltas `until` that function says so, and never ends if it `hangs`.
+ */
 export async function startBackend() {
   const replies = [];
   const server = createServer(async (request, response) => {
@@ -37,7 +41,7 @@ function completion(reply) {
   };
 }
 
-function sendEvents(response, reply) {
+async function sendEvents(response, reply) {
   const write = (delta, index = 0) =>
     response.write(`data: ${JSON.stringify({ choices: [{ index, delta }] })}\n\n`);
   const pieces = (text) => text?.match(/.{1,11}/gsu) ?? [];
@@ -45,6 +49,10 @@ function sendEvents(response, reply) {
   for (const piece of pieces(reply.reasoning)) write({ reasoning_content: piece });
   for (const piece of pieces(reply.content)) write({ content: piece });
   for (const [index, content] of (reply.choices ?? []).entries()) write({ content }, index + 1);
+  while (reply.until && !(await reply.until())) {
+    write({ content: "" });
+    await setTimeout(50);
+  }
   if (reply.callsTool) write({ tool_calls: toolCalls(reply) });
   if (!reply.hangs) response.end("data: [DONE]\n\n");
 }

@@ -165,7 +165,9 @@ for (const [manner, streams] of [
       const tool = { name, description: name, parameters: { type: "object" }, action: () => "Trees." };
       SillyTavern.getContext().registerFunctionTool(tool);
     }, TOOL);
-    await tavern.send({ reasoning: `${THOUGHT}\n\n${ANSWER}`, content: "", callsTool: true }, NO_OPENER);
+    // The app stores what has streamed once a frame, and deletes a call's message if it has stored nothing.
+    const until = async () => Boolean((await tavern.chat()).at(-1).extra?.reasoning);
+    await tavern.send({ reasoning: `${THOUGHT}\n\n${ANSWER}`, content: "", callsTool: true, until }, NO_OPENER);
     await expectReply(THOUGHT, ANSWER);
     assert.deepEqual(sides((await tavern.chat())[2]), [`${THOUGHT}\n\n${ANSWER}`, ""]);
   });

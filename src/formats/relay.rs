@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::providers::moves::Moves;
-use crate::providers::{Destination, ollama};
+use crate::providers::{Destination, anthropic, ollama};
 use crate::records::{BodyCleaner, Message, RecordError, RecordOptions, restore};
 use crate::wire::{Relaying, StreamInput, StreamOptions};
 use crate::{Prefill, Unclosed};
@@ -85,10 +85,9 @@ impl Relay {
     pub fn request<'b>(&self, path: &str, body: &'b [u8]) -> Cow<'b, [u8]> {
         let mut body = Cow::Borrowed(body);
         if let Some(history) = &self.history {
-            let is_anthropic = path.ends_with("/messages") || path.ends_with("/messages/count_tokens");
             let cleaned = match history.destination {
                 // Its turns have no key for reasoning, and only the server can sign a block.
-                Destination::OwnPlace | Destination::Key(_) if is_anthropic => None,
+                Destination::OwnPlace | Destination::Key(_) if anthropic::owns_path(path) => None,
                 _ if path.ends_with("/api/chat") => history.ollama_turns.request(&body),
                 _ => history.turns.request(&body),
             };
@@ -99,7 +98,7 @@ impl Relay {
         if restores && !self.moves.is_empty() {
             let inlines = matches!(self.destination, Destination::Inline(_));
             let inliner = inlines.then(|| self.replies.options.splitter.clone().prefill(Prefill::Never));
-            body = restore(&body, &self.moves, inliner.as_ref()).map_or(body, Cow::Owned);
+            body = restore(path, &body, &self.moves, inliner.as_ref()).map_or(body, Cow::Owned);
         }
         body
     }

@@ -5,6 +5,7 @@ use super::text::{RawBytes, TextDecoder};
 use super::{apart, store};
 use crate::Splitter;
 use crate::json::{Editor, New, Value, string};
+use crate::providers::anthropic;
 use crate::providers::moves::{Form, Moves};
 use crate::providers::reply::{Blank, Home, Removal, Reply};
 use crate::rules::Spelling;
@@ -12,10 +13,18 @@ use crate::split::BLOCK_SEPARATOR;
 use crate::splitter::Scope;
 
 /// `inliner` is given if the relay writes reasoning inline. `None` if nothing changes.
-pub(crate) fn restore(request: &[u8], moves: &Moves, inliner: Option<&Splitter>) -> Option<Vec<u8>> {
+pub(crate) fn restore(
+    path: &str,
+    request: &[u8],
+    moves: &Moves,
+    inliner: Option<&Splitter>,
+) -> Option<Vec<u8>> {
     rewrite(request, find_turns, |_, source, replies| {
         let mut editor = Editor::default();
         for reply in replies {
+            if anthropic::owns_path(path) {
+                reply.keep_reasoning_in_a_part(anthropic::thinking_block);
+            }
             match inliner.filter(|_| reply.native.iter().all(|native| native.sealed)) {
                 Some(splitter) => from_text(reply, splitter, moves, &mut editor),
                 None => from_apart(reply, source, moves, &mut editor),
@@ -65,11 +74,15 @@ fn from_text(reply: &mut Reply, splitter: &Splitter, moves: &Moves, editor: &mut
         Form::Apart(key) => {
             match key {
                 Some(key) => reply.home = Home::key(reply.owner, key),
-                // An API with parts has no key to put it under, and takes it in the text.
-                None if !matches!(reply.home, Home::Item { .. }) || answer.is_empty() => return None,
-                None => {}
+                None if matches!(reply.home, Home::Item { .. }) => {}
+                // It is not known how this API would take the part, and any takes text.
+                None => return None,
             }
             store::has_room(reply).then(|| store::store(reply, &escaped(&reasoning), editor))?;
+            if let Some(&(_, part)) = reply.text_parts.first().filter(|_| answer.is_empty()) {
+                editor.remove(part);
+                return Some(());
+            }
             answer.into_owned()
         }
     };

@@ -21,9 +21,16 @@ pub(crate) fn read_turn(turn: Value) -> Option<Turn> {
         return None;
     }
     let mut reply = chat::message(turn, "content");
-    // Only the provider can sign a block, but its clients expect the key.
-    reply.keep_reasoning_in_a_part(|_, text| {
-        New::object([("type", New::text("thinking")), ("thinking", text), ("signature", New::text(""))])
-    });
+    reply.keep_reasoning_in_a_part(thinking_block);
     Some(Turn::Model(reply))
+}
+
+/// Only the provider can sign a block, but its clients expect the key.
+pub(crate) fn thinking_block(_: Value, text: New) -> New {
+    New::object([("type", New::text("thinking")), ("thinking", text), ("signature", New::text(""))])
+}
+
+/// Whether a request is for this API, whose turns look like those of chat completions.
+pub(crate) fn owns_path(path: &str) -> bool {
+    path.ends_with("/messages") || path.ends_with("/messages/count_tokens")
 }

@@ -4,8 +4,8 @@ use super::input::{CascadeOptions, Finding, Input, LEARNED_CONFIDENCE, Prefill};
 use super::layout::{self, Cut};
 use super::situation::{Scope, Situation};
 use super::trace::{Remedy, Trace};
-use super::{blocks, content_markers, heuristic, labels, learned, markers};
-use crate::rules::Strategy;
+use super::{blocks, content_markers, heuristic, labels, learned, markers, scoring};
+use crate::rules::{Rules, Strategy};
 use crate::split::{Boundary, Split};
 
 type Untagged = for<'a> fn(Input<'a, '_>, &mut Trace) -> Option<Finding<'a>>;
@@ -70,8 +70,22 @@ pub(crate) fn run<'a>(
     }
 }
 
+/// The strategies that need no tags and may split `text` with the confidence that is `needed`.
+fn able(rules: &Rules, text: &[u8], needed: u8) -> impl Iterator<Item = (Strategy, Untagged)> {
+    UNTAGGED.into_iter().filter_map(move |(strategy, ceiling, find)| {
+        let may_reach = || strategy != Strategy::ContentMarkers || scoring::may_reach(rules, text, needed);
+        (ceiling >= needed && may_reach()).then_some((strategy, find))
+    })
+}
+
+/// Whether a text with no markers may be split with this confidence. It may still be escaped as JSON.
+#[cfg(feature = "formats")]
+pub(crate) fn may_guess(rules: &Rules, text: &[u8], confidence: u8) -> bool {
+    able(rules, text, confidence).next().is_some()
+}
+
 fn untagged<'a>(input: Input<'a, '_>, needed: u8, trace: &mut Trace) -> Option<Finding<'a>> {
-    UNTAGGED.iter().filter(|(_, ceiling, _)| *ceiling >= needed).find_map(|&(strategy, _, find)| {
+    able(input.rules, input.text.as_bytes(), needed).find_map(|(strategy, find)| {
         if !input.allows(strategy) {
             trace.step(strategy, false, || "turned off".into());
             return None;

@@ -28,6 +28,8 @@ mod trace;
 mod transition;
 mod verbatim;
 
+#[cfg(feature = "formats")]
+pub(crate) use cascade::may_guess;
 pub(crate) use cascade::run;
 pub(crate) use input::CascadeOptions;
 pub use input::{Prefill, Unclosed};

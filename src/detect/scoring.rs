@@ -10,7 +10,7 @@ use super::input::Input;
 use super::lines::{self, Line};
 use super::topic::{self, Manner};
 use super::trace::Trace;
-use crate::rules::{MarkerSet, PATTERN_NAMES, Phrase, PhraseKind, Phrases, WordList, Words};
+use crate::rules::{MarkerSet, PATTERN_NAMES, Phrase, PhraseKind, Phrases, Rules, WordList, Words};
 
 const BASE_CONFIDENCE: usize = 60;
 const MARKERS_NEEDED: usize = 3;
@@ -93,6 +93,12 @@ pub(super) fn has_phrase_of(phrases: &Phrases, line: &Line, wanted: impl Fn(&Mar
         found |= phrase.kind != PhraseKind::Symbol && wanted(&phrases.sets[phrase.set]);
     });
     found
+}
+
+/// Whether any block of `text` may get this confidence. Only the sections of a preset reach the highest.
+pub(super) fn may_reach(rules: &Rules, text: &[u8], confidence: u8) -> bool {
+    let most = (BASE_CONFIDENCE + usize::from(rules.boost_cap)).max(PRESET_CONFIDENCE.into());
+    usize::from(confidence) <= most || rules.phrases().may_have_section(text)
 }
 
 /// The confidence that `block` is reasoning, or the safeguard that refuses it.

@@ -43,7 +43,10 @@ pub struct Occupied;
 /// Collects changes to one document.
 #[derive(Default)]
 pub struct Editor {
-    changes: BTreeMap<u32, Change>,
+    /// Where each value's change is in `changes`. They are apart since most records have one or two, and
+    /// a node that held them would be slow to allocate.
+    places: BTreeMap<u32, u32>,
+    changes: Vec<Change>,
     splices: Vec<Splice>,
 }
 
@@ -53,7 +56,15 @@ impl Editor {
     }
 
     fn change(&mut self, value: Value) -> &mut Change {
-        self.changes.entry(value.index).or_default()
+        let place = *self.places.entry(value.index).or_insert(self.changes.len() as u32) as usize;
+        if place == self.changes.len() {
+            self.changes.push(Change::default());
+        }
+        &mut self.changes[place]
+    }
+
+    fn change_of(&self, value: Value) -> Option<&Change> {
+        self.places.get(&value.index).map(|&place| &self.changes[place as usize])
     }
 
     fn change_member(&mut self, value: Value) -> &mut Change {
@@ -72,16 +83,15 @@ impl Editor {
     }
 
     pub fn is_removed(&self, member: Value) -> bool {
-        self.changes.get(&member.index).is_some_and(|change| change.removed)
+        self.change_of(member).is_some_and(|change| change.removed)
     }
 
     /// Whether an array loses all of its elements and gains none.
     pub fn is_emptied(&self, array: Value) -> bool {
         let goes = |member: Value| {
-            self.changes.get(&member.index).is_some_and(|change| change.removed && change.before.is_empty())
+            self.change_of(member).is_some_and(|change| change.removed && change.before.is_empty())
         };
-        self.changes.get(&array.index).is_some_and(|change| change.added.is_empty())
-            && array.children().all(goes)
+        self.change_of(array).is_some_and(|change| change.added.is_empty()) && array.children().all(goes)
     }
 
     /// Replaces bytes inside a string, or in a text that is no JSON.
@@ -94,6 +104,7 @@ impl Editor {
     /// Unlike [`set_key`](Self::set_key) it searches nothing, so an object may gain a million.
     pub fn add_key(&mut self, object: Value, key: &str, text: &[u8]) {
         let spelled = &mut self.change(object).spelled;
+        spelled.reserve(key.len() + text.len() + 6);
         string::quote_into(key, spelled);
         [b"\0\"", text, b"\"\0"].iter().for_each(|piece| spelled.extend_from_slice(piece));
     }
@@ -150,8 +161,8 @@ impl Editor {
     /// Turns the changes into splices, in order, and forgets them.
     pub fn finish(&mut self, root: Value, splices: &mut Vec<Splice>) {
         let mut all = self.take_splices();
-        for (&index, change) in &mut self.changes {
-            let value = root.at(index);
+        for (&index, &place) in &self.places {
+            let (value, change) = (root.at(index), &mut self.changes[place as usize]);
             if let Some(new) = change.before.pop_if(|_| change.removed) {
                 (change.removed, change.replacement) = (false, Some(new));
             }
@@ -169,11 +180,13 @@ impl Editor {
             };
             all.push(Splice { range: value.range(), bytes });
         }
-        for (&index, change) in &self.changes {
+        for (&index, &place) in &self.places {
+            let change = &self.changes[place as usize];
             if change.has_changed_members || !change.added.is_empty() || !change.spelled.is_empty() {
                 self.splice_members(root.at(index), change, &mut all);
             }
         }
+        self.places.clear();
         self.changes.clear();
 
         // A change inside something that goes has no place left.
@@ -201,7 +214,6 @@ impl Editor {
         splices: &mut Vec<Splice>,
     ) {
         let keyed = container.is(Kind::Object);
-        let change = |member: Value| self.changes.get(&member.index);
         let is_removed = |member: Value| self.is_removed(member);
         let mut bytes = Vec::new();
         let (Some(first), Some(first_kept)) =
@@ -233,7 +245,7 @@ impl Editor {
         }
 
         for member in container.children().filter(|&member| !is_removed(member)) {
-            for new in change(member).into_iter().flat_map(|change| &change.before) {
+            for new in self.change_of(member).into_iter().flat_map(|change| &change.before) {
                 let (style, mut bytes) = (Style::beside(member), Vec::new());
                 if container.is_run() {
                     new.write_compact(&mut bytes)
@@ -246,6 +258,7 @@ impl Editor {
         }
         if !added.is_empty() || !spelled.is_empty() {
             let style = Style::beside(last);
+            bytes.reserve(spelled.len() + 64);
             for member in added {
                 style.write_separator(&mut bytes);
                 style.write_member(member, keyed, &mut bytes);

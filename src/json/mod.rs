@@ -220,7 +220,8 @@ impl<'d> Value<'d> {
             if (end - start) as usize != key.len() + 2 && !escapes.any {
                 continue;
             }
-            if name.inner() == key.as_bytes() {
+            // Keys are short, and a call of `memcmp` costs more than comparing them.
+            if name.inner().iter().eq(key.as_bytes()) {
                 exact = Some(value);
             } else if name.is_word(key) {
                 other_case = Some(value);

@@ -1,5 +1,6 @@
 //! JSON strings: finding their end, and decoding and encoding their text.
 
+use multiversion::multiversion;
 use wide::u8x16;
 
 /// What kinds of escape a string holds.
@@ -14,18 +15,21 @@ pub struct Escapes {
 
 const BLOCK: usize = 64;
 
-/// One bit for each quote, backslash or control character among the first 64 bytes.
+/// One bit for each quote, backslash or control character.
+#[inline(always)]
+fn chunk_bits(chunk: &[u8; 16]) -> u64 {
+    let chunk = u8x16::from_array(*chunk);
+    // The flip puts the quote just above the control characters, so one comparison finds both.
+    let flipped = chunk ^ u8x16::splat(2);
+    let special = flipped.min(u8x16::splat(0x20)).simd_eq(flipped) | chunk.simd_eq(u8x16::splat(b'\\'));
+    special.to_bitmask().into()
+}
+
+/// The same for the first 64 bytes.
 #[inline(always)]
 fn special_bits(bytes: &[u8]) -> u64 {
     let of_block = |block: &[u8; BLOCK]| {
-        block.as_chunks::<16>().0.iter().rev().fold(0, |bits, chunk| {
-            let chunk = u8x16::from_array(*chunk);
-            // The flip puts the quote just above the control characters, so one comparison finds both.
-            let flipped = chunk ^ u8x16::splat(2);
-            let special =
-                flipped.min(u8x16::splat(0x20)).simd_eq(flipped) | chunk.simd_eq(u8x16::splat(b'\\'));
-            bits << 16 | u64::from(special.to_bitmask())
-        })
+        block.as_chunks::<16>().0.iter().rev().fold(0, |bits, chunk| bits << 16 | chunk_bits(chunk))
     };
     match bytes.first_chunk() {
         Some(block) => of_block(block),
@@ -74,16 +78,28 @@ pub(super) fn next_special(bytes: &[u8], at: usize) -> usize {
 }
 
 /// Checks the string whose text starts at `at`, and returns the offset after its closing quote.
-pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usize, &'static str)> {
-    let mut escapes = Escapes::default();
+#[inline(always)]
+pub(super) fn scan(bytes: &[u8], at: usize) -> Result<(usize, Escapes), (usize, &'static str)> {
     // Keys and deltas are shorter than a block.
-    let short = bytes[at..].iter().take(12).take_while(|&&byte| !is_special(byte)).count();
-    if bytes.get(at + short) == Some(&b'"') {
-        return Ok((at + short + 1, escapes));
+    let short = match bytes[at..].first_chunk() {
+        Some(chunk) => (chunk_bits(chunk) | 1 << 16).trailing_zeros() as usize,
+        None => bytes[at..].iter().take_while(|&&byte| !is_special(byte)).count(),
+    };
+    match bytes.get(at + short) {
+        Some(b'"') => Ok((at + short + 1, Escapes::default())),
+        _ => scan_long(bytes, at + short),
     }
+}
 
-    let mut specials = Specials::new(bytes, at);
+fn scan_long(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usize, &'static str)> {
+    let mut escapes = Escapes::default();
+    let (mut specials, mut next_skip) = (Specials::new(bytes, at), at + BLOCK / 2);
     loop {
+        // An escape has been seen by then, so none that is skipped needs to be noted.
+        if at >= next_skip && bytes[at - 1] != b'\\' {
+            at = skip_prose(bytes, at);
+            next_skip = at + BLOCK;
+        }
         at = specials.from(at);
         match bytes[at..] {
             [b'\\', b'n' | b'"' | b'\\' | b't' | b'r' | b'b' | b'f', ..] => at += 2,
@@ -108,6 +124,27 @@ pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usi
         }
         escapes.any = true;
     }
+}
+
+/// Skips the blocks that have no escapes but `\n`, `\"` and a lone `\\`, which spares a mispredicted branch for each.
+///
+/// `at` follows something other than a backslash. Neither it nor the result is inside an escape.
+#[multiversion(targets("x86_64+avx2"))]
+fn skip_prose(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(window) = bytes[at - 1..].first_chunk::<{ BLOCK + 2 }>() {
+        let mut is_doubtful = false;
+        for lane in 0..BLOCK {
+            let (is_escaped, byte, next) = (window[lane] == b'\\', window[lane + 1], window[lane + 2]);
+            let is_mark = (next == b'"') | (next == b'\\');
+            let is_odd = (is_escaped & is_mark) | (!is_escaped & !is_mark & (next != b'n'));
+            is_doubtful |= (byte < 0x20) | ((byte == b'"') & !is_escaped) | ((byte == b'\\') & is_odd);
+        }
+        if is_doubtful {
+            break;
+        }
+        at += BLOCK;
+    }
+    at + usize::from(bytes[at - 1] == b'\\' && bytes[at - 2] != b'\\')
 }
 
 fn is_special(byte: u8) -> bool {
@@ -240,4 +277,25 @@ pub fn open_surrogate_len(raw: &[u8]) -> usize {
     let Some(at) = raw.len().checked_sub(6) else { return 0 };
     let is_high = matches!(code_unit(&raw[at..]), Some(0xd800..0xdc00));
     if is_high && starts_escape(raw, at) { 6 } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_read_alike_wherever_they_fall_in_a_block() {
+        let pieces = ["\\", "\"", "n", "x", "\t", "t"];
+        for choice in 0..pieces.len().pow(5) {
+            let middle: String =
+                (0..5).map(|at| pieces[choice / pieces.len().pow(at) % pieces.len()]).collect();
+            let want = scan(format!("{middle}x\"").as_bytes(), 0).map(|(end, _)| end).map_err(|(at, _)| at);
+            for lead in 3 * BLOCK - 8..3 * BLOCK + 2 {
+                let head = ["y".repeat(BLOCK - 2), "\\n".to_owned(), "y".repeat(lead - BLOCK)].concat();
+                let text = format!("{head}{middle}x\"{}", " ".repeat(2 * BLOCK));
+                let got = scan(text.as_bytes(), 0).map(|(end, _)| end - lead).map_err(|(at, _)| at - lead);
+                assert_eq!(got, want, "{middle:?} after {lead}");
+            }
+        }
+    }
 }

@@ -118,7 +118,7 @@ fn add_one_row<const WIDTH: usize>(
 }
 
 #[inline(always)]
-fn add_scaled<const WIDTH: usize>(sums: &mut [f32], scale: f32, values: &[f32]) {
+pub(super) fn add_scaled<const WIDTH: usize>(sums: &mut [f32], scale: f32, values: &[f32]) {
     let (sums, values) = (&mut sums[..WIDTH], &values[..WIDTH]);
     for lane in 0..WIDTH {
         sums[lane] += scale * values[lane];

@@ -90,8 +90,20 @@ pub(super) trait Layers: Index<Layer, Output = Dense> {}
 
 impl<T: Index<Layer, Output = Dense>> Layers for T {}
 
+#[inline(always)]
+pub(super) fn opening_features(tokens: &[ModelToken]) -> [f32; 4] {
+    let is_capital = |token: &ModelToken| token.shape == TokenShape::Capital;
+    let share = |count: usize| count as f32 / (tokens.len() + 1) as f32;
+    [
+        2.0 * features::size(tokens.len()) - 1.0,
+        share(tokens.iter().filter(|token| is_capital(token)).count()),
+        share(tokens.iter().filter(|token| token.opens_line()).count()),
+        f32::from(tokens.first().is_some_and(is_capital)),
+    ]
+}
+
 /// The values at each layer for a text's first tokens.
-#[cfg_attr(not(feature = "train"), allow(dead_code))]
+#[cfg(feature = "train")]
 pub(super) struct OpeningPass {
     pub input: Vec<f32>,
     pub hidden: Vec<f32>,
@@ -99,18 +111,12 @@ pub(super) struct OpeningPass {
     pub logit: f32,
 }
 
+#[cfg(feature = "train")]
 impl OpeningPass {
     pub(super) fn new(layers: &impl Layers, tokens: &[ModelToken], embed: impl Fn(u16) -> Embedding) -> Self {
         let mut input = Vec::with_capacity(OPENING_INPUTS);
         OPENING_POOLING.append(tokens, embed, &mut input);
-        let is_capital = |token: &ModelToken| token.shape == TokenShape::Capital;
-        let share = |count: usize| count as f32 / (tokens.len() + 1) as f32;
-        input.extend([
-            2.0 * features::size(tokens.len()) - 1.0,
-            share(tokens.iter().filter(|token| is_capital(token)).count()),
-            share(tokens.iter().filter(|token| token.opens_line()).count()),
-            f32::from(tokens.first().is_some_and(is_capital)),
-        ]);
+        input.extend(opening_features(tokens));
         let mut hidden = layers[Layer::OpeningHidden].apply(Rows::new(&input, OPENING_INPUTS));
         relu(&mut hidden);
         let logit = layers[Layer::OpeningOutput].apply(Rows::new(&hidden, OPENING_HIDDEN))[0];

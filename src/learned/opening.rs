@@ -1,7 +1,12 @@
 //! The look at a text's first words, which is all that most ordinary answers pay for.
 
+use multiversion::multiversion;
+
+use super::dense::add_scaled;
 use super::lexer::{LONGEST_UNSPACED, Lexer};
-use super::network::OpeningPass;
+use super::math::larger;
+use super::network::{Layer, OPENING_HIDDEN, OPENING_POOLING, opening_features};
+use super::pooling::{DIMENSIONS, Embedding, mean_weight};
 use super::slices::head;
 use super::tokens::{ModelToken, Script};
 use super::weights::Weights;
@@ -24,10 +29,11 @@ impl OpeningScore {
     pub(super) fn new(weights: &Weights, text: &str) -> Self {
         let mut lexer = Lexer::new(head(text, OPENING_BYTES), weights.vocabulary());
         let (mut tokens, mut logit) = (Vec::with_capacity(OPENING_TOKENS), 0.0);
+        let mut sums = OpeningSums::default();
         for (end, slack) in STAGES {
             let wanted = end - tokens.len();
             tokens.extend(lexer.by_ref().take(wanted));
-            logit = logit_of(weights, &tokens);
+            logit = logit_after(&mut sums, weights, &tokens);
             if tokens.len() < end || logit < weights.calibration.opening_threshold - slack {
                 break;
             }
@@ -59,6 +65,78 @@ impl OpeningScore {
 }
 
 pub(super) fn logit_of(weights: &Weights, tokens: &[ModelToken]) -> f32 {
+    logit_after(&mut OpeningSums::default(), weights, tokens)
+}
+
+/// What the tokens so far give to the hidden layer, kept so that each stage pays only for its own.
+#[derive(Default)]
+struct OpeningSums {
+    tokens: usize,
+    sum: Embedding,
+    most: Embedding,
+    /// The products of the first few tokens, which have inputs of their own.
+    of_first: [f32; OPENING_HIDDEN],
+}
+
+/// The logit of the pass that is trained, but for rounding. `sums` has seen the start of `tokens`.
+#[multiversion(targets("x86_64+avx2"))]
+fn logit_after(sums: &mut OpeningSums, weights: &Weights, tokens: &[ModelToken]) -> f32 {
     let embeddings = weights.embeddings();
-    OpeningPass::new(weights, tokens, |row| embeddings.get(row)).logit
+    let (rows, biases) = weights[Layer::OpeningHidden].weights_and_biases();
+    let rows = rows.as_chunks::<OPENING_HIDDEN>().0;
+    for (at, token) in tokens.iter().enumerate().skip(sums.tokens) {
+        let embedding = embeddings.get(token.row);
+        for lane in 0..DIMENSIONS {
+            sums.sum[lane] += embedding[lane];
+            sums.most[lane] = larger(sums.most[lane], embedding[lane]);
+        }
+        if at < OPENING_POOLING.first {
+            add_rows(&mut sums.of_first, &embedding, &rows[(2 + at) * DIMENSIONS..]);
+        }
+    }
+    sums.tokens = tokens.len();
+
+    let (mut hidden, weight) = (sums.of_first, mean_weight(tokens.len()));
+    add_rows(&mut hidden, &sums.sum.map(|sum| sum * weight), rows);
+    add_rows(&mut hidden, &sums.most, &rows[DIMENSIONS..]);
+    add_rows(&mut hidden, &opening_features(tokens), &rows[OPENING_POOLING.width()..]);
+    let (outputs, bias) = weights[Layer::OpeningOutput].weights_and_biases();
+    let (outputs, biases) = (&outputs[..OPENING_HIDDEN], &biases[..OPENING_HIDDEN]);
+    let mut lanes = [0.0; 8];
+    for unit in 0..OPENING_HIDDEN {
+        lanes[unit % 8] += larger(hidden[unit] + biases[unit], 0.0) * outputs[unit];
+    }
+    bias[0] + lanes.iter().sum::<f32>()
+}
+
+/// Odd and even rows have sums of their own, since each addition has to wait for the last.
+#[inline(always)]
+fn add_rows(sums: &mut [f32; OPENING_HIDDEN], scales: &[f32], rows: &[[f32; OPENING_HIDDEN]]) {
+    let (mut even, mut odd) = (*sums, [0.0; OPENING_HIDDEN]);
+    for (scales, rows) in scales.as_chunks::<2>().0.iter().zip(rows.as_chunks::<2>().0) {
+        add_scaled::<OPENING_HIDDEN>(&mut even, scales[0], &rows[0]);
+        add_scaled::<OPENING_HIDDEN>(&mut odd, scales[1], &rows[1]);
+    }
+    add_scaled::<OPENING_HIDDEN>(&mut even, 1.0, &odd);
+    *sums = even;
+}
+
+#[cfg(all(test, feature = "train"))]
+mod tests {
+    use super::*;
+    use crate::learned::network::OpeningPass;
+
+    #[test]
+    fn the_stages_give_the_logit_that_is_trained() {
+        let weights = &*crate::learned::model::BUILTIN;
+        for text in [
+            "Okay",
+            "Okay, so the user wants a name for a grey cat. I should offer a few.",
+            "The ferry is late.",
+        ] {
+            let OpeningScore { tokens, logit } = OpeningScore::new(weights, text);
+            let trained = OpeningPass::new(weights, &tokens, |row| weights.embeddings().get(row)).logit;
+            assert!((logit - trained).abs() < 1e-4, "{text}: {logit} against {trained}");
+        }
+    }
 }

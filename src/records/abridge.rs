@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use super::message::Message;
+use crate::detect;
 use crate::json::{Value, string};
 use crate::rules::{Match, Rules};
 use crate::{SpanKind, Split};
@@ -46,6 +48,14 @@ pub(super) fn skippable(rules: &Rules, text: Value) -> Option<[Range<usize>; 2]>
     let rest = (answer + KEPT..raw.len()).find(is_seam).filter(|_| is_unmarked).unwrap_or(raw.len());
     let gaps = [offset + start..offset + stop, offset + rest..offset + raw.len()];
     (!raw[opener.end..start].contains(&raw[0])).then_some(gaps)
+}
+
+/// Whether an answer that was skipped for having no marker cannot be split with this confidence either.
+pub(super) fn is_plain_answer(message: &Message, rules: &Rules, confidence: u8) -> bool {
+    message.text.skipped_tail().is_some_and(|raw| {
+        !detect::may_guess(rules, raw, confidence)
+            && matches!(rules.named_opener_at(message.split.content().trim_start(), 0, false), Ok(None))
+    })
 }
 
 /// Whether the split of an abridged text has the first gap, at `offset`, in reasoning, and the second in content.

@@ -150,7 +150,8 @@ impl Cleaner {
     }
 
     fn gather(&mut self, message: &Message, misplaced: &[Value]) {
-        let mut reasoning = Vec::new();
+        let mut reasoning =
+            if self.moving.is_empty() { std::mem::take(&mut self.moving) } else { Vec::new() };
         if message.has_new_reasoning() {
             message.copy_leaked(&mut reasoning);
         }
@@ -158,10 +159,11 @@ impl Cleaner {
             reasoning = store::joined(text.inner(), &reasoning);
             self.editor.remove(text);
         }
-        if !self.moving.is_empty() {
-            self.moving.extend_from_slice(br"\n\n");
+        if self.moving.is_empty() {
+            self.moving = reasoning;
+        } else {
+            self.moving.extend(br"\n\n".iter().chain(&reasoning));
         }
-        self.moving.append(&mut reasoning);
     }
 
     /// Leaves only the reasoning where the whole reply was stored, if it is to stay apart.

@@ -1,5 +1,6 @@
 //! What cleaning may act on. It acts on no guess, and leaves no reply without an answer.
 
+use super::abridge;
 use super::error::{RecordError, RecordErrorKind};
 use super::message::{Message, TextKind};
 use super::options::RecordOptions;
@@ -49,6 +50,11 @@ impl Policy<'_> {
         self.options.min_confidence.unwrap_or(DEFAULT_MIN_CONFIDENCE)
     }
 
+    /// No split below this is acted on.
+    fn least_confidence(self) -> u8 {
+        if self.options.min_probability.is_some() { 0 } else { self.threshold() }
+    }
+
     /// The caller has said that a reply may be all reasoning.
     pub fn takes_all(self) -> bool {
         self.options.splitter.unclosed == Some(Unclosed::Reasoning)
@@ -72,6 +78,14 @@ impl Policy<'_> {
             ) if message.kind == TextKind::Trapped => Some(Verdict::Trapped(confidence)),
             Some(doubt) => Some(doubt),
             None if empties && !self.takes_all() => Some(Verdict::NoAnswer),
+            None if abridge::is_plain_answer(
+                message,
+                &self.options.splitter.rules,
+                self.least_confidence(),
+            ) =>
+            {
+                None
+            }
             None => (is_exposed && self.would_cut(message)).then_some(Verdict::Ambiguous),
         }
     }

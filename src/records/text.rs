@@ -13,6 +13,8 @@ struct TextPiece {
     string: usize,
     decoded: Range<usize>,
     raw: Range<usize>,
+    /// The end of `raw` was not decoded.
+    has_gap: bool,
 }
 
 /// The memory for decoding, kept from one message to the next.
@@ -44,7 +46,7 @@ impl TextDecoder {
             if !source.escaped
                 && let Ok(decoded) = simdutf8::basic::from_utf8(&source.bytes[raw.clone()])
             {
-                self.pieces.push(TextPiece { string: index, decoded: 0..decoded.len(), raw });
+                self.pieces.push(TextPiece { string: index, decoded: 0..decoded.len(), raw, has_gap: false });
                 return DecodedText { decoded, source, pieces: &self.pieces };
             }
             self.push(source, index, raw.clone(), raw.end);
@@ -78,7 +80,12 @@ impl TextDecoder {
             (true, false) => self.bytes.extend_from_slice(string::decode(bytes).as_bytes()),
             (false, _) => self.bytes.extend_from_slice(String::from_utf8_lossy(bytes).as_bytes()),
         }
-        self.pieces.push(TextPiece { string, decoded: start..self.bytes.len(), raw });
+        self.pieces.push(TextPiece {
+            string,
+            decoded: start..self.bytes.len(),
+            has_gap: read_to < raw.end,
+            raw,
+        });
     }
 
     fn text<'a>(&'a self, source: RawBytes<'a>) -> DecodedText<'a> {
@@ -98,6 +105,11 @@ impl<'a> DecodedText<'a> {
     /// The decoded length of the first piece.
     pub fn first_piece_len(&self) -> usize {
         self.pieces.first().map_or(0, |piece| piece.decoded.end)
+    }
+
+    /// The bytes of the last piece, if its end was skipped.
+    pub fn skipped_tail(&self) -> Option<&'a [u8]> {
+        self.pieces.last().filter(|piece| piece.has_gap).map(|piece| &self.source.bytes[piece.raw.clone()])
     }
 
     /// Where each of its strings is in the record.

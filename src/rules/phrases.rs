@@ -35,12 +35,13 @@ pub(crate) struct Phrases {
     pub phrases: Vec<Phrase>,
     /// The phrases that count anywhere, and those that count only in code.
     tries: [Trie; 2],
+    sections: Trie,
 }
 
 impl Phrases {
     pub(super) fn new<'r>(rows: impl Iterator<Item = &'r MarkerSetRow>) -> Self {
-        let mut all =
-            Self { sets: Vec::new(), phrases: Vec::new(), tries: [Trie::new(false), Trie::new(false)] };
+        let [anywhere, in_code, sections] = [(); 3].map(|()| Trie::new(false));
+        let mut all = Self { sets: Vec::new(), phrases: Vec::new(), tries: [anywhere, in_code], sections };
         for (set, row) in rows.enumerate() {
             all.sets.push(MarkerSet { name: row.name.0.clone(), preset: row.preset, code: row.code });
             for (texts, kind) in [
@@ -50,11 +51,19 @@ impl Phrases {
             ] {
                 for text in texts.iter() {
                     all.tries[usize::from(row.code)].insert(text.as_bytes(), all.phrases.len());
+                    if kind == PhraseKind::Section {
+                        all.sections.insert(text.as_bytes(), all.phrases.len());
+                    }
                     all.phrases.push(Phrase { text: text.to_owned(), set, kind });
                 }
             }
         }
         all
+    }
+
+    /// Whether a section may start anywhere in `text`, judged by two bytes of it.
+    pub fn may_have_section(&self, text: &[u8]) -> bool {
+        self.sections.next_start(text, 0).is_some()
     }
 
     /// Calls `found` with the index and place of each phrase that is not part of a longer word.

@@ -123,6 +123,8 @@ impl EventPlan {
 fn says(string: Value, text: &str) -> bool {
     match string.escapes() {
         escapes if !escapes.any => string.inner() == text.as_bytes(),
+        // An escape is longer than what it stands for.
+        _ if text.is_empty() || text.len() >= string.inner().len() => false,
         escapes => {
             !escapes.lone_surrogate && std::str::from_utf8(string.inner()).is_ok() && string.text() == text
         }

@@ -28,19 +28,11 @@ fn an_upstream_that_is_down_or_speaks_no_http_gives_502() {
 }
 
 #[test]
-fn a_connection_that_the_upstream_closed_while_idle_is_not_used() {
+fn a_connection_that_the_upstream_closes_unannounced_costs_no_request() {
     let (proxy, upstream) = proxy::start(&[]);
-    for _ in 0..3 {
-        let (closed, heard) = channel();
-        upstream.will(move |socket| {
-            socket
-                .write_all(&chat_whole("4"))
-                .and_then(|()| socket.shutdown(std::net::Shutdown::Both))
-                .unwrap();
-            closed.send(()).unwrap();
-        });
+    for _ in 0..50 {
+        upstream.will(|socket| socket.write_all(&chat_whole("4")).unwrap());
         assert_eq!(proxy.chat().status(), 200);
-        heard.recv().unwrap();
     }
 }
 

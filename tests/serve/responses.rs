@@ -57,8 +57,11 @@ fn sides(response: &Message) -> (String, String) {
     let blind = Splitter::default().min_confidence(101);
     let mut sides = None;
     RecordReader::new(&RecordOptions::new(&blind)).unwrap().read(&response.body, Format::Json, |report| {
-        let Report::Message(message) = report else { panic!("{}", response.text()) };
-        sides = Some((message.reasoning().into(), message.content().into()));
+        match report {
+            Report::Message(message) => sides = Some((message.reasoning().into(), message.content().into())),
+            Report::End(_) => {}
+            _ => panic!("{}", response.text()),
+        }
     });
     sides.unwrap()
 }

@@ -125,6 +125,7 @@ fn split_whole(record: &str) -> (String, String) {
             sides.0 += &message.reasoning();
             sides.1 += &message.content();
         }
+        Report::End(_) => {}
         _ => panic!("{record} is not read in full"),
     });
     sides

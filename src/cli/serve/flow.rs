@@ -19,8 +19,8 @@ use super::upstream::Source;
 /// How often a client that is kept waiting hears that the stream is alive.
 const COMMENT_TIME: Duration = Duration::from_secs(10);
 const COMMENT: &[u8] = b": unthink is holding text\n\n";
-/// What has arrived already is written at once, up to about this much.
-const BATCH: usize = 16 << 10;
+/// What has arrived already is written at once, up to about this much. The last event then still fits in 16 KiB.
+const BATCH: usize = 15 << 10;
 
 pub struct Flow {
     source: Source,

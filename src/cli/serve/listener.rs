@@ -13,7 +13,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
-use super::socket::{ClientSocket, MAX_BUFFER};
+use super::socket::ClientSocket;
 use super::{Proxy, exchange};
 
 const DEFAULT_PORT: &str = "8484";
@@ -21,6 +21,8 @@ const DEFAULT_PORT: &str = "8484";
 const HEADER_TIME: Duration = Duration::from_secs(20);
 /// Under the 30 s that Kubernetes gives before it kills.
 const DRAIN_TIME: Duration = Duration::from_secs(25);
+/// How much is buffered for each direction of a connection, and so the limit on a request's headers.
+const MAX_BUFFER: usize = 32 << 10;
 /// The usual 128 turns clients away when many connect at once.
 const BACKLOG: i32 = 4096;
 

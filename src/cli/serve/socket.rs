@@ -11,9 +11,6 @@ use std::task::{Context, Poll};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 
-/// How much is buffered for one direction of a connection. It is also the limit on a message's headers.
-pub const MAX_BUFFER: usize = 64 << 10;
-
 pub struct ClientSocket {
     socket: TcpStream,
     hang_up: HangUp,

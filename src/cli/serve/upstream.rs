@@ -17,7 +17,7 @@ use hyper::client::conn::http1::{Builder, SendRequest};
 use hyper::header::HOST;
 use hyper::http::uri::Authority;
 use hyper::http::{request, response};
-use hyper::{Request, StatusCode, Uri, Version};
+use hyper::{Request, Response, StatusCode, Uri, Version};
 use hyper_util::rt::TokioIo;
 use rustls::pki_types::ServerName;
 use rustls::{ClientConfig, RootCertStore};
@@ -26,11 +26,14 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
 use super::refusal::Refusal;
-use super::socket::MAX_BUFFER;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
-/// uvicorn and llama.cpp close a connection after 5 s, and a request that crosses that cannot be sent again.
+/// uvicorn and llama.cpp close a connection after 5 s.
 const IDLE_TIME: Duration = Duration::from_secs(4);
+/// A used connection that ends so soon after a request was closing already, so the request is sent again.
+const CROSSING_TIME: Duration = Duration::from_secs(1);
+/// How much is read at once, and so the limit on a reply's headers. Each open stream may fill it twice over.
+const MAX_BUFFER: usize = 16 << 10;
 const MAX_IDLE: usize = 64;
 
 pub struct Upstream {
@@ -71,11 +74,23 @@ impl Upstream {
         let unfit = |error: anyhow::Error| Refusal::new(StatusCode::URI_TOO_LONG, error.to_string());
         (head.uri, head.version) = (self.target(&head.uri).map_err(unfit)?, Version::HTTP_11);
         head.headers.insert(HOST, self.authority.as_str().try_into().map_err(Into::into).map_err(unfit)?);
-        let mut link = self.link().await.map_err(|error| {
-            Refusal::upstream(&format!("cannot reach the upstream at {}", self.authority), error)
-        })?;
-        let mut sent = pin!(link.sender.send_request(Request::from_parts(head, Full::new(body))));
-        let response = poll_fn(|cx| link.drive(cx, |cx| sent.as_mut().poll(cx))).await;
+        let request = || Request::from_parts(head.clone(), Full::new(body.clone()));
+
+        let mut answered = None;
+        if let Some(mut link) = self.idle_link().await {
+            let started = Instant::now();
+            let response = link.send(request()).await;
+            let was_closing = |error: &hyper::Error| !error.is_parse() && started.elapsed() < CROSSING_TIME;
+            answered = (!response.as_ref().is_err_and(was_closing)).then_some((link, response));
+        }
+        let (link, response) = match answered {
+            Some(answered) => answered,
+            None => {
+                let mut link = self.new_link().await?;
+                let response = link.send(request()).await;
+                (link, response)
+            }
+        };
         let (head, body) =
             response.map_err(|error| Refusal::upstream("the upstream gave no reply", error))?.into_parts();
         let upstream = Arc::clone(self);
@@ -91,14 +106,21 @@ impl Upstream {
         Ok(Uri::builder().path_and_query(target).build()?)
     }
 
-    async fn link(&self) -> Result<Link> {
-        while let Some(mut link) = self.take_idle() {
+    async fn idle_link(&self) -> Option<Link> {
+        loop {
+            let mut link = self.take_idle()?;
             if poll_fn(|cx| Poll::Ready(link.is_ready(cx))).await {
-                return Ok(link);
+                return Some(link);
             }
         }
+    }
+
+    async fn new_link(&self) -> Result<Link, Refusal> {
         let connected = tokio::time::timeout(CONNECT_TIME, self.connect()).await;
-        connected.ok().with_context(|| format!("no connection in {} s", CONNECT_TIME.as_secs()))?
+        let link = connected.unwrap_or_else(|_| bail!("no connection in {} s", CONNECT_TIME.as_secs()));
+        link.map_err(|error| {
+            Refusal::upstream(&format!("cannot reach the upstream at {}", self.authority), error)
+        })
     }
 
     async fn connect(&self) -> Result<Link> {
@@ -155,6 +177,11 @@ impl Link {
         let (sender, connection) =
             Builder::new().max_buf_size(MAX_BUFFER).handshake(TokioIo::new(socket)).await?;
         Ok(Self { sender, connection: Some(Box::pin(connection)) })
+    }
+
+    async fn send(&mut self, request: Request<Full<Bytes>>) -> hyper::Result<Response<Incoming>> {
+        let mut sent = pin!(self.sender.send_request(request));
+        poll_fn(|cx| self.drive(cx, |cx| sent.as_mut().poll(cx))).await
     }
 
     /// Polls something that waits for the connection. Its failure reaches that thing too.

@@ -37,6 +37,10 @@ mod stream;
 #[cfg(feature = "formats")]
 mod wire;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;
+
 pub use detect::{Explanation, Note, Prefill, Remedy, Step, Unclosed};
 #[cfg(feature = "train")]
 pub use learned::train;

@@ -1,6 +1,5 @@
 //! Runs one command and measures it.
 
-use std::fs::File;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -25,10 +24,9 @@ pub fn command(program: impl AsRef<std::ffi::OsStr>, args: &[&str], input: &Path
     command
 }
 
-/// Output goes to the file `output`, or nowhere.
-pub fn once(command: &mut Command, output: Option<&Path>) -> Result<Measure> {
-    let stdout = output.map(File::create).transpose()?.map_or(Stdio::null(), Stdio::from);
-    command.stdin(Stdio::null()).stdout(stdout).stderr(Stdio::null());
+/// The output is discarded.
+pub fn once(command: &mut Command) -> Result<Measure> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     let start = Instant::now();
     let usage = command.spawn()?.wait4()?;
     let seconds = start.elapsed().as_secs_f64();
@@ -36,10 +34,10 @@ pub fn once(command: &mut Command, output: Option<&Path>) -> Result<Measure> {
 }
 
 /// The fastest of several runs, since noise only ever adds time.
-pub fn best(runs: usize, command: &mut Command, output: Option<&Path>) -> Result<Measure> {
-    let mut best = once(command, output)?;
+pub fn best(runs: usize, command: &mut Command) -> Result<Measure> {
+    let mut best = once(command)?;
     for _ in 1..runs {
-        let next = once(command, output)?;
+        let next = once(command)?;
         best = if next.seconds < best.seconds { next } else { best };
     }
     Ok(best)

@@ -34,7 +34,7 @@ pub fn speed(data: &Data) -> Result<()> {
         ("`unthink -j2`", ROUNDS, unthink(&["-j2"], &tagged)),
         ("`unthink -j1 --clean`", ROUNDS, unthink(&["-j1", "--clean"], &tagged)),
         ("`unthink -j1`, untagged answers", ROUNDS, unthink(&["-j1"], &answers)),
-        ("`unthink -j1`, closers missing", 3, unthink(&["-j1"], &unclosed)),
+        ("`unthink -j2`, closers missing", 3, unthink(&["-j2"], &unclosed)),
         ("Python regex", 1, command("python3", &[script], &tagged)),
         ("jq", 1, command("jq", &["-c", JQ], &tagged)),
     ];
@@ -47,7 +47,7 @@ pub fn speed(data: &Data) -> Result<()> {
             rows.iter_mut().zip(&mut speeds).filter(|((_, runs, _), _)| round < *runs)
         {
             let size = megabytes(Path::new(command.get_args().last().unwrap_or_default()))?;
-            match once(command, Some(&data.path("output"))) {
+            match once(command) {
                 Ok(measure) if measure.status == Some(0) => *speed = speed.max(size / measure.seconds),
                 _ => *runs = 0,
             }
@@ -69,8 +69,8 @@ pub fn startup(data: &Data) -> Result<()> {
             texts.filter_map(Result::ok).min_by_key(|text| text.len().abs_diff(1000)).unwrap_or_default();
         let path = data.path("reply.txt");
         fs::write(&path, text)?;
-        let cat = best(500, &mut command("cat", &[], &path), None)?.seconds;
-        let own = best(500, &mut unthink(&[], &path), None)?.seconds;
+        let cat = best(500, &mut command("cat", &[], &path))?.seconds;
+        let own = best(500, &mut unthink(&[], &path))?.seconds;
         println!("| {name} | {:.2} | {:.2} | {:.1} |", cat * 1e3, own * 1e3, own / cat);
     }
     Ok(())
@@ -97,7 +97,7 @@ pub fn stream(data: &Data) -> Result<()> {
         let mut measures = Vec::new();
         for millions in [1, 10] {
             let path = data.repeated("stream", &head, &delta, millions * MB * delta.len())?;
-            measures.push(once(&mut unthink(args, &path), None)?);
+            measures.push(once(&mut unthink(args, &path))?);
         }
         ensure!(measures.iter().all(|measure| measure.status == Some(0)), "{name} failed");
         println!(
@@ -139,7 +139,7 @@ pub fn awkward(data: &Data) -> Result<()> {
         let large = data.repeated("large.txt", head, fragment, 10 * MB)?;
         let mut ratios = Vec::new();
         for args in [&[][..], &["--stream", "--eager"]] {
-            let seconds = |path| best(3, &mut unthink(args, path), None).map(|measure| measure.seconds);
+            let seconds = |path| best(3, &mut unthink(args, path)).map(|measure| measure.seconds);
             ratios.push(seconds(&large)? / seconds(&small)?);
         }
         println!(
@@ -181,7 +181,7 @@ pub fn growth(data: &Data) -> Result<()> {
                 file.write_all(text.as_bytes())?;
             }
             file.into_inner()?;
-            measures.push(best(3, &mut unthink(args, &path), None)?);
+            measures.push(best(3, &mut unthink(args, &path))?);
         }
         let (time, memory) =
             (measures[1].seconds / measures[0].seconds, measures[1].peak_mb / megabytes(&path)?);
@@ -196,8 +196,7 @@ pub fn memory(data: &Data) -> Result<()> {
         let small = data.records(&format!("small.{extension}"), 200 * MB, Data::tagged)?;
         let large = data.records(&format!("large.{extension}"), 2000 * MB, Data::tagged)?;
         for (mode, args) in [("", &[][..]), (", `--clean`", &["--clean"])] {
-            let (short, long) =
-                (best(3, &mut unthink(args, &small), None)?, best(3, &mut unthink(args, &large), None)?);
+            let (short, long) = (best(3, &mut unthink(args, &small))?, best(3, &mut unthink(args, &large))?);
             ensure!(long.status == Some(0), "{kind} failed");
             let ratio = (long.seconds / megabytes(&large)?) / (short.seconds / megabytes(&small)?);
             println!("| {kind}{mode} | {:.0} | {:.0} | {ratio:.2} |", short.peak_mb, long.peak_mb);
@@ -218,7 +217,7 @@ pub fn limits(data: &Data) -> Result<()> {
     for (name, file, head, unit) in inputs {
         let path = data.repeated(file, head, unit, 1500 * MB)?;
         let capped = ["-c", "ulimit -v 1000000 && exec \"$0\" \"$1\"", env!("CARGO_BIN_EXE_unthink")];
-        let measure = once(&mut command("sh", &capped, &path), None)?;
+        let measure = once(&mut command("sh", &capped, &path))?;
         let status = measure.status.map_or("killed".to_owned(), |status| status.to_string());
         println!("| {name} | {status} | {:.1} | {:.0} |", measure.seconds, measure.peak_mb);
         fs::remove_file(path)?;

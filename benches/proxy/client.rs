@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use memchr::memmem::find;
 
-use crate::proxies::Proxy;
+use crate::proxies::{KEY, Proxy};
 
 const BODY: &str =
     r#"{"model":"m","stream":true,"messages":[{"role":"user","content":"When is the ferry?"}]}"#;
@@ -19,7 +19,8 @@ pub fn listen(proxy: &Proxy, mut on_read: impl FnMut(Instant)) -> Result<()> {
     let mut socket = TcpStream::connect(("127.0.0.1", proxy.port))?;
     socket.set_read_timeout(Some(Duration::from_secs(120)))?;
     let headers = format!(
-        "Host: localhost\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {}",
+        "Host: localhost\r\nAuthorization: Bearer {}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {}",
+        *KEY,
         BODY.len()
     );
     socket.write_all(format!("POST /v1/chat/completions HTTP/1.1\r\n{headers}\r\n\r\n{BODY}").as_bytes())?;

@@ -36,10 +36,11 @@ fn main() -> Result<()> {
         }
     }
 
-    // Rounds take turns, so that a slow spell of the machine does not fall on one program.
+    // Rounds take turns, so that a slow spell of the machine does not fall on one program. LiteLLM's come
+    // last, so that no work it leaves in the background falls on the others.
     let mut speeds = vec![[0.0f64; 2]; proxies.len()];
-    for _ in 0..ROUNDS {
-        for (proxy, speeds) in proxies.iter().zip(&mut speeds) {
+    for is_slow in [[false; ROUNDS], [true; ROUNDS]].concat() {
+        for (proxy, speeds) in proxies.iter().zip(&mut speeds).filter(|(proxy, _)| proxy.is_slow == is_slow) {
             for (pace, best) in [Pace::EachAlone, Pace::Burst].into_iter().zip(speeds) {
                 *best = best.max(events_a_second(&upstream, proxy, pace)?);
             }

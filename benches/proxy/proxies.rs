@@ -1,12 +1,19 @@
 //! Starts and stops the proxies. Each may use both cores, and none writes a log.
 
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+
+/// LiteLLM does not start without a key, so every request has one.
+pub static KEY: LazyLock<String> = LazyLock::new(|| {
+    (0..4).fold("sk-".to_owned(), |key, _| format!("{key}{:016x}", RandomState::new().hash_one(0)))
+});
 
 pub struct Proxy {
     pub name: &'static str,
@@ -60,6 +67,7 @@ impl Proxy {
         let workers = std::thread::available_parallelism()?.to_string();
         let mut command = Command::new("litellm");
         command.args(["--host", "127.0.0.1", "--port", &port.to_string(), "--num_workers", &workers]);
+        command.env("LITELLM_MASTER_KEY", &*KEY);
         // Otherwise it fetches its price list.
         command.arg("--config").arg(config).env("LITELLM_LOCAL_MODEL_COST_MAP", "True");
         let mut proxy = Self::start("LiteLLM", port, &mut command)?;
@@ -94,7 +102,9 @@ impl Proxy {
 impl Drop for Proxy {
     /// SIGKILL would leave the workers of nginx and LiteLLM running.
     fn drop(&mut self) {
-        if let Some(child) = &mut self.child {
+        if let Some(child) = &mut self.child
+            && matches!(child.try_wait(), Ok(None))
+        {
             Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().ok();
             child.wait().ok();
         }

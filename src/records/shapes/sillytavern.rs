@@ -65,6 +65,8 @@ fn read_text<'d>(record: Value<'d>, text: Value<'d>, object: Value<'d>, path: Ve
         reply.removals.extend(notes.map(Removal::Remove));
     }
     reply.removals.extend(extra.filled_string(TRANSLATED_REASONING).map(Removal::Remove));
+    // The extension keeps there the text as it came, reasoning and all.
+    reply.removals.extend(extra.object("unthink").map(Removal::Remove));
     reply.facts.has_attachment =
         extra.filled_string("image").is_some() || extra.items("media").next().is_some();
     // The application shows this translation in place of the text.

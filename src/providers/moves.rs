@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::parts::is_reasoning_key;
 use crate::json::Value;
 use crate::rules::{Rules, Spelling};
-use crate::{Span, SpanKind, Split};
+use crate::{SpanKind, Split};
 
 /// At least so many replies are remembered, and at most twice as many.
 const GENERATION: usize = 32_768;
@@ -34,26 +34,26 @@ impl Form {
         )
     }
 
-    /// The form of a text with reasoning in it. `None` if there is no reasoning, or no way to write it.
+    /// The form of a text with reasoning in it. One that is not a block and then an answer gets its dialect's.
     pub fn of(split: &Split, rules: &Rules) -> Option<Self> {
-        let of_kind = |wanted: fn(SpanKind) -> bool| {
-            let mut spans = split.spans.iter().filter(move |span| wanted(span.kind));
-            let first: &Span = spans.next()?;
-            Some(first.range.start..spans.next_back().unwrap_or(first).range.end)
-        };
-        let (text, reasoning) = (split.text, of_kind(SpanKind::is_reasoning)?);
-        let answer = of_kind(|kind| kind == SpanKind::Content).unwrap_or(text.len()..text.len());
-        let is_quoted = split.spans.iter().any(|span| span.kind == SpanKind::QuotedReasoning);
-        let markers = text.get(reasoning.end..answer.start).filter(|_| !is_quoted);
-        let markers = markers.map(|close| [&text[..reasoning.start], close, &text[answer.end..]]);
-        let spelling = match markers.filter(|all| all.iter().all(|one| one.len() <= MAX_MARKERS)) {
-            Some([open, close, end]) => Spelling { open: open.into(), close: close.into(), end: end.into() },
-            None => {
-                split.dialect.and_then(|name| rules.spelling(name)).or_else(|| rules.spelling("think"))?
-            }
-        };
-        Some(Self::Text(spelling))
+        let usual =
+            || split.dialect.and_then(|name| rules.spelling(name)).or_else(|| rules.spelling("think"));
+        spelling_in(split).or_else(usual).map(Self::Text)
     }
+}
+
+fn spelling_in(split: &Split) -> Option<Spelling> {
+    let of_kind = |wanted: SpanKind| {
+        let mut spans = split.spans.iter().filter(move |span| span.kind == wanted);
+        let first = spans.next()?;
+        Some(first.range.start..spans.next_back().unwrap_or(first).range.end)
+    };
+    let (text, reasoning) = (split.text, of_kind(SpanKind::Reasoning)?);
+    let answer = of_kind(SpanKind::Content).unwrap_or(text.len()..text.len());
+    let [open, close, end] =
+        [&text[..reasoning.start], text.get(reasoning.end..answer.start)?, &text[answer.end..]];
+    let is_short = [open, close, end].iter().all(|markers| markers.len() <= MAX_MARKERS);
+    is_short.then(|| Spelling { open: open.into(), close: close.into(), end: end.into() })
 }
 
 /// The forms of recent replies, by a keyed hash of their reasoning. It holds none of their text.
@@ -71,6 +71,14 @@ impl Moves {
         }
     }
 
+    /// Says that the server has now written the same reasoning in the place where it stays.
+    pub fn forget(&self, reasoning: &str) {
+        if !self.is_empty() {
+            let hash = self.hash(reasoning);
+            self.generations().iter_mut().for_each(|generation| _ = generation.remove(&hash));
+        }
+    }
+
     pub fn recall(&self, reasoning: &str) -> Option<Form> {
         let hash = self.hash(reasoning);
         let form = self.generations().iter().find_map(|generation| generation.get(&hash)).cloned()?;
@@ -79,7 +87,7 @@ impl Moves {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.generations()[0].is_empty()
+        self.generations().iter().all(HashMap::is_empty)
     }
 
     fn insert(&self, hash: u64, form: Form) {

@@ -183,6 +183,13 @@ pub(crate) fn has_attachment(object: Value) -> bool {
     object.object("audio").is_some() || object.items("images").next().is_some()
 }
 
+/// Whether a finish reason is known to say that the model ended its reply of its own accord.
+pub(crate) fn is_own_accord(reason: Value) -> bool {
+    const REASONS: [&str; 10] =
+        ["", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "word", "complete", "completed", "end"];
+    !reason.is(Kind::String) || reason.is_one_of(&REASONS)
+}
+
 /// Why a provider says that the model stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Stop {

@@ -11,8 +11,8 @@ use super::text::RawBytes;
 use super::verdict::Verdict;
 use crate::json::{self, Editor, Kind, Tape, Value};
 use crate::providers::conversation::{self, Found, RecordShape};
-use crate::providers::errors::is_withheld;
 use crate::providers::moves::{Form, Moves};
+use crate::providers::parts::is_own_accord;
 use crate::providers::reply::{Removal, Reply};
 use crate::providers::{
     Destination, anthropic, bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, protocol,
@@ -51,6 +51,7 @@ impl BodyCleaner {
         rewrite(body, find_turns, |root, source, replies| {
             let is_spared = |reply: &Reply| {
                 is_sealed(reply)
+                    || is_prefill(reply)
                     || self.action == Action::Drop && (reply.facts.calls_tool || is_linked(reply))
             };
             for reply in replies.iter_mut().filter(|reply| !is_spared(reply)) {
@@ -93,11 +94,11 @@ impl BodyCleaner {
         if matches!(self.action, Action::Inline { .. }) && is_sealed(reply) {
             return Examiner::new(options.clone(), None).reply(source, reply, origin, visit);
         }
-        let mut verdict = None;
+        let (mut verdict, is_finished) = (None, is_finished(reply));
         // A stream's open block is always searched for its answer, so with no threshold named this one is too.
         let has_threshold = options.min_confidence.is_some() || options.min_probability.is_some();
         for min_confidence in [options.min_confidence, Some(0)] {
-            let may_retry = !has_threshold && min_confidence.is_none();
+            let may_retry = is_finished && !has_threshold && min_confidence.is_none();
             examiner.options.min_confidence = min_confidence;
             examiner.reply(source, reply, origin, &mut |message| {
                 if !(may_retry && is_doubted_for_its_closer(message)) {
@@ -110,17 +111,15 @@ impl BodyCleaner {
                 break;
             }
         }
-        if matches!(verdict, Some(Verdict::NoAnswer | Verdict::Trapped(_))) {
+        if is_finished && matches!(verdict, Some(Verdict::NoAnswer | Verdict::Trapped(_))) {
             self.answer_with_reasoning(reply, &mut examiner.cleaner.editor);
         }
     }
 
     /// A server's own parser has trapped the whole reply, and no answer was found in it.
     fn answer_with_reasoning(&self, reply: &Reply, editor: &mut Editor) {
-        let mut reasons = reply.owner.ancestors().filter_map(|holder| holder.string("finish_reason"));
-        let is_finished = !reply.facts.hit_token_limit && reply.error.is_none() && !reasons.any(is_withheld);
         let is_blank = reply.texts.iter().all(|text| text.text().trim().is_empty());
-        let is_trapped = is_finished && is_blank && !is_sealed(reply) && !reply.facts.is_summarised;
+        let is_trapped = is_blank && !is_sealed(reply) && !reply.facts.is_summarised;
         if let Some(native) = reply.native.first().filter(|_| is_trapped)
             && lead_text(reply, native.text.inner(), editor)
             && self.action == Action::Drop
@@ -133,6 +132,18 @@ impl BodyCleaner {
 fn is_doubted_for_its_closer(message: &Message) -> bool {
     matches!(message.verdict(), Some(Verdict::Weak(_) | Verdict::InferredEnd(_) | Verdict::Trapped(_)))
         && message.strategy() == Strategy::MissingSuffix
+        && !message.is_interleaved()
+}
+
+fn is_finished(reply: &Reply) -> bool {
+    let under = |key| reply.owner.ancestors().find_map(|holder| holder.get(key));
+    let reason = ["finish_reason", "done_reason", "stop_reason"].into_iter().find_map(under);
+    !reply.facts.hit_token_limit && reply.error.is_none() && reason.is_none_or(is_own_accord)
+}
+
+/// A request that ends with the model's turn asks for more of that very text.
+fn is_prefill(reply: &Reply) -> bool {
+    !reply.facts.calls_tool && reply.owner.next_element().is_none()
 }
 
 /// A reply as the server wrote it.
@@ -152,8 +163,9 @@ impl<'d> Written<'d> {
         // A block that was inline already must not be taken for an earlier one that said the same.
         let stays_inline = matches!(action, Action::Inline { .. }) && message.dialect().is_some();
         match (action, self.apart) {
+            (Action::Drop, _) => {}
+            (Action::Move { renames: false }, Some(_)) => moves.forget(&message.reasoning()),
             _ if message.verdict() != Some(Verdict::Changed) && !stays_inline => {}
-            (Action::Drop, _) | (Action::Move { renames: false }, Some(_)) => {}
             (_, Some(apart)) => moves.note(&message.reasoning(), Form::apart(apart)),
             (_, None) => {
                 let text: String = self.texts.iter().map(|text| text.text()).collect();
@@ -165,7 +177,11 @@ impl<'d> Written<'d> {
 }
 
 fn is_sealed(reply: &Reply) -> bool {
+    let is_signed = |part: Value| {
+        ["thoughtSignature", "thought_signature"].iter().any(|key| part.filled_string(key).is_some())
+    };
     reply.native.iter().any(|native| native.sealed)
+        || reply.texts.iter().filter_map(|text| text.parent()).any(is_signed)
         || reply.removals.iter().any(|removal| matches!(removal, Removal::RemoveSealed(_)))
 }
 

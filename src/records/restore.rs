@@ -45,6 +45,10 @@ fn from_apart(reply: &Reply, source: RawBytes, moves: &Moves, editor: &mut Edito
             remove_unsealed(reply, editor);
             editor.set_key(reply.owner, &key, New::text(&reasoning));
         }
+        // The opener was only mentioned, and the whole text was the answer.
+        Form::Trapped(_) if answer.len() > reasoning.len() && answer.contains(&reasoning) => {
+            remove_unsealed(reply, editor);
+        }
         Form::Trapped(spelling) if reply.texts.len() == 1 && repeats(&reasoning, &answer) => {
             editor.replace(reply.texts[0], New::text(&whole_reply(&spelling, &reasoning)));
             remove_unsealed(reply, editor);
@@ -67,6 +71,9 @@ fn from_text(reply: &mut Reply, splitter: &Splitter, moves: &Moves, editor: &mut
     let (split, _) = splitter.split_in(&decoded, Scope::Markers.into(), false);
     let (reasoning, answer) = (split.reasoning(), split.content());
     let restored = match moves.recall(&reasoning)? {
+        Form::Trapped(_) if answer.len() > reasoning.len() && answer.contains(&*reasoning) => {
+            answer.into_owned()
+        }
         Form::Trapped(spelling) if repeats(&reasoning, &answer) => whole_reply(&spelling, &reasoning),
         Form::Text(spelling) | Form::Trapped(spelling) => {
             [&spelling.open, &*reasoning, closer(&spelling, &answer), &answer, &spelling.end].concat()
@@ -91,7 +98,7 @@ fn from_text(reply: &mut Reply, splitter: &Splitter, moves: &Moves, editor: &mut
 
 /// Whether an answer that was found in the reasoning is still as it was found.
 fn repeats(reasoning: &str, answer: &str) -> bool {
-    reasoning.contains(answer.trim()) || answer.contains(reasoning)
+    reasoning.contains(answer.trim())
 }
 
 fn whole_reply(spelling: &Spelling, reasoning: &str) -> String {

@@ -4,7 +4,7 @@ use super::machine::{Exit, Machine, Notice};
 use super::window::Watch;
 use crate::detect::Unclosed;
 use crate::detect::mentions::MAX_REPEATS;
-use crate::rules::{DialectId, MarkerId, Role, Token, quoted};
+use crate::rules::{DialectId, MarkerId, NeedMore, Role, Token, quoted};
 
 #[derive(Clone, Debug)]
 pub(super) struct Block {
@@ -100,7 +100,7 @@ impl Block {
                     self.await_closer(machine, token);
                     continue;
                 }
-                match machine.window.acts(&machine.rules, token, complete) {
+                match self.acts(machine, token, complete) {
                     Ok(true) if is_foreign && !self.is_awaited(machine, token) => self.hold(machine),
                     Ok(true) if !is_foreign => return Some(self.close(machine, token)),
                     Ok(_) => machine.window.examine_to(token.end),
@@ -126,6 +126,13 @@ impl Block {
         }
         machine.out.notice = Some(Notice::PendingLimit);
         Some(self.give_up(machine, "too many characters came with no closer"))
+    }
+
+    /// With no opener to vouch for it, a closer must pass the stricter test of a lone one.
+    fn acts(&self, machine: &Machine, token: Token, complete: bool) -> Result<bool, NeedMore> {
+        let (window, is_presumed) = (&machine.window, self.tentative.is_some() && self.dialect.is_none());
+        Ok(window.acts(&machine.rules, token, complete)?
+            && (!is_presumed || window.is_stray(&machine.rules, token, complete)?))
     }
 
     /// Notes another dialect's opener, whose closer then does not end this block.

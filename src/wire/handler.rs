@@ -142,13 +142,14 @@ impl Handler {
 
     fn not_json(&mut self, event: Event, cause: &'static str, out: &mut StreamOutput) {
         let (data, line) = (event.data.trim_ascii(), event.form.line);
+        let is_foreign = self.is_relayed && !self.understood && !data.starts_with(b"{");
         let error = match data {
             _ if event.name == b"error" => {
                 Some(StreamErrorKind::Provider(String::from_utf8_lossy(data).into()))
             }
             b"[DONE]" => None,
             _ if event.closes_array() => None,
-            _ if event.form.unterminated => Some(StreamErrorKind::CutInEvent),
+            _ if event.form.unterminated && !is_foreign => Some(StreamErrorKind::CutInEvent),
             _ => Some(StreamErrorKind::NotJson(cause)),
         };
         self.stop_waiting(None, out);
@@ -162,7 +163,7 @@ impl Handler {
             self.cut_short |= self.release(ending, line, &mut plan, out) && event.closes_array();
         }
         // A client would take half an event for the cause of the error that the relay goes on to report.
-        let is_half = self.is_relayed && self.understood && error == Some(StreamErrorKind::CutInEvent);
+        let is_half = self.is_relayed && error == Some(StreamErrorKind::CutInEvent);
         let event = if is_half { event.left_out() } else { event };
         self.write(event, None, plan, out);
         error.into_iter().for_each(|kind| self.fail(line, kind, out));

@@ -10,7 +10,7 @@ use crate::StreamClassifier;
 use crate::json::Value;
 use crate::providers::errors::is_withheld;
 use crate::providers::events::{EventItem, EventItems, Writing};
-use crate::providers::parts::{Stop, has_attachment};
+use crate::providers::parts::{Stop, has_attachment, is_own_accord};
 use crate::providers::{Destination, Protocol};
 
 /// No API allows more, and each costs memory.
@@ -114,8 +114,12 @@ impl Lanes {
                         EventItem::Stops(reason) => {
                             let drops = options.destination == Some(Destination::Nowhere);
                             let withheld = reason.filter(|&reason| is_withheld(reason));
-                            let stop =
-                                if withheld.is_some() { Some(Stop::Error) } else { reason.map(Stop::of) };
+                            let stop = match reason.map(Stop::of) {
+                                Some(Stop::Natural) if !reason.is_some_and(is_own_accord) => {
+                                    Some(Stop::Error)
+                                }
+                                stop => stop,
+                            };
                             end_reply(lane, stop.unwrap_or(Stop::Natural), drops, options, occasion);
                             withheld.inspect(|why| {
                                 occasion.out.notice(StreamNotice::Withheld(why.text().into()))

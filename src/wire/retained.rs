@@ -115,7 +115,7 @@ impl Retained {
         let has_own_place = !self.apart.is_empty() && !self.is_sealed;
         match destination {
             Destination::Nowhere => {}
-            Destination::OwnPlace if has_own_place => {}
+            Destination::OwnPlace if has_own_place => relaying.moves.forget(&self.apart),
             _ if has_own_place => {
                 relaying.moves.note(&(self.apart + &self.leaked), self.form.unwrap_or(Form::Apart(None)))
             }

@@ -58,11 +58,16 @@ fn an_upstream_that_dies_gives_what_was_held_and_then_an_error() {
     }
 
     let line = r#"{"message":{"role":"assistant","content":"4"},"done":false}"#;
-    upstream.will_send(http::streamed(LINES, format!("{line}\n{}", &line[..20])));
+    for kind in [LINES, JSON] {
+        upstream.will_send(http::streamed(kind, format!("{line}\n{}", &line[..20])));
+        let response = proxy.chat();
+        assert!(
+            !response.is_complete && response.text().starts_with(&format!("{line}\n{{\"error\":\"unthink: "))
+        );
+    }
+    upstream.will_send(http::streamed(EVENTS, delta("") + &delta("Half")[..30]));
     let response = proxy.chat();
-    assert!(
-        !response.is_complete && response.text().starts_with(&format!("{line}\n{{\"error\":\"unthink: "))
-    );
+    assert!(!response.is_complete && response.text().contains("event: error"));
 
     upstream.will(|socket| socket.write_all(&[http::stream_head(""), http::chunk("half")].concat()).unwrap());
     let response = proxy.chat();

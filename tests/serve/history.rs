@@ -151,6 +151,23 @@ fn keep_restores_around_an_answer_that_was_edited_or_is_missing() {
 }
 
 #[test]
+fn keep_takes_out_what_a_mention_made_reasoning_and_leaves_what_the_server_put_apart() {
+    let running = proxy::start(&[]);
+    let text = "<think> is the tag that opens the block. Its closer ends it.";
+    running.1.will_send(chat_stream(text));
+    let message = assemble(&running.0.chat().text());
+    let echo = with(assistant(&message.text), "reasoning_content", message.reasoning);
+    assert_eq!(forwarded_turn(&running, echo), assistant(text));
+
+    for send in [stream, whole] {
+        send(&PROVIDERS[0], &reply("", "<think>Add.</think>4", End::Natural), &running);
+        send(&PROVIDERS[0], &reply("Add.", "4", End::Natural), &running);
+        let echo = with(assistant("4"), "reasoning", "Add.");
+        assert_eq!(forwarded_turn(&running, echo.clone()), echo);
+    }
+}
+
+#[test]
 fn keep_returns_reasoning_to_the_servers_own_key() {
     let (original, apart) = (with(assistant("4"), "reasoning", "Add."), reply("Add.", "4", End::Natural));
     for (flag, echo) in [
@@ -209,6 +226,12 @@ fn move_and_inline_give_the_history_one_form() {
         with(assistant("4"), "thinking", "Add.")
     );
     assert_eq!(forwarded_turns(&moving, "/v1/messages", "messages", &turns), turns);
+
+    let prefill = json!([user(), leaked]);
+    assert_eq!(forwarded_turns(&moving, CHAT, "messages", &prefill), prefill);
+    let parts = json!([{"text": "Add.", "thought": true}, {"text": "4", "thoughtSignature": "c2ln"}]);
+    let signed = json!([{"role": "model", "parts": parts}, {"role": "user", "parts": []}]);
+    assert_eq!(forwarded_turns(&inlining, "/v1beta/models/m:generateContent", "contents", &signed), signed);
 
     let no_history =
         r#"{"prompt":"<think>Add.</think>4","input":["<think>Add.</think>4"],"text":"a</think>b"}"#;

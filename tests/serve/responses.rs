@@ -105,7 +105,15 @@ fn every_protocol_is_cleaned_in_every_mode() {
 fn a_reply_with_no_leak_passes_unchanged() {
     let running = proxy::start(&[]);
     let untagged = format!("{THOUGHT}\n\n{ANSWER}");
-    for (apart, text) in [("", ANSWER), (THOUGHT, ANSWER), ("", &untagged), ("", "Strip `</think>` first.")] {
+    let mention = format!("{THOUGHT} Then split on </think> and go.");
+    for (apart, text) in [
+        ("", ANSWER),
+        (THOUGHT, ANSWER),
+        ("", &untagged),
+        ("", &mention),
+        ("", "The closing tag is </think>."),
+        ("", "Strip `</think>` first."),
+    ] {
         for provider in &PROVIDERS {
             for send in [stream, whole] {
                 let (sent, response) = send(provider, &reply(apart, text, End::Natural), &running);
@@ -153,6 +161,23 @@ fn an_answer_that_the_server_trapped_is_freed() {
             let copies = response.text().matches(answer).count();
             assert!(is_summary || sides(&response).1 == answer && copies > 0, "{}", response.text());
         }
+    }
+}
+
+#[test]
+fn an_answer_is_searched_for_only_in_a_leading_block_that_the_model_ended() {
+    let (proxy, upstream) = proxy::start(&[]);
+    let aborted = |finished: String| finished.replace(r#""stop""#, r#""abort""#);
+    upstream.will_send(http::streamed(EVENTS, aborted(chat_events("<think>Let me see"))));
+    assert_eq!(assemble(&proxy.chat().text()).text, "");
+
+    let quoted = format!("Its replies start like this:\n\n<think>\n\n{THOUGHT}\n\n{ANSWER}");
+    for sent in [
+        aborted(completion(json!({"content": "", "reasoning": "Let me see"}))),
+        completion(json!({"content": quoted})),
+    ] {
+        upstream.will_send(http::response("200 OK", JSON, &sent));
+        assert_eq!(proxy.chat().text(), sent);
     }
 }
 

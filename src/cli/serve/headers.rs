@@ -36,6 +36,15 @@ impl BodyKind {
             _ => Self::Other,
         }
     }
+
+    /// The framing of a stream that starts with these bytes.
+    pub fn of_stream(start: &[u8]) -> Self {
+        match start.trim_ascii_start() {
+            [b'{', ..] => Self::JsonLines,
+            [b'[', ..] => Self::Json,
+            _ => Self::Events,
+        }
+    }
 }
 
 pub fn remove_hop_by_hop(headers: &mut HeaderMap) {

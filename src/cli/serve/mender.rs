@@ -26,7 +26,6 @@ struct Findings {
     growth: i64,
     has_text: bool,
     is_cut: bool,
-    is_unknown: bool,
 }
 
 impl Mender {
@@ -66,7 +65,7 @@ impl Mender {
         if let Some(stream) = self.stream.take() {
             self.findings.take(&stream.finish(), out, journal);
         }
-        if self.findings.is_cut && !self.findings.is_unknown {
+        if self.findings.is_cut {
             return Err(Refusal::new(
                 StatusCode::BAD_GATEWAY,
                 "the upstream's stream ended before its last event",
@@ -96,13 +95,9 @@ impl Findings {
                     journal.note("a block ran past --max-pending");
                 }
                 StreamItem::Error(error) => match error.kind {
-                    StreamErrorKind::Unfinished => self.is_cut = true,
-                    StreamErrorKind::CutInEvent if self.has_text => self.is_cut = true,
+                    StreamErrorKind::Unfinished | StreamErrorKind::CutInEvent => self.is_cut = true,
                     StreamErrorKind::Provider(_) => journal.note("the upstream reports an error"),
-                    StreamErrorKind::NoText(_) => {
-                        self.is_unknown = true;
-                        journal.not_understood("its events are of no known API");
-                    }
+                    StreamErrorKind::NoText(_) => journal.not_understood("its events are of no known API"),
                     StreamErrorKind::TooLarge(_) => {
                         journal.not_understood("an event is larger than --max-record")
                     }

@@ -82,7 +82,7 @@ pub async fn receive(
         (BodyKind::Json, Some(decoder)) if !asked.is_gemini_stream => {
             gather(proxy, &mut source, decoder).await?
         }
-        _ => Gathered::Stream,
+        _ => Gathered::Stream(kind),
     };
     let body = match gathered {
         Gathered::Whole { sent, decoded } => {
@@ -93,7 +93,7 @@ pub async fn receive(
             }
             ReplyBody::Whole(cleaned.unwrap_or(sent))
         }
-        Gathered::Stream => {
+        Gathered::Stream(kind) => {
             let mender = decoder().and_then(|decoder| Mender::new(proxy, kind, decoder, journal));
             mender.iter().for_each(|_| headers::remove_those_of_body(&mut head.headers));
             ReplyBody::Flowing(source, mender)
@@ -113,7 +113,7 @@ enum Gathered {
         sent: Vec<u8>,
         decoded: Option<Vec<u8>>,
     },
-    Stream,
+    Stream(BodyKind),
     Unreadable(&'static str),
     Passes,
 }
@@ -136,7 +136,7 @@ async fn gather(proxy: &Proxy, source: &mut Source, mut decoder: Decoder) -> Res
         }
         // Some servers give a stream the type of a whole reply.
         match sniffer.as_mut().and_then(|sniffer| sniffer.sniff(plain, false)) {
-            Some(Sniffed::Stream) => break Gathered::Stream,
+            Some(Sniffed::Stream) => break Gathered::Stream(BodyKind::of_stream(plain)),
             Some(Sniffed::UnknownRecords) => break Gathered::Passes,
             Some(_) => sniffer = None,
             None => {}

@@ -86,9 +86,8 @@ fn logit_after(sums: &mut OpeningSums, weights: &Weights, tokens: &[ModelToken])
     let rows = rows.as_chunks::<OPENING_HIDDEN>().0;
     for (at, token) in tokens.iter().enumerate().skip(sums.tokens) {
         let embedding = embeddings.get(token.row);
-        for lane in 0..DIMENSIONS {
-            sums.sum[lane] += embedding[lane];
-            sums.most[lane] = larger(sums.most[lane], embedding[lane]);
+        for ((sum, most), value) in sums.sum.iter_mut().zip(&mut sums.most).zip(embedding) {
+            (*sum, *most) = (*sum + value, larger(*most, value));
         }
         if at < OPENING_POOLING.first {
             add_rows(&mut sums.of_first, &embedding, &rows[(2 + at) * DIMENSIONS..]);

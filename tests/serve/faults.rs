@@ -57,7 +57,7 @@ fn an_upstream_that_dies_gives_what_was_held_and_then_an_error() {
         }
     }
 
-    let line = r#"{"message":{"role":"assistant","content":"4"},"done":false}"#;
+    let line = r#"{"model":"m","message":{"role":"assistant","content":"4"},"done":false}"#;
     for kind in [LINES, JSON] {
         upstream.will_send(http::streamed(kind, format!("{line}\n{}", &line[..20])));
         let response = proxy.chat();

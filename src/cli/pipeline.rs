@@ -1,14 +1,14 @@
 //! Runs batches over threads, bounded and in order.
 //!
-//! One thread reads, several work, and the caller's thread writes. A fixed number of slots go round between
-//! them, which bounds the memory, and a result is written while the reader waits for more input.
+//! Each thread reads a batch, works on it and writes it, so the bytes stay in one core's cache. One that is
+//! done out of turn leaves its batch for the thread before it to write. A fixed number of slots bounds the memory.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Builder};
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use super::collector::Collector;
 use super::input::batch::{Batch, OpenInput};
@@ -22,8 +22,10 @@ use super::worker::{BatchOutcome, Worker};
 
 /// Threads start after this many batches, so that a short run does not pay for them.
 const SOLO_BATCHES: usize = 4;
-/// More would only wait for the one that reads and the one that writes.
-const MAX_WORKERS: usize = 32;
+/// More would only wait for their turns to read and to write.
+const MAX_THREADS: usize = 32;
+/// With these, a thread can go on while a slower batch before its own is not yet written.
+const SPARE_SLOTS: usize = 2;
 const NO_THREAD: &str = "cannot start a thread; --jobs 1 needs none";
 
 /// The buffers for one batch, used again and again.
@@ -33,9 +35,12 @@ struct Slot {
     outcome: BatchOutcome,
 }
 
-type Filled = (Arc<OpenInput>, Slot);
-/// A batch, and where it goes when it is done.
-type Job = (Filled, Sender<Filled>);
+/// A batch that has been read, and how many were before it.
+struct Job {
+    number: u64,
+    input: Arc<OpenInput>,
+    slot: Slot,
+}
 
 pub fn run(options: &Options) -> Result<Status> {
     let mut reporter = Reporter::new(options);
@@ -44,15 +49,16 @@ pub fn run(options: &Options) -> Result<Status> {
     let mut collector = Collector::new(options, &sources, reporter)?;
     let mut batches = Batches::new(options, sources, progress);
 
-    let workers = || {
+    let threads = || {
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        options.jobs.unwrap_or_else(cores).min(MAX_WORKERS)
+        options.jobs.unwrap_or_else(cores).min(MAX_THREADS)
     };
     let (mut worker, mut slot) = (Worker::new(options)?, Slot::default());
     for count in 0.. {
         let Some(input) = batches.next(&mut slot.batch) else { break };
-        if (count == SOLO_BATCHES || slot.batch.is_large()) && workers() > 1 {
-            run_on_threads(options, (input, slot), batches, &mut collector, workers())?;
+        if (count == SOLO_BATCHES || slot.batch.is_large()) && threads() > 1 {
+            let first = Job { number: 0, input, slot };
+            Pipeline::new(batches, &mut collector, threads()).run(options, first, threads())?;
             break;
         }
         let outcome = worker.process(&input, &slot.batch);
@@ -61,56 +67,99 @@ pub fn run(options: &Options) -> Result<Status> {
     collector.finish()
 }
 
-fn run_on_threads(
-    options: &Options,
-    first: Filled,
-    batches: Batches,
-    collector: &mut Collector,
-    workers: usize,
-) -> Result<()> {
-    // The channels close when this closure returns, which ends the threads.
-    thread::scope(|scope| {
-        let (free_sender, free) = unbounded();
-        let (job_sender, jobs) = unbounded();
-        let (order_sender, in_order) = unbounded();
-        // One for each worker, one being read and one being written, with `first`.
-        (0..workers + 1).for_each(|_| drop(free_sender.send(Slot::default())));
-        for jobs in std::iter::repeat_n(jobs, workers) {
-            let worker = Worker::new(options)?;
-            Builder::new().spawn_scoped(scope, || work(worker, jobs)).context(NO_THREAD)?;
-        }
-        Builder::new()
-            .spawn_scoped(scope, || read(first, batches, free, job_sender, order_sender))
-            .context(NO_THREAD)?;
-
-        for done in in_order {
-            let (input, mut slot) = done.recv()?;
-            collector.collect(&input, &mut slot.batch, &mut slot.outcome)?;
-            free_sender.send(slot).ok();
-        }
-        Ok(())
-    })
+/// What the threads share.
+struct Pipeline<'p, 'o> {
+    /// With the number of the last batch that was read.
+    batches: Mutex<(Batches<'o>, u64)>,
+    collector: Mutex<&'p mut Collector<'o>>,
+    queue: Mutex<Queue>,
+    slot_is_free: Condvar,
 }
 
-fn read(
-    first: Filled,
-    mut batches: Batches,
-    free: Receiver<Slot>,
-    jobs: Sender<Job>,
-    order: Sender<Receiver<Filled>>,
-) {
-    let rest = free.into_iter().map_while(|mut slot| Some((batches.next(&mut slot.batch)?, slot)));
-    for filled in std::iter::once(first).chain(rest) {
-        let (done_sender, done) = bounded(1);
-        if order.send(done).is_err() || jobs.send((filled, done_sender)).is_err() {
-            return;
-        }
+#[derive(Default)]
+struct Queue {
+    /// The last one freed is taken first, since it is still in a cache.
+    free: Vec<Slot>,
+    done: BTreeMap<u64, Job>,
+    next_to_write: u64,
+    /// Some thread has ended, so there is no more to read.
+    is_closed: bool,
+}
+
+/// Closes the queue however its thread ends, so that no other waits for ever.
+struct Closer<'c, 'p, 'o>(&'c Pipeline<'p, 'o>);
+
+impl Drop for Closer<'_, '_, '_> {
+    fn drop(&mut self) {
+        lock(&self.0.queue).is_closed = true;
+        self.0.slot_is_free.notify_all();
     }
 }
 
-fn work(mut worker: Worker, jobs: Receiver<Job>) {
-    for ((input, mut slot), done) in jobs {
-        std::mem::swap(worker.process(&input, &slot.batch), &mut slot.outcome);
-        done.send((input, slot)).ok();
+/// A thread's panic is raised again when it is joined.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'p, 'o> Pipeline<'p, 'o> {
+    fn new(batches: Batches<'o>, collector: &'p mut Collector<'o>, threads: usize) -> Self {
+        // The first job brings its own.
+        let free = std::iter::repeat_with(Slot::default).take(threads + SPARE_SLOTS - 1).collect();
+        Self {
+            batches: Mutex::new((batches, 0)),
+            collector: Mutex::new(collector),
+            queue: Mutex::new(Queue { free, ..Queue::default() }),
+            slot_is_free: Condvar::new(),
+        }
+    }
+
+    fn run(&self, options: &Options, first: Job, threads: usize) -> Result<()> {
+        thread::scope(|scope| {
+            let _closer = Closer(self);
+            let spawn = |_| Builder::new().spawn_scoped(scope, || self.work(options, None));
+            let others = (1..threads).map(spawn).collect::<Result<Vec<_>, _>>().context(NO_THREAD)?;
+            self.work(options, Some(first))?;
+            others
+                .into_iter()
+                .try_for_each(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    fn work(&self, options: &Options, first: Option<Job>) -> Result<()> {
+        let _closer = Closer(self);
+        let mut worker = Worker::new(options)?;
+        for mut job in first.into_iter().chain(std::iter::from_fn(|| self.read())) {
+            std::mem::swap(worker.process(&job.input, &job.slot.batch), &mut job.slot.outcome);
+            self.write(job)?;
+        }
+        Ok(())
+    }
+
+    fn read(&self) -> Option<Job> {
+        let must_wait = |queue: &mut Queue| queue.free.is_empty() && !queue.is_closed;
+        let mut queue = self.slot_is_free.wait_while(lock(&self.queue), must_wait).ok()?;
+        let mut slot = queue.free.pop().filter(|_| !queue.is_closed)?;
+        drop(queue);
+
+        let (batches, number) = &mut *self.batches.lock().ok()?;
+        let input = batches.next(&mut slot.batch)?;
+        *number += 1;
+        Some(Job { number: *number, input, slot })
+    }
+
+    /// Writes every batch whose turn has come. While one is being written, no other thread finds a next.
+    fn write(&self, job: Job) -> Result<()> {
+        let mut queue = lock(&self.queue);
+        queue.done.insert(job.number, job);
+        loop {
+            let next = queue.next_to_write;
+            let Some(Job { input, mut slot, .. }) = queue.done.remove(&next) else { return Ok(()) };
+            drop(queue);
+            lock(&self.collector).collect(&input, &mut slot.batch, &mut slot.outcome)?;
+            queue = lock(&self.queue);
+            queue.next_to_write += 1;
+            queue.free.push(slot);
+            self.slot_is_free.notify_one();
+        }
     }
 }

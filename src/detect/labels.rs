@@ -12,7 +12,9 @@ pub(super) const CONFIDENCE: u8 = 75;
 pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Finding<'a>> {
     let Input { rules, text, .. } = input;
     let start = skip_space(text, 0);
-    let labelled = label_len(&text[start..], &rules.reasoning_labels);
+    let may_be_label =
+        rules.label_initials.admit(text[start..].trim_start_matches(['#', ' ', '*', '_']).as_bytes());
+    let labelled = may_be_label.then(|| label_len(&text[start..], &rules.reasoning_labels)).flatten();
     let Some(len) = labelled.or_else(|| heading_len(&text[start..], &rules.reasoning_headings)) else {
         trace.step(Strategy::Labels, false, || {
             "the text does not open with a label such as `Thoughts:`".into()

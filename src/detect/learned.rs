@@ -105,8 +105,7 @@ fn outline_end(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<En
 /// An opener of words run into the next one, as in `analysisThe user asks`: a reply cut off before its closer.
 fn run_on_opener(input: Input) -> Option<Range<usize>> {
     let Input { rules, text, .. } = input;
-    let words = rules.opening_words.iter().copied();
-    let opener = rules.longest_at(words, text.as_bytes(), skip_space(text, 0), true).ok()??;
+    let opener = rules.opening_word_at(text.as_bytes(), skip_space(text, 0))?;
     let (word, rest) = text.split_at(opener.end);
     let run_on = word.ends_with(char::is_lowercase) && rest.starts_with(char::is_uppercase);
     (run_on && rest.len() >= MIN_RUN_ON).then_some(opener.range())

@@ -95,8 +95,7 @@ impl<'a> Walk<'a, '_> {
         if matches!(rules.header_at(text.as_bytes(), first, true), Header::Found { .. }) {
             return self.channels(first, trace);
         }
-        let words = rules.longest_at(rules.opening_words.iter().copied(), text.as_bytes(), first, true);
-        if let Ok(Some(opener)) = words {
+        if let Some(opener) = rules.opening_word_at(text.as_bytes(), first) {
             self.token(opener, trace);
         }
         if !self.blocks.is_empty() || first == text.len() || self.named_pair(first, trace) {

@@ -4,7 +4,7 @@
 //! reasoning also speaks of the reply that is to be written.
 
 use super::lines::Line;
-use crate::rules::{WordList, Words};
+use crate::rules::{Initials, WordList, Words};
 
 /// How a block is written, which decides what counts as speaking of the reply.
 #[derive(Clone, Copy)]
@@ -77,12 +77,13 @@ pub(super) fn reply_identifier<'t>(words: &Words, block: impl Iterator<Item = Li
     let [nouns, everyday_nouns, verbs] =
         [WordList::ReplyIdentifiers, WordList::EverydayIdentifiers, WordList::PlanningVerbs]
             .map(|list| words.of(list));
+    let initials = Initials::of(nouns.clone().chain(everyday_nouns.clone()).chain(verbs.clone()));
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     let identifiers = block.flat_map(|line| line.text.as_bytes().split(move |byte| !is_in_name(byte)));
     let mut telling = identifiers.filter(|identifier| {
         let (mut noun, mut everyday, mut verb) = (false, false, false);
         let parts = identifier.chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase());
-        for part in parts.filter(|part| part.len() >= 4) {
+        for part in parts.filter(|part| part.len() >= 4 && initials.admit(part)) {
             let is_part = |word: &str| part.eq_ignore_ascii_case(word.as_bytes());
             noun |= nouns.clone().any(is_part);
             everyday |= everyday_nouns.clone().any(is_part);

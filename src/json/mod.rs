@@ -5,6 +5,7 @@
 
 mod edit;
 mod extent;
+mod key;
 mod new;
 mod parse;
 mod path;
@@ -15,6 +16,8 @@ use std::ops::Range;
 
 pub use edit::{Editor, Splice, apply};
 pub use extent::{Extent, Progress};
+pub use key::Key;
+use key::key_bits;
 pub use new::New;
 pub use parse::{SyntaxError, Tape};
 pub use path::{FieldPath, FieldPathError, Indexes, PathStep};
@@ -47,14 +50,6 @@ struct Node {
     key_bits: u32,
     kind: Kind,
     escapes: string::Escapes,
-}
-
-/// Telling a record's shape asks for many keys that it lacks; this rules most out without a search.
-#[inline(always)]
-fn key_bits(key: &[u8]) -> u32 {
-    let letter = |byte: Option<&u8>| usize::from(byte.map_or(0, |byte| byte | 0x20));
-    let (first, second, last) = (letter(key.first()), letter(key.get(1)), letter(key.last()));
-    1 << ((first + key.len() * 7) % 32) | 1 << ((second * 3 + last * 5 + key.len()) % 32)
 }
 
 /// One parsed value, and the bytes that it was parsed from.
@@ -210,6 +205,18 @@ impl<'d> Value<'d> {
     pub fn get(self, key: &str) -> Option<Self> {
         let bits = key_bits(key.as_bytes());
         if self.node().key_bits & bits != bits { None } else { self.search(key) }
+    }
+
+    /// The same as [`get`](Self::get).
+    #[inline(always)]
+    pub fn member(self, key: &Key) -> Option<Self> {
+        if self.node().key_bits & key.bits != key.bits { None } else { self.search(key.name) }
+    }
+
+    /// The members that have one of these keys, in the keys' order.
+    #[inline(always)]
+    pub fn members(self, keys: &[Key]) -> impl Iterator<Item = Self> {
+        keys.iter().filter_map(move |key| self.member(key))
     }
 
     fn search(self, key: &str) -> Option<Self> {

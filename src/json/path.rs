@@ -179,11 +179,18 @@ impl Value<'_> {
             (None, _) if parent.parent().is_none() => return,
             _ => return out.push_str("[]"),
         };
-        let name = key.text();
-        let is_bare = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        let name = if key.escapes().any {
+            Cow::Owned(key.text().into_owned().into_bytes())
+        } else {
+            key.inner().into()
+        };
+        let is_bare = name.first().is_some_and(|first| !first.is_ascii_digit())
+            && name.iter().all(|&b| b.is_ascii_alphanumeric() || b == b'_');
         out.push('.');
-        out.push_str(&if is_bare { name } else { String::from_utf8_lossy(key.raw()) });
+        match is_bare {
+            true => out.extend(name.iter().map(|&byte| char::from(byte & 0x7f))),
+            false => out.push_str(&String::from_utf8_lossy(key.raw())),
+        }
     }
 }
 

@@ -97,7 +97,7 @@ fn scan_long(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usize, &'
     loop {
         // An escape has been seen by then, so none that is skipped needs to be noted.
         if at >= next_skip && bytes[at - 1] != b'\\' {
-            at = skip_prose(bytes, at);
+            at = if escapes.unicode { skip_prose::<true>(bytes, at) } else { skip_prose::<false>(bytes, at) };
             next_skip = at + BLOCK;
         }
         at = specials.from(at);
@@ -114,7 +114,7 @@ fn scan_long(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usize, &'
                 escapes.lone_surrogate |= character.is_none();
                 escapes.hidden_ascii |= character.is_some_and(|c| c.is_ascii_graphic());
                 at += len;
-                if !bytes[at..].starts_with(b"\\u") {
+                if at >= next_skip || !bytes[at..].starts_with(b"\\u") {
                     break;
                 }
             },
@@ -127,16 +127,22 @@ fn scan_long(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), (usize, &'
 }
 
 /// Skips the blocks that have no escapes but `\n`, `\"` and a lone `\\`, which spares a mispredicted branch for each.
+/// With `UNICODE` it also skips a `\u` that is neither ASCII nor a surrogate.
 ///
-/// `at` follows something other than a backslash. Neither it nor the result is inside an escape.
+/// `at` follows something other than a backslash. Neither it nor the result is the letter of an escape.
 #[multiversion(targets("x86_64+avx2"))]
-fn skip_prose(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(window) = bytes[at - 1..].first_chunk::<{ BLOCK + 2 }>() {
+fn skip_prose<const UNICODE: bool>(bytes: &[u8], mut at: usize) -> usize {
+    let is_hex = |byte: u8| byte.is_ascii_digit() | ((byte | 0x20).wrapping_sub(b'a') < 6);
+    while let Some(window) = bytes[at - 1..].first_chunk::<{ BLOCK + 6 }>() {
         let mut is_doubtful = false;
         for lane in 0..BLOCK {
             let (is_escaped, byte, next) = (window[lane] == b'\\', window[lane + 1], window[lane + 2]);
+            let (a, b, c, d) = (window[lane + 3], window[lane + 4], window[lane + 5], window[lane + 6]);
+            let is_special = ((a == b'0') & (b == b'0') & (c < b'8')) | ((a | 0x20 == b'd') & (b >= b'8'));
+            let is_wide =
+                UNICODE & (next == b'u') & is_hex(a) & is_hex(b) & is_hex(c) & is_hex(d) & !is_special;
             let is_mark = (next == b'"') | (next == b'\\');
-            let is_odd = (is_escaped & is_mark) | (!is_escaped & !is_mark & (next != b'n'));
+            let is_odd = (is_escaped & is_mark) | (!is_escaped & !is_mark & !is_wide & (next != b'n'));
             is_doubtful |= (byte < 0x20) | ((byte == b'"') & !is_escaped) | ((byte == b'\\') & is_odd);
         }
         if is_doubtful {
@@ -167,6 +173,16 @@ const HEX: [u8; 256] = {
     table
 };
 
+/// What each letter stands for after a backslash, or zero.
+const ESCAPED: [u8; 256] = {
+    let (mut table, mut at) = ([0; 256], 0);
+    while at < 8 {
+        table[b"ntrbf\"\\/"[at] as usize] = b"\n\t\r\x08\x0c\"\\/"[at];
+        at += 1;
+    }
+    table
+};
+
 #[inline]
 fn code_unit(bytes: &[u8]) -> Option<u32> {
     let [b'\\', b'u', digits @ ..] = *bytes.first_chunk::<6>()? else { return None };
@@ -189,19 +205,13 @@ fn unicode_escape(bytes: &[u8]) -> Option<(Option<char>, usize)> {
 /// The character that the escape at the start of `bytes` stands for, and the escape's length.
 #[inline]
 pub fn unescape(bytes: &[u8]) -> (char, usize) {
-    let character = match bytes.get(1) {
-        Some(b'n') => '\n',
-        Some(b't') => '\t',
-        Some(b'r') => '\r',
-        Some(b'b') => '\u{8}',
-        Some(b'f') => '\u{c}',
-        Some(&byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
-        _ => {
+    match bytes.get(1).map_or(0, |&letter| ESCAPED[usize::from(letter)]) {
+        0 => {
             let (character, len) = unicode_escape(bytes).unwrap_or((Some('\\'), 1));
-            return (character.unwrap_or(char::REPLACEMENT_CHARACTER), len);
+            (character.unwrap_or(char::REPLACEMENT_CHARACTER), len)
         }
-    };
-    (character, 2)
+        byte => (char::from(byte), 2),
+    }
 }
 
 /// Appends the text of `raw`. Bytes that are not UTF-8 pass through.
@@ -209,25 +219,50 @@ pub fn decode_into(raw: &[u8], out: &mut Vec<u8>) {
     if is_short_and_plain(raw) {
         return out.extend_from_slice(raw);
     }
-    out.reserve(raw.len());
-    let (mut specials, mut at) = (Specials::new(raw, 0), 0);
+    // No escape is shorter than its text, and the spare room lets a run be copied as a whole block.
+    let start = out.len();
+    out.resize(start + raw.len() + BLOCK, 0);
+    let len = decode_blocks(raw, &mut out[start..]);
+    out.truncate(start + len);
+}
+
+/// Returns the length of the text. Fixed lengths compile to plain stores, where a slice would call `memcpy`.
+#[multiversion(targets("x86_64+avx2"))]
+fn decode_blocks(raw: &[u8], out: &mut [u8]) -> usize {
+    let (mut at, mut len) = (0, 0);
+    while let Some(block) = raw[at..].first_chunk::<BLOCK>() {
+        out[len..len + BLOCK].copy_from_slice(block);
+        let backslash = u8x16::splat(b'\\');
+        let bits = |chunk: &[u8; 16]| u64::from(u8x16::from_array(*chunk).simd_eq(backslash).to_bitmask());
+        let backslashes = block.as_chunks().0.iter().rev().fold(0, |all, chunk| all << 16 | bits(chunk));
+        if backslashes == 0 {
+            (at, len) = (at + BLOCK, len + BLOCK);
+            continue;
+        }
+        let run = backslashes.trailing_zeros() as usize;
+        (at, len) = decode_escapes(raw, at + run, out, len + run);
+    }
     while at < raw.len() {
-        if raw[at] == b'\\' {
-            let (character, len) = unescape(&raw[at..]);
-            // Fixed lengths compile to plain stores, where a slice would call `memcpy`.
-            match *character.encode_utf8(&mut [0; 4]).as_bytes() {
-                [a] => out.push(a),
-                [a, b] => out.extend_from_slice(&[a, b]),
-                [a, b, c] => out.extend_from_slice(&[a, b, c]),
-                ref longer => out.extend_from_slice(longer),
+        let run = memchr::memchr(b'\\', &raw[at..]).unwrap_or(raw.len() - at);
+        out[len..len + run].copy_from_slice(&raw[at..at + run]);
+        (at, len) = decode_escapes(raw, at + run, out, len + run);
+    }
+    len
+}
+
+/// Decodes the escapes that follow each other from `at`, and returns where each side has got to.
+#[inline(always)]
+fn decode_escapes(raw: &[u8], mut at: usize, out: &mut [u8], mut len: usize) -> (usize, usize) {
+    while raw.get(at) == Some(&b'\\') {
+        match raw.get(at + 1).map_or(0, |&letter| ESCAPED[usize::from(letter)]) {
+            0 => {
+                let (character, escape_len) = unescape(&raw[at..]);
+                (at, len) = (at + escape_len, len + character.encode_utf8(&mut out[len..]).len());
             }
-            at += len;
-        } else {
-            let end = specials.from(at + 1);
-            out.extend_from_slice(&raw[at..end]);
-            at = end;
+            byte => (out[len], at, len) = (byte, at + 2, len + 1),
         }
     }
+    (at, len)
 }
 
 /// The text of `raw`. What is not Unicode becomes U+FFFD.
@@ -270,6 +305,56 @@ pub fn quote_into(text: &str, out: &mut Vec<u8>) {
 /// Whether the backslash at `at` starts an escape, rather than being the second half of `\\`.
 pub fn starts_escape(raw: &[u8], at: usize) -> bool {
     raw[at] == b'\\' && raw[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 0
+}
+
+/// The first character of `raw`, and the length of its spelling.
+#[inline]
+pub fn first_char(raw: &[u8]) -> Option<(char, usize)> {
+    match *raw.first()? {
+        b'\\' => Some(unescape(raw)),
+        byte if byte.is_ascii() => Some((char::from(byte), 1)),
+        _ => {
+            let character = raw[..raw.len().min(4)].utf8_chunks().next()?.valid().chars().next()?;
+            Some((character, character.len_utf8()))
+        }
+    }
+}
+
+/// The whitespace that a string's bytes start with.
+#[derive(Default)]
+pub struct LeadingSpace {
+    pub len: usize,
+    pub through_last_line_break: Option<usize>,
+}
+
+pub fn leading_space(raw: &[u8]) -> LeadingSpace {
+    let mut space = LeadingSpace::default();
+    while let Some((character, len)) = first_char(&raw[space.len..]).filter(|(c, _)| c.is_whitespace()) {
+        space.len += len;
+        if character == '\n' {
+            space.through_last_line_break = Some(space.len);
+        }
+    }
+    space
+}
+
+/// The length of `raw` less the whitespace at its end.
+pub fn trimmed_len(mut raw: &[u8]) -> usize {
+    // Whitespace is spelled in one of these lengths, as an escape or as itself.
+    let space_len = |raw: &[u8]| {
+        [2, 1, 3, 6].into_iter().find(|&len| {
+            raw.len().checked_sub(len).is_some_and(|at| {
+                first_char(&raw[at..]).is_some_and(|(last, own)| own == len && last.is_whitespace())
+                    && (raw[at] != b'\\' || starts_escape(raw, at))
+            })
+        })
+    };
+    while !raw.last().is_some_and(u8::is_ascii_punctuation)
+        && let Some(len) = space_len(raw)
+    {
+        raw = &raw[..raw.len() - len];
+    }
+    raw.len()
 }
 
 /// The length of the first half of a surrogate pair at the end of `raw`, or 0.

@@ -86,8 +86,9 @@ fn add_four_rows<const WIDTH: usize>(
     let columns = right.len() / left.width;
     let rows = (left.row(row), left.row(row + 1), left.row(row + 2), left.row(row + 3));
     let mut block = ([0.0; WIDTH], [0.0; WIDTH], [0.0; WIDTH], [0.0; WIDTH]);
-    for inner in 0..left.width {
-        let weights = &right[inner * columns + column..][..WIDTH];
+    assert!(column <= columns && WIDTH <= columns - column, "this spares the loop its checks");
+    for (inner, weights) in (0..left.width).zip(right.chunks_exact(columns)) {
+        let weights = &weights[column..];
         add_scaled::<WIDTH>(&mut block.0, rows.0[inner], weights);
         add_scaled::<WIDTH>(&mut block.1, rows.1[inner], weights);
         add_scaled::<WIDTH>(&mut block.2, rows.2[inner], weights);
@@ -110,8 +111,8 @@ fn add_one_row<const WIDTH: usize>(
 ) -> usize {
     let columns = right.len() / left.width;
     let mut block = [0.0; WIDTH];
-    for (inner, &value) in left.row(row).iter().enumerate() {
-        add_scaled::<WIDTH>(&mut block, value, &right[inner * columns + column..]);
+    for (&value, weights) in left.row(row).iter().zip(right.chunks_exact(columns)) {
+        add_scaled::<WIDTH>(&mut block, value, &weights[column..]);
     }
     add_scaled::<WIDTH>(&mut sums[column..], 1.0, &block);
     WIDTH

@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 
-use crate::json::{Kind, Value};
+use crate::json::{Key, Kind, Value};
 
 /// The keys under which providers keep reasoning as a string, in the order in which they are read.
-pub(crate) const REASONING_KEYS: [&str; 4] = ["reasoning_content", "reasoning", "thinking", "reasoning_text"];
+pub(crate) const REASONING_KEYS: [Key; 4] =
+    Key::list(["reasoning_content", "reasoning", "thinking", "reasoning_text"]);
 /// Keys that hold reasoning as a list of parts, or only in encrypted form.
-const OTHER_KEYS: [&str; 3] = ["reasoning_details", "thinking_blocks", "reasoning_opaque"];
+const OTHER_KEYS: [Key; 3] = Key::list(["reasoning_details", "thinking_blocks", "reasoning_opaque"]);
 
 const TEXT_TYPES: [&str; 5] = ["text", "output_text", "input_text", "refusal", "text_delta"];
 const REASONING_TYPES: [&str; 13] = [
@@ -31,8 +32,8 @@ const REASONING_TEXT_KEYS: [&str; 8] =
 const SEAL_KEYS: [&str; 5] =
     ["signature", "thoughtSignature", "thought_signature", "encrypted_content", "redactedContent"];
 
-const TOOL_CALL_KEYS: [&str; 6] =
-    ["tool_calls", "toolCalls", "function_call", "functionCall", "toolUse", "executableCode"];
+const TOOL_CALL_KEYS: [Key; 6] =
+    Key::list(["tool_calls", "toolCalls", "function_call", "functionCall", "toolUse", "executableCode"]);
 /// How the types of calls end, as in `tool_use`, `web_search_call` and `dynamic-tool`.
 const TOOL_CALL_ENDINGS: [&str; 7] =
     ["tool_use", "_call", "toolcall", "tool_calls", "dynamic-tool", "_request", "toolcallrequest"];
@@ -83,11 +84,10 @@ impl<'d> Part<'d> {
             return Self::Text(part);
         }
         let Some(kind) = part.string("type") else { return Self::untyped(part) };
-        let is = |names: &[&str]| names.iter().any(|name| kind.is_word(name));
-        if is(&TEXT_TYPES) {
+        if kind.is_one_of(&TEXT_TYPES) {
             return text_in(part).map_or(Self::Attachment, Self::Text);
         }
-        if is(&REASONING_TYPES) {
+        if kind.is_one_of(&REASONING_TYPES) {
             return Self::Reasoning(Stored::part(part, part));
         }
         let kind = kind.text().to_ascii_lowercase();
@@ -162,20 +162,20 @@ impl<'d> Stored<'d> {
 /// The members in which a message or a delta may keep reasoning. They often repeat each other.
 #[inline]
 pub(crate) fn reasoning_members(object: Value) -> impl Iterator<Item = Value> {
-    let has_any = REASONING_KEYS.iter().any(|key| object.has_key(key))
-        || OTHER_KEYS.iter().any(|key| object.has_key(key));
-    let mut members =
-        has_any.then(|| REASONING_KEYS.iter().chain(&OTHER_KEYS).flat_map(move |key| object.get_all(key)));
+    let has_any =
+        object.members(&REASONING_KEYS).next().is_some() || object.members(&OTHER_KEYS).next().is_some();
+    let mut members = has_any
+        .then(|| REASONING_KEYS.iter().chain(&OTHER_KEYS).flat_map(move |key| object.get_all(key.name)));
     std::iter::from_fn(move || members.as_mut()?.next())
 }
 
 pub(crate) fn is_reasoning_key(key: Value) -> bool {
-    REASONING_KEYS.iter().any(|name| key.is_word(name))
+    REASONING_KEYS.iter().any(|known| key.is_word(known.name))
 }
 
 /// Whether a message or a delta calls a tool in a field of its own.
 pub(crate) fn has_tool_call(object: Value) -> bool {
-    TOOL_CALL_KEYS.iter().any(|key| object.get(key).is_some_and(|calls| calls.child_count() > 0))
+    object.members(&TOOL_CALL_KEYS).any(|calls| calls.child_count() > 0)
 }
 
 /// Whether a message or a delta answers with a sound or an image in a field of its own.
@@ -203,7 +203,6 @@ pub(crate) enum Stop {
 impl Stop {
     /// Reads a finish reason or a status, in any provider's spelling.
     pub fn of(reason: Value) -> Self {
-        let is = |names: &[&str]| names.iter().any(|name| reason.is_word(name));
         const LIMITS: [&str; 9] = [
             "stopped_limit",
             "length",
@@ -216,11 +215,18 @@ impl Stop {
             "maxPredictedTokensReached",
         ];
         match () {
-            () if is(&LIMITS) => Self::TokenLimit,
-            () if is(&["tool_calls", "tool_use", "tool_call", "tool-calls", "function_call"]) => {
+            () if reason.is_one_of(&LIMITS) => Self::TokenLimit,
+            () if reason.is_one_of(&[
+                "tool_calls",
+                "tool_use",
+                "tool_call",
+                "tool-calls",
+                "function_call",
+            ]) =>
+            {
                 Self::ToolCall
             }
-            () if is(&["error", "failed"]) => Self::Error,
+            () if reason.is_one_of(&["error", "failed"]) => Self::Error,
             () => Self::Natural,
         }
     }

@@ -14,7 +14,11 @@ pub(crate) static EVENTS: EventSyntax = EventSyntax {
     recognises: |event| {
         let is_text = |value: Value| matches!(value.kind(), Kind::String | Kind::Null);
         event.is(Kind::String)
-            || TEXT_KEYS.iter().chain(&REASONING_KEYS).any(|key| event.get(key).is_some_and(is_text))
+            || TEXT_KEYS
+                .iter()
+                .filter_map(|key| event.get(key))
+                .chain(event.members(&REASONING_KEYS))
+                .any(is_text)
     },
     is_fragment: |event| event.child_count() == 1 && event.string("delta").is_some(),
     read,

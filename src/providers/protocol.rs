@@ -3,13 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use smallvec::SmallVec;
-
 use super::events::EventSyntax;
 use super::{
     anthropic, bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, plain, responses, vercel,
 };
-use crate::json::Value;
+use crate::json::{Key, Value};
 
 /// An event belongs to the first that recognises it.
 static PROTOCOLS: &[&EventSyntax] = &[
@@ -50,8 +48,9 @@ impl Protocol {
 
     /// Every record of a file comes through here, and most have no key that any protocol tells by.
     fn first_with(event: Value, holds: impl Fn(&EventSyntax) -> bool) -> Option<Self> {
-        let keys: SmallVec<[_; 16]> = event.children().map_while(Value::key).map(Value::inner).collect();
-        let has = |wanted: &&str| keys.contains(&wanted.as_bytes());
+        let has = |key: &Key| {
+            event.member(key).and_then(Value::key).is_some_and(|own| own.inner() == key.name.as_bytes())
+        };
         Self::all()
             .find(|Self(syntax)| (syntax.keys.is_empty() || syntax.keys.iter().any(has)) && holds(syntax))
     }

@@ -49,6 +49,13 @@ pub(crate) struct Facts {
     pub is_summarised: bool,
 }
 
+impl Facts {
+    /// Whether something other than the model's last word ended the text.
+    pub fn is_cut_off(self) -> bool {
+        self.hit_token_limit || self.calls_tool
+    }
+}
+
 pub(crate) struct Native<'d> {
     pub text: Value<'d>,
     /// Servers repeat reasoning under several keys, so this may be text that came before.
@@ -173,8 +180,10 @@ impl<'d> Reply<'d> {
     /// The reply whose text or parts are under `text_key`, and whose reasoning belongs under `home`.
     pub fn keyed(turn: Value<'d>, text_key: &'static str, home: &'static str) -> Self {
         // Readers take one of these keys, so new reasoning joins what is under another already.
-        let in_use = [home].into_iter().chain(REASONING_KEYS).find(|key| turn.filled_string(key).is_some());
-        let mut reply = Self::new(turn, Home::key(turn, in_use.unwrap_or(home)));
+        let is_filled = |text: Value| text.is(Kind::String) && !text.inner().is_empty();
+        let in_use = REASONING_KEYS.iter().find(|key| turn.member(key).is_some_and(is_filled));
+        let in_use = in_use.filter(|_| turn.filled_string(home).is_none()).map_or(home, |key| key.name);
+        let mut reply = Self::new(turn, Home::key(turn, in_use));
         match turn.get(text_key) {
             Some(text) if text.is(Kind::String) => reply.texts.push(text),
             Some(list) if list.is(Kind::Array) => reply.read_parts(list, text_part),

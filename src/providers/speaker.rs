@@ -1,6 +1,6 @@
 //! Whose turn a turn is.
 
-use crate::json::{Kind, Value};
+use crate::json::{Key, Kind, Value};
 
 const MODEL: [&str; 8] = ["assistant", "model", "gpt", "ai", "bot", "chatbot", "gemini", "chatgpt"];
 const USER: [&str; 6] = ["user", "human", "prompter", "customer", "user_input", "user_message"];
@@ -20,11 +20,11 @@ const OTHER: [&str; 13] = [
     "toolResult",
 ];
 /// The keys under which a turn names its speaker.
-const KEYS: [&str; 6] = ["role", "from", "sender", "speaker", "author", "type"];
+const KEYS: [Key; 6] = Key::list(["role", "from", "sender", "speaker", "author", "type"]);
 /// Keys that are `true` in the user's turns.
-const USER_FLAGS: [&str; 3] = ["is_user", "isUser", "isCreatedByUser"];
+const USER_FLAGS: [Key; 3] = Key::list(["is_user", "isUser", "isCreatedByUser"]);
 /// Keys that are `false` in them.
-const MODEL_FLAGS: [&str; 4] = ["is_bot", "isBot", "is_assistant", "is_model"];
+const MODEL_FLAGS: [Key; 4] = Key::list(["is_bot", "isBot", "is_assistant", "is_model"]);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Speaker {
@@ -57,10 +57,10 @@ impl Speaker {
     /// The speaker of an object of any design, if one of its keys tells.
     pub fn of(object: Value) -> Option<Self> {
         let named = |name: Value| Self::named(name).or_else(|| Self::of_role(name));
-        let by_name = KEYS.iter().find_map(|key| named(object.get(key)?));
+        let by_name = object.members(&KEYS).find_map(named);
         let is_flagged = || {
-            USER_FLAGS.iter().any(|key| object.is_true(key))
-                || MODEL_FLAGS.iter().any(|key| object.get(key).is_some_and(|flag| flag.is(Kind::False)))
+            object.members(&USER_FLAGS).any(|flag| flag.is(Kind::True))
+                || object.members(&MODEL_FLAGS).any(|flag| flag.is(Kind::False))
         };
         by_name.or_else(|| is_flagged().then_some(Self::User))
     }

@@ -14,9 +14,11 @@ use super::shapes::{self, Recognised};
 use super::text::RawBytes;
 use super::unread::{Accounts, Unread, UnreadKind};
 use super::verdict::Verdict;
-use crate::json::{Kind, Splice, Value};
+use crate::json::{Key, Kind, Splice, Value};
 use crate::providers::conversation::Found;
 use crate::providers::reply::Reply;
+
+const ID_KEYS: [Key; 2] = Key::list(["custom_id", "id"]);
 
 pub(super) struct DocumentReader {
     examiner: Examiner,
@@ -176,7 +178,7 @@ impl<'d> Origins<'_, 'd> {
         }
         let frame =
             self.frames.get(record.position()).filter(|_| self.root.is_run()).unwrap_or(&self.frames[0]);
-        let mut ids = ["custom_id", "id"].into_iter().filter_map(|key| record.get(key));
+        let mut ids = record.members(&ID_KEYS);
         let id = ids.find(|id| matches!(id.kind(), Kind::String | Kind::Number));
         *self.last.insert(Origin { line: frame.line, element: frame.element(), record: Some(record), id })
     }
@@ -188,7 +190,8 @@ impl<'d> Origins<'_, 'd> {
 }
 
 fn check_utf8(bytes: &[u8], line: u64, escaped: bool) -> (RawBytes<'_>, Option<RecordError>) {
-    let error = simdutf8::compat::from_utf8(bytes).err().map(|error| {
+    // The check that does not tell where is the faster.
+    let error = simdutf8::basic::from_utf8(bytes).or_else(|_| str::from_utf8(bytes)).err().map(|error| {
         let offset = error.valid_up_to();
         RecordError::at(bytes, line, offset, |column| RecordErrorKind::NotUtf8 {
             byte: bytes[offset],

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::abridge::{self, LeadingBlock};
 use super::apart::{self, Apart, COMPARED, holds_block};
 use super::cell::{self, CellHome, CleanedCell};
 use super::clean::Cleaner;
@@ -10,7 +11,7 @@ use super::options::RecordOptions;
 use super::policy::{Action, Policy};
 use super::text::{DecodedText, RawBytes, TextDecoder};
 use super::verdict::Verdict;
-use super::{abridge, details, keys, turns};
+use super::{details, keys, turns};
 use crate::json::{Value, string};
 use crate::providers::repeats::repeated_prefix;
 use crate::providers::reply::{Facts, Home, Reply};
@@ -119,16 +120,19 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             || matches!(home, Home::Details)
             || self.policy.is_some_and(|policy| matches!(policy.action, Action::Inline { .. }));
         let [string] = texts[..] else { return false };
-        let may_abridge = !needs_text && self.is_copyable();
-        let Some(gaps) =
-            may_abridge.then(|| abridge::skippable(&self.options.splitter.rules, string)).flatten()
-        else {
+        let (splitter, may_abridge) = (&self.options.splitter, !needs_text && self.is_copyable());
+        let Some(block) = may_abridge.then(|| LeadingBlock::of(&splitter.rules, string)).flatten() else {
             return false;
         };
-        let skips_tail = !gaps[1].is_empty();
-        let text = decoder.decode_around(self.source, string.inner_range(), gaps);
+        if let Some((bounds, split)) = block.outline(splitter) {
+            let text = decoder.outline(self.source, abridge::OUTLINE, &bounds);
+            self.finish(self.assemble(text, Vec::new(), TextKind::Abridged, split), cleaner, visit);
+            return true;
+        }
+        let Some(gap) = block.gap() else { return false };
+        let text = decoder.decode_around(self.source, string.inner_range(), gap);
         let message = self.message(text, Vec::new(), TextKind::Abridged);
-        let holds = abridge::holds(&message.split, text.first_piece_len(), skips_tail);
+        let holds = abridge::holds(&message.split, text.first_piece_len());
         if holds {
             self.finish(message, cleaner, visit);
         }
@@ -272,7 +276,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         's: 'a,
     {
         let splitter = &self.options.splitter;
-        let cut_off = self.facts.hit_token_limit || self.facts.calls_tool;
+        let cut_off = self.facts.is_cut_off();
         let scope = match () {
             () if kind == TextKind::Trapped => Scope::Trapped,
             () if apart.is_empty() => Scope::Message,

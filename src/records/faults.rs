@@ -1,6 +1,6 @@
 //! What may be wrong with a reply itself.
 
-use wide::u8x16;
+use multiversion::multiversion;
 
 /// Something that is wrong with a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,6 +25,9 @@ impl Fault {
     }
 }
 
+/// How many bytes show where a passage may have ended before.
+const ENDING: usize = 16;
+
 /// Whether `trace` ends by repeating one passage. The last repeat may be cut short.
 pub(super) fn is_looping(trace: &[u8]) -> bool {
     // By judgment: a table or a row of zeros repeats too, but seldom so often and for so long.
@@ -40,42 +43,34 @@ pub(super) fn is_looping(trace: &[u8]) -> bool {
         let tail = trace.len().checked_sub((len * REPEATS).max(SHORTEST_LOOP)).map(|start| &trace[start..]);
         tail.is_some_and(|tail| tail[len..] == tail[..tail.len() - len])
     };
-    earlier_endings(trace, (trace.len() / REPEATS).min(LONGEST_PASSAGE)).take(TRIES).any(is_passage)
+    let reach = (trace.len() / REPEATS).min(LONGEST_PASSAGE);
+    let ends_alike = |&back: &usize| trace[..trace.len() - back].last_chunk::<ENDING>() == trace.last_chunk();
+    may_have_ended_alike(trace, reach) && (1..=reach).filter(ends_alike).take(TRIES).any(is_passage)
 }
 
-/// How far back, up to about `reach`, the text has ended as it does now, nearest first.
+/// Whether the text may have ended as it does now, up to `reach` bytes back.
 ///
 /// Every result pays for this, and setting up `memmem` for one short search takes longer than the search.
-#[inline]
-fn earlier_endings(text: &[u8], reach: usize) -> impl Iterator<Item = usize> {
-    /// Where the ending is sampled, in bytes from its end. They differ modulo three, the length of most CJK.
-    const SAMPLES: [usize; 3] = [1, 5, 15];
-    const ENDING: usize = 16;
+#[multiversion(targets("x86_64+avx2"))]
+fn may_have_ended_alike(text: &[u8], reach: usize) -> bool {
+    /// Where the ending is sampled. They differ modulo three, the length of most CJK.
+    const SAMPLES: [usize; 5] = [1, 5, 8, 12, 15];
+    const BLOCK: usize = 64;
 
-    let wanted = SAMPLES.map(|back| u8x16::splat(text[text.len() - back]));
-    let (mut end, mut matches) = (text.len() + 15, 0u32);
-    std::iter::from_fn(move || {
-        loop {
-            while matches == 0 {
-                end -= 16;
-                let window: &[u8; 32] = text[..end].last_chunk().filter(|_| text.len() - end <= reach)?;
-                let at = |sample: usize| {
-                    Some(
-                        u8x16::from_array(*window[17 - SAMPLES[sample]..].first_chunk()?)
-                            .simd_eq(wanted[sample]),
-                    )
-                };
-                let (a, b, c) = (at(0)?, at(1)?, at(2)?);
-                matches = (a & b & c).to_bitmask();
-            }
-            let lane = matches.ilog2() as usize;
-            matches ^= 1 << lane;
-            let earlier = &text[..end + lane - 15];
-            if earlier.last_chunk::<ENDING>() == text.last_chunk() {
-                return Some(text.len() - earlier.len());
-            }
+    let Some(ending) = text.last_chunk::<ENDING>() else { return false };
+    for back in (0..reach).step_by(BLOCK) {
+        let Some(window) = text[..text.len() - 1 - back].last_chunk::<{ BLOCK + ENDING - 1 }>() else {
+            return true;
+        };
+        let mut is_alike = false;
+        for lane in 0..BLOCK {
+            is_alike |= SAMPLES.iter().fold(true, |all, &at| all & (window[lane + at] == ending[at]));
         }
-    })
+        if is_alike {
+            return true;
+        }
+    }
+    false
 }
 
 #[cfg(test)]

@@ -132,9 +132,8 @@ impl Policy<'_> {
         Self: 't,
     {
         let facts = message.facts;
-        let needed = if self.options.min_probability.is_some() { 0 } else { self.threshold() };
         let situation =
-            Situation { scope: Scope::Leftover(needed), cut_off: facts.hit_token_limit || facts.calls_tool };
+            Situation { scope: Scope::Leftover(self.least_confidence()), cut_off: facts.is_cut_off() };
         let (split, _) = self.options.splitter.split_in(text, situation, false);
         let is_endless =
             split.boundary() == Some(Boundary::None) && split.dialect().is_some() && !facts.calls_tool;

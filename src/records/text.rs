@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use crate::json::string;
 
 /// One string's stretch of the decoded text.
@@ -21,7 +19,7 @@ struct TextPiece {
 #[derive(Default)]
 pub(super) struct TextDecoder {
     bytes: Vec<u8>,
-    pieces: SmallVec<[TextPiece; 2]>,
+    pieces: Vec<TextPiece>,
 }
 
 /// A record's bytes, and how text is spelled in them.
@@ -54,18 +52,36 @@ impl TextDecoder {
         self.text(source)
     }
 
-    /// Decodes one string without a gap in its middle and one at its end. A span that reaches across a gap
-    /// maps back to all of it.
+    /// Decodes one string without a gap in its middle. A span that reaches across the gap maps back to all of it.
     pub fn decode_around<'a>(
         &'a mut self,
         source: RawBytes<'a>,
         raw: Range<usize>,
-        [gap, tail]: [Range<usize>; 2],
+        gap: Range<usize>,
     ) -> DecodedText<'a> {
         self.clear();
         self.push(source, 0, raw.start..gap.end, gap.start);
-        self.push(source, 0, gap.end..raw.end, tail.start);
+        self.push(source, 0, gap.end..raw.end, raw.end);
         self.text(source)
+    }
+
+    /// Decodes nothing. Each byte of `outline` stands for the bytes of one string between two of `bounds`.
+    pub fn outline<'a>(
+        &'a mut self,
+        source: RawBytes<'a>,
+        outline: &'static str,
+        bounds: &[usize],
+    ) -> DecodedText<'a> {
+        self.clear();
+        for (at, ends) in bounds.windows(2).enumerate() {
+            self.pieces.push(TextPiece {
+                string: 0,
+                decoded: at..at + 1,
+                raw: ends[0]..ends[1],
+                has_gap: true,
+            });
+        }
+        DecodedText { decoded: outline, source, pieces: &self.pieces }
     }
 
     fn clear(&mut self) {

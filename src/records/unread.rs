@@ -1,7 +1,7 @@
 //! Finds what a record holds that was not read, and may be the model's.
 
 use super::options::RecordOptions;
-use super::turns;
+use super::{abridge, turns};
 use crate::Strategy;
 use crate::json::{Indexes, Kind, Value};
 use crate::providers::Destination;
@@ -208,13 +208,11 @@ impl<'d> Search<'_, 'd> {
 
     fn may_hold_block(&self, string: Value) -> bool {
         let (rules, raw) = (&self.options.splitter.rules, string.inner());
-        let opens_in_words =
-            || rules.longest_at(rules.opening_words.iter().copied(), raw, 0, true) != Ok(None);
         raw.len() > 3
-            && (string.escapes().unicode
-                || string.escapes().hidden_ascii
+            && (string.escapes().hidden_ascii
                 || rules.may_have_marker(raw)
-                || opens_in_words())
+                || rules.may_have_escaped_marker(raw, string.escapes().unicode)
+                || abridge::may_open_unscanned(rules, raw))
     }
 
     /// A prompt counts only if it is a conversation in which the model has had a turn.

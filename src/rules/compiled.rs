@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::channel::{self, Header};
 use super::config::Config;
 use super::dialect::{Dialect, DialectId, MarkerId, Role, Token, Tokens};
+use super::initials::Initials;
 use super::marker::{Marker, Match, NeedMore};
 use super::named_pair::NamedTag;
 use super::parsed::{PHRASES, Parsed, WORDS};
@@ -28,9 +29,11 @@ pub(crate) struct Rules {
     pub usual_dialect: Option<DialectId>,
     /// Openers of ordinary words that count only at the very start. The scan leaves them out.
     pub opening_words: Vec<MarkerId>,
+    opening_initials: Initials,
     pub narration_markers: Vec<String>,
     pub end_markers: Vec<String>,
     pub reasoning_labels: Vec<String>,
+    pub label_initials: Initials,
     pub reasoning_headings: Vec<String>,
     pub answer_labels: Vec<String>,
     pub templates: Vec<TemplateRow>,
@@ -38,6 +41,7 @@ pub(crate) struct Rules {
     pub turn_starts: Vec<[u8; 2]>,
     pub model_speakers: Vec<String>,
     pub other_speakers: Vec<String>,
+    pub speaker_initials: Initials,
     pub boost_step: u8,
     pub boost_cap: u8,
     disabled: Vec<String>,
@@ -53,9 +57,8 @@ pub(crate) struct Rules {
     phrases: OnceLock<Phrases>,
     words: OnceLock<Words>,
     trie: Trie,
-    /// Some marker starts with characters that JSON escapes.
-    #[cfg(feature = "formats")]
-    has_escaped_start: bool,
+    /// For each marker, once it has been asked: whether it [is a lone tag](Self::is_lone_tag).
+    lone_tags: Vec<OnceLock<bool>>,
 }
 
 impl Rules {
@@ -86,11 +89,14 @@ impl Rules {
 
         Self {
             spellings: spellings.filter_map(|(name, spelling)| Some((name.0.clone(), spelling?))).collect(),
-            #[cfg(feature = "formats")]
-            has_escaped_start: table.markers.iter().any(|marker| {
-                // A backslash in second place is still there once it is escaped.
-                marker.text.starts_with('\\') || marker.text.bytes().take(2).any(|b| b < 0x20 || b == b'"')
-            }),
+            lone_tags: vec![OnceLock::new(); table.markers.len()],
+            opening_initials: Initials::of(table.opening_words.iter().map(|&id| &*table.markers[id].text)),
+            label_initials: Initials::of(
+                file.reasoning_labels.iter().map(|label| label.0.trim_end_matches(':')),
+            ),
+            speaker_initials: Initials::of(
+                file.model_speakers.iter().chain(&file.other_speakers).map(|name| &*name.0),
+            ),
             markers: table.markers,
             roles: table.roles,
             usual_dialect: dialects.iter().position(|dialect| dialect.name == USUAL_DIALECT),
@@ -211,7 +217,58 @@ impl Rules {
     /// Whether a marker may start anywhere in `text`, judged by no more than two bytes of it.
     #[cfg(feature = "formats")]
     pub fn may_have_marker(&self, text: &[u8]) -> bool {
-        self.trie.next_start(text, 0).is_some() || self.has_escaped_start
+        self.trie.next_start(text, 0).is_some()
+    }
+
+    /// Whether a marker may be in the bytes of a JSON string that has no printable ASCII escaped.
+    #[cfg(feature = "formats")]
+    pub fn may_have_escaped_marker(&self, raw: &[u8], has_unicode_escapes: bool) -> bool {
+        self.trie.may_be_in_escaped(raw, has_unicode_escapes)
+    }
+
+    /// Whether such bytes may start with one of the [`opening_words`](Self::opening_words).
+    #[cfg(feature = "formats")]
+    pub fn may_open_in_escaped_words(&self, raw: &[u8]) -> bool {
+        (self.opening_initials.admit(raw) || raw.iter().take(2).any(|&byte| byte == b'\\'))
+            && self.opening_words.iter().map(|&opener| &self.markers[opener]).any(|opener| {
+                let shared = opener.shared_prefix(raw);
+                shared == opener.head().len() || raw.get(shared) == Some(&b'\\')
+            })
+    }
+
+    /// Whether a [named opener](Self::named_opener_at) may start with this character.
+    #[cfg(feature = "formats")]
+    pub fn may_start_named_tag(&self, first: char) -> bool {
+        !self.reasoning_tag_words.is_empty() && NamedTag::may_start_with(first)
+    }
+
+    /// Whether a marker is a tag that the scan finds, and that no other marker starts like.
+    #[cfg(feature = "formats")]
+    pub fn is_lone_tag(&self, marker: MarkerId) -> bool {
+        *self.lone_tags[marker].get_or_init(|| {
+            let text = self.markers[marker].text.as_bytes();
+            self.markers[marker].is_tag()
+                && self.trie.has_one_prefix_of(text)
+                && self.token_at(text, 0).is_some_and(|token| token.marker == marker)
+        })
+    }
+
+    /// A quicker [`token_at`](Self::token_at) for the start of most replies.
+    #[cfg(feature = "formats")]
+    pub fn usual_opener_at(&self, text: &[u8]) -> Option<Token> {
+        let marker = *self.dialects[self.usual_dialect?].openers.first()?;
+        let spelled = self.markers[marker].text.as_bytes();
+        (text.starts_with(spelled) && self.is_lone_tag(marker)).then_some(Token {
+            marker,
+            start: 0,
+            end: spelled.len(),
+        })
+    }
+
+    /// The longest of the [`opening_words`](Self::opening_words) at `at`.
+    pub fn opening_word_at(&self, text: &[u8], at: usize) -> Option<Token> {
+        let words = self.opening_initials.admit(&text[at..]).then(|| self.opening_words.iter().copied())?;
+        self.longest_at(words, text, at, true).ok()?
     }
 
     /// The longest marker of any dialect that has its anchor at this offset.

@@ -33,8 +33,12 @@ pub(crate) struct NamedTag {
 }
 
 impl NamedTag {
+    pub fn may_start_with(first: char) -> bool {
+        !matches!(first, '|' | '｜') && mirror(first).is_some()
+    }
+
     pub fn at(text: &str, at: usize, complete: bool) -> Result<Option<Self>, NeedMore> {
-        if !text[at..].starts_with(|c| !"|｜".contains(c) && mirror(c).is_some()) {
+        if !text[at..].starts_with(Self::may_start_with) {
             return Ok(None);
         }
         let window = &text[at..];

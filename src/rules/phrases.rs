@@ -61,9 +61,9 @@ impl Phrases {
         all
     }
 
-    /// Whether a section may start anywhere in `text`, judged by two bytes of it.
+    /// Whether a section may start anywhere in `text`, which may still be escaped as JSON.
     pub fn may_have_section(&self, text: &[u8]) -> bool {
-        self.sections.next_start(text, 0).is_some()
+        self.sections.may_be_in_escaped(text, true)
     }
 
     /// Calls `found` with the index and place of each phrase that is not part of a longer word.

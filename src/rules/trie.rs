@@ -29,6 +29,12 @@ pub(crate) struct Trie {
     pairs: Box<[u64; 1024]>,
     /// The lowest and highest ASCII first byte, and the lowest other one. Most of any text is outside them.
     bounds: (u8, u8, u8),
+    /// The first characters that JSON may spell as escapes.
+    escapable_starts: Vec<char>,
+}
+
+fn may_be_escaped(byte: u8) -> bool {
+    !(b' '..=b'~').contains(&byte) || byte == b'"' || byte == b'\\'
 }
 
 impl Trie {
@@ -42,6 +48,7 @@ impl Trie {
             first_bytes,
             pairs: Box::new([0; 1024]),
             bounds: (0x7f, 0, 0xff),
+            escapable_starts: Vec::new(),
         }
     }
 
@@ -61,6 +68,13 @@ impl Trie {
                 Some(&second) => self.spellings(second).into_iter().for_each(|b| self.allow(lead, b)),
                 None => (0..=255).for_each(|b| self.allow(lead, b)),
             }
+            if lead.is_ascii() && rest.first().copied().is_some_and(may_be_escaped) {
+                self.allow(lead, b'\\');
+            }
+        }
+        if may_be_escaped(first) {
+            let first = String::from_utf8_lossy(key).chars().next();
+            self.escapable_starts.extend(first.filter(|first| !self.escapable_starts.contains(first)));
         }
 
         let root = usize::from(self.fold(first));
@@ -95,12 +109,15 @@ impl Trie {
 
     fn first_allowed_pair(&self, text: &[u8]) -> Option<usize> {
         let (low, high, wide) = self.bounds;
-        let mut at = 0;
-        while let Some([chunk @ .., _]) = text[at..].first_chunk::<17>() {
+        let candidates_in = |chunk: &[u8; 16]| {
             let bytes = u8x16::from_array(*chunk);
             let clamped = bytes.max(u8x16::splat(low)).min(u8x16::splat(high));
-            let mut candidates =
-                (clamped.simd_eq(bytes) | bytes.max(u8x16::splat(wide)).simd_eq(bytes)).to_bitmask();
+            u64::from((clamped.simd_eq(bytes) | bytes.max(u8x16::splat(wide)).simd_eq(bytes)).to_bitmask())
+        };
+        // Each loop over candidates ends in a mispredicted branch, so they are gathered from four chunks at once.
+        let (chunks, _) = text[..text.len() - 1].as_chunks::<16>();
+        for (at, chunks) in (0..).step_by(64).zip(chunks.chunks(4)) {
+            let mut candidates = chunks.iter().rev().fold(0, |all, chunk| all << 16 | candidates_in(chunk));
             while candidates != 0 {
                 let start = at + candidates.trailing_zeros() as usize;
                 if self.allows(text[start], text[start + 1]) {
@@ -108,25 +125,61 @@ impl Trie {
                 }
                 candidates &= candidates - 1;
             }
-            at += chunk.len();
         }
+        let at = chunks.len() * 16;
         text[at..].windows(2).position(|pair| self.allows(pair[0], pair[1])).map(|found| at + found)
     }
 
     /// Calls `found` with the id of each string that `text` starts with, shortest first.
     pub fn for_each_prefix(&self, text: &[u8], mut found: impl FnMut(usize)) {
-        let Some((&first, rest)) = text.split_first() else { return };
-        let root = self.roots[usize::from(self.fold(first))];
-        let mut node = (root != NONE).then_some(root as usize);
-        let mut rest = rest.iter();
-        while let Some(current) = node {
-            let mut entry = self.nodes[current].entry;
+        for node in self.path(text) {
+            let mut entry = self.nodes[node].entry;
             while let Some(&(id, earlier)) = self.entries.get(entry as usize) {
                 found(id);
                 entry = earlier;
             }
-            node = rest.next().and_then(|&byte| self.child(current, byte));
         }
+    }
+
+    /// Whether `key` leads to one string and nothing else, whatever follows it.
+    #[cfg(feature = "formats")]
+    pub fn has_one_prefix_of(&self, key: &[u8]) -> bool {
+        let mut count = 0;
+        self.for_each_prefix(key, |_| count += 1);
+        count == 1 && self.path(key).count() < key.len()
+    }
+
+    /// Whether one of the strings may be in the bytes of a JSON string that has no printable ASCII escaped.
+    pub fn may_be_in_escaped(&self, raw: &[u8], has_unicode_escapes: bool) -> bool {
+        let mut from = 0;
+        while let Some(start) = self.next_start(raw, from) {
+            from = start;
+            for node in self.path(&raw[start..]) {
+                from += 1;
+                if self.nodes[node].entry != NONE || raw.get(from) == Some(&b'\\') {
+                    return true;
+                }
+            }
+            from = start + 1;
+        }
+        self.escapable_starts.iter().any(|&first| {
+            first.is_ascii()
+                || has_unicode_escapes && {
+                    // The digits before the first letter have only one spelling.
+                    let escape = format!("\\u{:04x}", first.encode_utf16(&mut [0; 2])[0]);
+                    let len = 2 + escape[2..].bytes().take_while(u8::is_ascii_digit).count();
+                    memchr::memmem::find(raw, &escape.as_bytes()[..len]).is_some()
+                }
+        })
+    }
+
+    /// The nodes that the bytes of `text` lead through.
+    #[inline]
+    fn path(&self, text: &[u8]) -> impl Iterator<Item = usize> {
+        let mut bytes = text.iter();
+        let root = bytes.next().map(|&first| self.roots[usize::from(self.fold(first))]);
+        let root = root.filter(|&root| root != NONE).map(|root| root as usize);
+        std::iter::successors(root, move |&node| self.child(node, *bytes.next()?))
     }
 
     fn child(&self, parent: usize, byte: u8) -> Option<usize> {

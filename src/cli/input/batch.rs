@@ -12,7 +12,7 @@ use crate::cli::tables::{Piece, Table};
 /// Most runs read one short reply, and should not pay for a large buffer.
 const FIRST_READ_SIZE: usize = 1 << 14;
 /// Small enough that a batch and its output stay in a core's cache.
-const READ_SIZE: usize = 1 << 18;
+const READ_SIZE: usize = 1 << 17;
 
 /// An input that is being read.
 pub struct OpenInput {
@@ -75,7 +75,7 @@ impl Batch {
     }
 
     pub(super) fn reset(&mut self, start: &[u8]) {
-        if self.buffer.len() > READ_SIZE * 16 {
+        if self.buffer.len() > READ_SIZE * 32 {
             self.buffer = Vec::new();
         }
         (self.len, self.ending) = (0, None);

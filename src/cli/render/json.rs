@@ -29,9 +29,9 @@ pub fn result(message: &Message, place: &Place, out: &mut Vec<u8>) {
         Some(RecordId::Text(id)) => text("id", Some(&id), out),
         None => {}
     }
-    let faults: Vec<_> = message.faults().map(Fault::name).collect();
-    if !faults.is_empty() {
-        member("faults", json!(faults).to_string().as_bytes(), out);
+    let mut faults = message.faults().map(Fault::name).peekable();
+    if faults.peek().is_some() {
+        member("faults", Value::from_iter(faults).to_string().as_bytes(), out);
     }
     text("error", message.error(), out);
     if let Some((text, spans, explanation)) = message.explanation() {
@@ -54,9 +54,11 @@ pub fn quote(text: &str, out: &mut Vec<u8>) {
 
 #[inline(always)]
 fn member(key: &str, value: &[u8], out: &mut Vec<u8>) {
-    for piece in [b",\"", key.as_bytes(), b"\":", value] {
-        out.extend_from_slice(piece);
-    }
+    // One by one, their lengths are known when this is compiled.
+    out.extend_from_slice(b",\"");
+    out.extend_from_slice(key.as_bytes());
+    out.extend_from_slice(b"\":");
+    out.extend_from_slice(value);
 }
 
 /// A word of the library's own, which needs no escaping.
@@ -77,6 +79,7 @@ fn text(key: &str, value: Option<&str>, out: &mut Vec<u8>) {
     }
 }
 
+#[inline(always)]
 fn number(key: &str, value: Option<u64>, out: &mut Vec<u8>) {
     if let Some(value) = value {
         member(key, itoa::Buffer::new().format(value).as_bytes(), out);

@@ -1,6 +1,6 @@
 //! The events of Anthropic's Messages.
 
-use crate::json::{New, Value};
+use crate::json::{Key, New, Value};
 use crate::providers::events::{
     BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, kind,
     read_part,
@@ -8,7 +8,7 @@ use crate::providers::events::{
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "anthropic",
-    keys: &["type"],
+    keys: &Key::list(["type"]),
     recognises: |event| {
         kind(event).starts_with(b"content_block_")
             || matches!(kind(event), b"message_start" | b"message_delta" | b"message_stop" | b"ping")

@@ -1,6 +1,6 @@
 //! The events of Bedrock's ConverseStream, as the AWS SDKs give them once the binary framing is off.
 
-use crate::json::{New, Value};
+use crate::json::{Key, New, Value};
 use crate::providers::events::{
     BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, read_part,
 };
@@ -14,7 +14,13 @@ const BLOCK_EVENTS: [(&str, BlockStep); 3] = [
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "bedrock",
-    keys: &["contentBlockDelta", "contentBlockStart", "contentBlockStop", "messageStart", "messageStop"],
+    keys: &Key::list([
+        "contentBlockDelta",
+        "contentBlockStart",
+        "contentBlockStop",
+        "messageStart",
+        "messageStop",
+    ]),
     recognises: |event| {
         block_event(event).is_some() || event.object("messageStart").or(event.object("messageStop")).is_some()
     },

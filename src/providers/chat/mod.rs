@@ -27,7 +27,8 @@ pub(crate) fn read_turn(turn: Value) -> Option<Turn> {
 
 fn has_own_keys(turn: Value) -> bool {
     turn.child_count() == 1
-        || REASONING_KEYS.iter().chain(&["tool_calls", "function_call"]).any(|key| turn.has_key(key))
+        || turn.members(&REASONING_KEYS).next().is_some()
+        || ["tool_calls", "function_call"].iter().any(|key| turn.has_key(key))
 }
 
 /// Several APIs, and Qwen's template, send a tool's result back in the user's name.

@@ -1,7 +1,7 @@
 //! The chunks of chat completions, and of the older text completions.
 
 use super::REASONING_KEY;
-use crate::json::{Kind, Value};
+use crate::json::{Key, Kind, Value};
 use crate::providers::events::{
     DeltaSyntax, EventItem, EventItems, EventSyntax, Writing, index, read_finish_reason, read_part,
     read_stored,
@@ -10,7 +10,7 @@ use crate::providers::parts::has_tool_call;
 
 pub(crate) static CHAT: EventSyntax = EventSyntax {
     name: "chat",
-    keys: &["choices"],
+    keys: &Key::list(["choices"]),
     recognises: |event| event.array("choices").is_some() && !is_completion(event),
     is_fragment: |event| {
         event.items("choices").any(|choice| choice.get("delta").is_some() && choice.get("message").is_none())
@@ -27,7 +27,7 @@ pub(crate) static CHAT: EventSyntax = EventSyntax {
 
 pub(crate) static COMPLETIONS: EventSyntax = EventSyntax {
     name: "completions",
-    keys: &["choices"],
+    keys: &Key::list(["choices"]),
     recognises: is_completion,
     is_fragment: |event| {
         let is_unfinished =

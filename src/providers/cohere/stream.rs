@@ -1,6 +1,6 @@
 //! The events of Cohere's Chat, version 2.
 
-use crate::json::{New, Value};
+use crate::json::{Key, New, Value};
 use crate::providers::events::{
     BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, kind,
     read_part,
@@ -8,7 +8,7 @@ use crate::providers::events::{
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "cohere",
-    keys: &["type"],
+    keys: &Key::list(["type"]),
     recognises: |event| {
         let prefixes = ["content-", "tool-plan-", "tool-call-", "citation-", "message-start", "message-end"];
         let kind = kind(event);

@@ -10,14 +10,14 @@ pub(crate) use writing::{
     Writer, Writing,
 };
 
-use crate::json::Value;
+use crate::json::{Key, Value};
 
 /// One stream protocol.
 pub(crate) struct EventSyntax {
     /// What a user calls it.
     pub name: &'static str,
     /// Every event has one of these keys, if any are listed.
-    pub keys: &'static [&'static str],
+    pub keys: &'static [Key],
     pub recognises: fn(Value) -> bool,
     /// Whether an event that it recognises could not be a whole record as well.
     pub is_fragment: fn(Value) -> bool,

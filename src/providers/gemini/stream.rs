@@ -1,6 +1,6 @@
 //! The chunks of Gemini's `streamGenerateContent`.
 
-use crate::json::{New, Value};
+use crate::json::{Key, New, Value};
 use crate::providers::events::{
     Cleaning, EventItem, EventItems, EventPlan, EventSyntax, NewEvent, StreamTurn, Writer, Writing, index,
     read_finish_reason, read_part,
@@ -8,7 +8,7 @@ use crate::providers::events::{
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "gemini",
-    keys: &["candidates"],
+    keys: &Key::list(["candidates"]),
     recognises: |event| event.array("candidates").is_some(),
     is_fragment: |event| {
         event.get("modelVersion").is_some()

@@ -1,6 +1,6 @@
 //! The events of Gemini's Interactions: `step.*`, and the `content.*` that they replaced.
 
-use crate::json::{New, Value};
+use crate::json::{Key, New, Value};
 use crate::providers::events::{
     BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, read_part,
 };
@@ -9,7 +9,7 @@ const TYPE: &str = "event_type";
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "interactions",
-    keys: &[TYPE],
+    keys: &Key::list([TYPE]),
     recognises: |event| matches!(kind(event), Some((b"step" | b"content" | b"interaction", _))),
     is_fragment: |event| event.get("index").or(event.get("interaction")).is_some(),
     read,

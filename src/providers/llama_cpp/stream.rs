@@ -1,14 +1,14 @@
 //! The events of llama.cpp's own `/completion`.
 
 use super::REASONING_KEY;
-use crate::json::{Kind, Value};
+use crate::json::{Key, Kind, Value};
 use crate::providers::events::{
     DeltaSyntax, EventItem, EventItems, EventSyntax, Writing, index, read_stored,
 };
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "llama.cpp",
-    keys: &["stop"],
+    keys: &Key::list(["stop"]),
     recognises: |event| event.has_flag("stop") && event.string("content").is_some(),
     is_fragment: |event| !event.is_true("stop"),
     read,

@@ -1,13 +1,13 @@
 //! The lines of Ollama's `/api/chat` and `/api/generate`.
 
 use super::REASONING_KEY;
-use crate::json::Value;
+use crate::json::{Key, Value};
 use crate::providers::events::{DeltaSyntax, EventItem, EventItems, EventSyntax, Writing, read_stored};
 use crate::providers::parts::has_tool_call;
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "ollama",
-    keys: &["done"],
+    keys: &Key::list(["done"]),
     recognises: |event| {
         event.has_flag("done")
             && event.object("message").or(event.string("response")).or(event.get("model")).is_some()

@@ -1,13 +1,13 @@
 //! The events of OpenAI's Responses.
 
 use super::writer::ItemWriter;
-use crate::json::Value;
+use crate::json::{Key, Value};
 use crate::providers::events::{EventItem, EventItems, EventSyntax, Writing, index, kind};
 use crate::providers::parts::Part;
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "responses",
-    keys: &["type"],
+    keys: &Key::list(["type"]),
     recognises: |event| kind(event).starts_with(b"response."),
     is_fragment: |_| true,
     read,

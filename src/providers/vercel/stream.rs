@@ -1,6 +1,6 @@
 //! The chunks of the Vercel AI SDK's UI message stream.
 
-use crate::json::{New, Value};
+use crate::json::{Key, New, Value};
 use crate::providers::events::{
     BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, kind,
 };
@@ -10,7 +10,7 @@ const SEAL_KEYS: [&str; 4] = ["signature", "redactedData", "reasoningEncryptedCo
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "vercel",
-    keys: &["type"],
+    keys: &Key::list(["type"]),
     recognises: |event| {
         locate(event).is_some()
             || matches!(kind(event), b"start" | b"start-step" | b"finish-step" | b"finish" | b"abort")

@@ -1,6 +1,6 @@
 //! Rows with no shape but a column of a usual name.
 
-use crate::json::{Kind, Value};
+use crate::json::{Key, Kind, Value};
 use crate::providers::conversation::Found;
 use crate::providers::reply::{Home, Reply};
 use crate::providers::speaker::{Speaker, is_another_party};
@@ -8,6 +8,7 @@ use crate::providers::speaker::{Speaker, is_another_party};
 const TEXT_KEYS: [&str; 6] = ["text", "content", "response", "output", "completion", "message"];
 /// Beside one of these, `answer` is the model's. By itself it may be any JSON that a model was asked for.
 const QUESTION_KEYS: [&str; 6] = ["question", "prompt", "problem", "query", "instruction", "messages"];
+const STOP_KEYS: [Key; 3] = Key::list(["finish_reason", "stop_reason", "done_reason"]);
 
 pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     if record.is(Kind::String) {
@@ -49,7 +50,7 @@ pub(super) fn column<'d>(row: Value<'d>, key: &'static str) -> Reply<'d> {
 /// Reads what a row says beside its text.
 pub(super) fn read_row(reply: &mut Reply, row: Value) {
     reply.facts.is_flat = !row.has_key("role") && !row.key().is_some_and(|key| key.is_word("message"));
-    reply.read_stop(["finish_reason", "stop_reason", "done_reason"].iter().find_map(|key| row.string(key)));
+    reply.read_stop(row.members(&STOP_KEYS).find(|reason| reason.is(Kind::String)));
 }
 
 pub(super) fn without_siblings(text: Value) -> Reply {

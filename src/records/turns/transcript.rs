@@ -114,15 +114,15 @@ fn label(line: &str, rules: &Rules) -> Option<Label> {
     };
     let style = if level > 0 { LabelStyle::Heading(level) } else { style };
 
+    if !rules.speaker_initials.admit(rest.as_bytes()) {
+        return None;
+    }
     let named = |names: &[String]| {
         let initial = |word: &str| word.bytes().next().map(|byte| byte | 0x20);
-        let is_named = |name: &&String| {
-            let split = (initial(name) == initial(rest)).then(|| rest.split_at_checked(name.len())).flatten();
-            split.is_some_and(|(word, after)| {
-                word.eq_ignore_ascii_case(name) && !after.starts_with(char::is_alphanumeric)
-            })
-        };
-        names.iter().find(is_named).map(|name| &rest[..name.len()])
+        names.iter().filter(|name| initial(name) == initial(rest)).find_map(|name| {
+            let (word, after) = rest.split_at_checked(name.len())?;
+            (word.eq_ignore_ascii_case(name) && !after.starts_with(char::is_alphanumeric)).then_some(word)
+        })
     };
     let (word, is_models) = match named(&rules.model_speakers) {
         Some(word) => (word, true),

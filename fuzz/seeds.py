@@ -11,6 +11,12 @@ PROJECT = Path(__file__).parent.parent
 FIXTURES = PROJECT / "fixtures"
 TARGETS = [path.stem for path in (PROJECT / "fuzz/fuzz_targets").glob("*.rs")]
 REPLY = "<think>\nAdd them.\n</think>\n\nIt is 4."
+# That reply as clients send it back.
+RETURNED: list[dict[str, object]] = [
+    {"content": REPLY},
+    {"content": "It is 4.", "reasoning_content": "Add them."},
+    {"content": [{"type": "thinking", "thinking": "Add them.", "signature": ""}, {"type": "text", "text": "It is 4."}]},
+]
 
 # The targets that an input suits, and the input.
 Seeds = Iterator[tuple[list[str], str | bytes]]
@@ -24,14 +30,17 @@ def cases() -> Seeds:
             if text:
                 yield ["cascade", "classifier", "reply"], text
             elif "--stream" in case.get("args", []):
-                yield ["wire"], given
+                yield ["wire", "relay"], given
             else:
                 yield ["splicer" if given.lstrip().startswith(("{", "[", '"')) else "reply"], given
 
 
 def shapes() -> Seeds:
     for shape in (FIXTURES / "shapes.jsonl").read_text("utf-8").splitlines():
-        yield ["splicer"], shape.replace('"TEXT"', json.dumps(REPLY))
+        record = shape.replace('"TEXT"', json.dumps(REPLY))
+        yield ["splicer", "relay"], record
+        for turn in RETURNED:
+            yield ["relay"], record + "\0" + json.dumps({"messages": [{"role": "assistant", **turn}, {"role": "user"}]})
     generators = (PROJECT / "tests/records/generators.rs").read_text("utf-8")
     for conversation in re.findall(r'^    (".*TEXT.*"),$', generators, re.MULTILINE):
         yield ["reply"], json.loads(conversation).replace("TEXT", REPLY) * 2

@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
 from typing import Any
 
@@ -320,11 +320,13 @@ def only(calls: list[Any]) -> object:
 
 
 @contextmanager
-def serving(body: bytes, content_type: str) -> Iterator[str]:
+def serving(respond: Callable[[bytes], tuple[int, str, bytes]]) -> Iterator[str]:
+    """Answers each request's body with a status, a content type and a body."""
+
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_response(200)
+            status, content_type, body = respond(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(status)
             self.send_header("Content-Type", content_type)
             self.end_headers()
             self.wfile.write(body)
@@ -332,12 +334,16 @@ def serving(body: bytes, content_type: str) -> Iterator[str]:
         def log_message(self, format: str, *args: object) -> None:
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def always(content_type: str, body: bytes) -> Callable[[bytes], tuple[int, str, bytes]]:
+    return lambda _: (200, content_type, body)
 
 
 def main() -> int:
@@ -351,7 +357,7 @@ def main() -> int:
         command = [sys.argv[1], "--stream", *mode.split()]
         cleaned = subprocess.run(command, input=stream(reply).encode(), capture_output=True, check=True)
         got: Message | ValueError
-        with serving(cleaned.stdout, content_type) as url:
+        with serving(always(content_type, cleaned.stdout)) as url:
             try:
                 got = client(url)
             except ValueError as error:

@@ -9,18 +9,17 @@ refuse a history that is not as they need it, so every conversation also has to 
 import json
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
 from itertools import product
 from typing import Any
 
 import anthropic
 import ollama
 import openai
-from check_clients import ARGUMENTS, Json, Reply, anthropic_stream, chat_stream, ollama_stream, require
+from check_clients import ARGUMENTS, Json, Reply, anthropic_stream, chat_stream, ollama_stream, require, serving
 
 REFUSALS = (openai.BadRequestError, anthropic.BadRequestError, ollama.ResponseError)
 TURNS = [
@@ -157,35 +156,15 @@ APIS = [
 ]
 
 
-@contextmanager
-def serving(api: Api, server: Server) -> Iterator[str]:
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            earlier = [message for message in request["messages"] if message["role"] == "assistant"]
-            faults = [server.fault(turn, *api.sides(message)) for turn, message in enumerate(earlier)]
-            if any(faults):
-                self.answer(400, "application/json", json.dumps({"error": next(filter(None, faults))}))
-            elif request.get("stream"):
-                self.answer(200, api.stream_type, api.stream(server.reply(len(earlier))))
-            else:
-                self.answer(200, "application/json", json.dumps(api.whole(server.reply(len(earlier)))))
-
-        def answer(self, status: int, content_type: str, body: str) -> None:
-            self.send_response(status)
-            self.send_header("Content-Type", content_type)
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
-        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{mock.server_port}"
-        finally:
-            mock.shutdown()
+def respond(api: Api, server: Server, body: bytes) -> tuple[int, str, bytes]:
+    request = json.loads(body)
+    earlier = [message for message in request["messages"] if message["role"] == "assistant"]
+    faults = [server.fault(turn, *api.sides(message)) for turn, message in enumerate(earlier)]
+    if any(faults):
+        return 400, "application/json", json.dumps({"error": next(filter(None, faults))}).encode()
+    if request.get("stream"):
+        return 200, api.stream_type, api.stream(server.reply(len(earlier))).encode()
+    return 200, "application/json", json.dumps(api.whole(server.reply(len(earlier)))).encode()
 
 
 @contextmanager
@@ -211,7 +190,7 @@ def converse(api: Api, server: Server, url: str, streams: bool) -> list[Json]:
 
 
 def check(binary: str, api: Api, server: Server, history: str, streams: bool) -> None:
-    with serving(api, server) as upstream:
+    with serving(partial(respond, api, server)) as upstream:
         with proxying(binary, upstream, ["--history", history, *server.flags]) as url:
             messages = converse(api, server, url, streams)
         try:

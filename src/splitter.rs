@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::detect::{self, CascadeOptions, Explanation, Prefill, Trace, Unclosed};
-pub(crate) use crate::detect::{Scope, Situation};
+use crate::detect::{self, CascadeOptions, Explanation, Prefill, Scope, Situation, Trace, Unclosed};
 use crate::learned::Model;
 use crate::rules::{Config, Rules};
 use crate::split::Split;

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, StyledStr, TypedValueParser};
 use clap::{Arg, ArgGroup, CommandFactory, Parser, ValueEnum, ValueHint};
 use unthink::formats::{Fault, FieldPath};
 
-use super::stats::FAULTS;
+pub const FAULTS: [Fault; 3] = [Fault::Truncated, Fault::NoAnswer, Fault::Looping];
 
 pub const EXAMPLES: [(&str, &str); 7] = [
     ("unthink reply.txt", "Colour, or JSON in a pipe"),
@@ -302,7 +302,8 @@ pub struct Args {
 
     /// Split a live stream as it arrives
     ///
-    /// Reads chat completions, Ollama, Anthropic, OpenAI Responses, Gemini, JSON deltas and raw text.
+    /// Reads chat completions, OpenAI Responses, Anthropic, Gemini, Bedrock, Cohere, Vercel AI, Ollama, llama.cpp,
+    /// JSON deltas and raw text.
     /// With --clean, writes the same protocol back with leaked reasoning in its proper channel.
     #[arg(long, conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
     pub stream: bool,

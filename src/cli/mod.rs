@@ -27,6 +27,7 @@ mod stats;
 mod status;
 mod storage;
 mod stream;
+mod summary;
 #[cfg(feature = "tables")]
 mod tables;
 mod tally;

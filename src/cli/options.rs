@@ -4,7 +4,7 @@
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use unthink::formats::{Destination, Fault, FieldPath, RecordOptions, RecordReader};
 use unthink::{Config, Model, Prefill, Splitter, Strategy, Unclosed};
 
@@ -14,9 +14,7 @@ use super::args::{
 use super::render::Look;
 use super::storage;
 
-/// Under `--clean`, findings down to this confidence are counted even when they are not applied.
-const REPORTED_CONFIDENCE: u8 = 51;
-/// Far above any real model or config, so that a wrong file is refused without being read.
+/// Far above any real model or config, so that a wrong file is soon refused.
 const MAX_FILE: u64 = 16 << 20;
 
 /// What the run makes of its input.
@@ -93,7 +91,7 @@ impl Options {
         };
         let clean = args.clean.or(args.check.then_some(CleanMode::Move));
         let destination = clean.map(|mode| destination(&args, mode));
-        let splitter = splitter(&args, clean.is_some())?;
+        let splitter = splitter(&args)?;
         let records = record_options(&args, &splitter, destination.clone())?;
         let stdout = Look::new(args.color, to_terminal);
         let stderr = Look::new(args.color, std::io::stderr().is_terminal());
@@ -181,7 +179,11 @@ pub fn record_options(
         .max_record(args.max_record);
     records = args.field.iter().cloned().fold(records, RecordOptions::field);
     records = args.reasoning_key.iter().fold(records, RecordOptions::reasoning_key);
-    records = args.min_confidence.into_iter().fold(records, RecordOptions::min_confidence);
+    records = args
+        .min_confidence
+        .filter(|_| destination.is_some())
+        .into_iter()
+        .fold(records, RecordOptions::min_confidence);
     records = args.min_probability.into_iter().fold(records, RecordOptions::min_probability);
     records = destination.into_iter().fold(records, RecordOptions::clean);
     RecordReader::new(&records).context("--to")?;
@@ -210,19 +212,26 @@ pub fn config(args: &Args) -> Result<Config> {
     Ok(config)
 }
 
+fn read_small(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    storage::open(Some(path), None)?.reader.take(MAX_FILE + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_FILE,
+        "larger than {} MiB, which no config or model is",
+        MAX_FILE >> 20
+    );
+    Ok(bytes)
+}
+
 fn read_config(path: &Path) -> Result<String> {
-    let mut source = String::new();
-    storage::open(Some(path), None)?.reader.take(MAX_FILE).read_to_string(&mut source)?;
-    Ok(source)
+    Ok(String::from_utf8(read_small(path)?)?)
 }
 
 fn read_model(path: &Path) -> Result<Model> {
-    let mut bytes = Vec::new();
-    storage::open(Some(path), None)?.reader.take(MAX_FILE).read_to_end(&mut bytes)?;
-    Ok(Model::from_bytes(&bytes)?)
+    Ok(Model::from_bytes(&read_small(path)?)?)
 }
 
-pub fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
+pub fn splitter(args: &Args) -> Result<Splitter> {
     let mut config = config(args)?;
     if args.learn {
         // A guess is no label.
@@ -235,10 +244,7 @@ pub fn splitter(args: &Args, cleans: bool) -> Result<Splitter> {
         Some(PrefillChoice::Auto) => Prefill::Auto,
         Some(PrefillChoice::Never) | None => Prefill::Never,
     });
-    if let Some(threshold) = args.min_confidence {
-        splitter =
-            splitter.min_confidence(if cleans { threshold.min(REPORTED_CONFIDENCE) } else { threshold });
-    }
+    splitter = args.min_confidence.into_iter().fold(splitter, Splitter::min_confidence);
     splitter = match args.unclosed {
         Some(UnclosedSide::Reasoning) => splitter.unclosed(Unclosed::Reasoning),
         Some(UnclosedSide::Content) => splitter.unclosed(Unclosed::Content),

@@ -7,7 +7,9 @@ use std::path::Path;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Error, Parser, ValueEnum};
 
-use super::args::{Args, CleanMode, HistoryMode, InputFormat, OutputFormat, UnclosedSide};
+use super::args::{
+    Args, CleanMode, HistoryMode, InputFormat, OutputFormat, PrefillChoice, StatsFormat, UnclosedSide,
+};
 
 /// Why a flag excludes others. The first that is part of a conflict explains it.
 const REASONS: [(&str, &str); 7] = [
@@ -51,10 +53,14 @@ fn with_reason(mut error: Error) -> Error {
 
 /// `--clean drop` is a bare `--clean` and a file named `drop`.
 fn mode_taken_for_path(args: &Args) -> Option<String> {
-    args.clean.filter(|&mode| mode == CleanMode::Move)?;
-    let mut words = args.paths.iter().filter_map(|path| path.to_str());
-    let mode = words.find(|word| CleanMode::from_str(word, false).is_ok() && !Path::new(word).exists())?;
-    Some(format!("--clean takes its mode after `=`. Try --clean={mode}"))
+    fn hint<Mode: ValueEnum>(args: &Args, flag: &str, is_bare: bool) -> Option<String> {
+        let mut words = args.paths.iter().filter(|_| is_bare).filter_map(|path| path.to_str());
+        let mode = words.find(|word| Mode::from_str(word, false).is_ok() && !Path::new(word).exists())?;
+        Some(format!("{flag} takes its mode after `=`. Try {flag}={mode}"))
+    }
+    hint::<CleanMode>(args, "--clean", args.clean == Some(CleanMode::Move))
+        .or_else(|| hint::<PrefillChoice>(args, "--prefilled", args.prefilled == Some(PrefillChoice::Always)))
+        .or_else(|| hint::<StatsFormat>(args, "--stats", args.stats == Some(StatsFormat::Text)))
 }
 
 fn clashing_values(args: &Args) -> Option<&'static str> {

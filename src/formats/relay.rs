@@ -88,7 +88,7 @@ impl Relay {
             let cleaned = match history.destination {
                 // Its turns have no key for reasoning, and only the server can sign a block.
                 Destination::OwnPlace | Destination::Key(_) if anthropic::owns_path(path) => None,
-                _ if path.ends_with("/api/chat") => history.ollama_turns.request(&body),
+                _ if ollama::owns_path(path) => history.ollama_turns.request(&body),
                 _ => history.turns.request(&body),
             };
             body = cleaned.map_or(body, Cow::Owned);

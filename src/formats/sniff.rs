@@ -8,6 +8,8 @@ use crate::records::{Cutter, Format, Frame, FrameKind, RecordOptions};
 const RECORDS: usize = 8;
 /// How much of a broken record is searched for a known key.
 const GLANCE: usize = 4096;
+/// Records are held while the format is told, so past this many bytes it is told from fewer of them.
+const LONGEST_LOOK: usize = 16 << 20;
 
 /// What an input is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +75,7 @@ impl Sniffer {
         }
 
         let refused = frames.iter().any(|frame| frame.kind == FrameKind::TooLarge);
-        let enough = complete || refused || self.seen.len() == RECORDS || self.framed > GLANCE << 12;
+        let enough = complete || refused || self.seen.len() == RECORDS || self.framed > LONGEST_LOOK;
         let Some((&first, others)) = self.seen.split_first() else { return enough.then_some(Sniffed::Text) };
         let all = |wanted: &[Glimpse]| others.iter().all(|seen| wanted.contains(seen));
         let starts_object = self.in_array || bytes.trim_ascii_start().starts_with(b"{");

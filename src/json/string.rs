@@ -183,7 +183,7 @@ const ESCAPED: [u8; 256] = {
     table
 };
 
-#[inline]
+#[inline(always)]
 fn code_unit(bytes: &[u8]) -> Option<u32> {
     let [b'\\', b'u', digits @ ..] = *bytes.first_chunk::<6>()? else { return None };
     let [a, b, c, d] = digits.map(|digit| u32::from(HEX[usize::from(digit)]));
@@ -191,7 +191,7 @@ fn code_unit(bytes: &[u8]) -> Option<u32> {
 }
 
 /// The character of a `\u` escape, or `None` for half a surrogate pair, and the escape's length.
-#[inline]
+#[inline(always)]
 fn unicode_escape(bytes: &[u8]) -> Option<(Option<char>, usize)> {
     let unit = code_unit(bytes)?;
     if (0xd800..0xdc00).contains(&unit)
@@ -203,7 +203,7 @@ fn unicode_escape(bytes: &[u8]) -> Option<(Option<char>, usize)> {
 }
 
 /// The character that the escape at the start of `bytes` stands for, and the escape's length.
-#[inline]
+#[inline(always)]
 pub fn unescape(bytes: &[u8]) -> (char, usize) {
     match bytes.get(1).map_or(0, |&letter| ESCAPED[usize::from(letter)]) {
         0 => {
@@ -370,16 +370,32 @@ mod tests {
 
     #[test]
     fn escapes_are_read_alike_wherever_they_fall_in_a_block() {
-        let pieces = ["\\", "\"", "n", "x", "\t", "t"];
-        for choice in 0..pieces.len().pow(5) {
+        let pieces = ["\\", "\"", "n", "x", "\t", "t", "\\u4e00", "\\u003c", "\\ud83d", "u4e"];
+        let found = |text: &str, lead: usize| {
+            let scanned = scan(text.as_bytes(), 0).map_err(|(at, _)| at - lead);
+            scanned.map(|(end, escapes)| (end - lead, escapes.hidden_ascii, escapes.lone_surrogate))
+        };
+        for choice in 0..pieces.len().pow(4) {
             let middle: String =
-                (0..5).map(|at| pieces[choice / pieces.len().pow(at) % pieces.len()]).collect();
-            let want = scan(format!("{middle}x\"").as_bytes(), 0).map(|(end, _)| end).map_err(|(at, _)| at);
-            for lead in 3 * BLOCK - 8..3 * BLOCK + 2 {
-                let head = ["y".repeat(BLOCK - 2), "\\n".to_owned(), "y".repeat(lead - BLOCK)].concat();
+                (0..4).map(|at| pieces[choice / pieces.len().pow(at) % pieces.len()]).collect();
+            let want = found(&format!("{middle}x\""), 0);
+            for (lead, first) in
+                (3 * BLOCK - 8..3 * BLOCK + 2).flat_map(|lead| [(lead, "yyyy\\n"), (lead, "\\u00e9")])
+            {
+                let head = ["y".repeat(BLOCK - 6), first.to_owned(), "y".repeat(lead - BLOCK)].concat();
                 let text = format!("{head}{middle}x\"{}", " ".repeat(2 * BLOCK));
-                let got = scan(text.as_bytes(), 0).map(|(end, _)| end - lead).map_err(|(at, _)| at - lead);
-                assert_eq!(got, want, "{middle:?} after {lead}");
+                assert_eq!(found(&text, lead), want, "{middle:?} after {lead}");
+            }
+        }
+    }
+
+    #[test]
+    fn whitespace_is_found_however_it_is_spelled() {
+        for space in [" ", r"\n", r"\r\n", r"\f", "\u{a0}", "\u{3000}", r"\u3000", r"\u000a"] {
+            for word in ["a", r"a\\n", r"\\u3000", "é"] {
+                let raw = [space, word, space].concat();
+                assert_eq!(leading_space(raw.as_bytes()).len, space.len(), "{raw}");
+                assert_eq!(trimmed_len(raw.as_bytes()), space.len() + word.len(), "{raw}");
             }
         }
     }

@@ -56,7 +56,7 @@ fn error_under(key: &[u8], member: Value, object: Value) -> Option<String> {
         b"type" if member.inner() == b"response.failed" => {
             object.object("response").and_then(|inner| error_in(inner, b"")).or_else(|| Some(words(object)))
         }
-        b"message" | b"Message" | b"detail" if is_error_body(member, object) => Some(words(member)),
+        b"message" | b"Message" | b"detail" if is_bare_error(member, object) => Some(words(member)),
         b"status" if member.is_word("failed") && is_api_object(object) => {
             Some(object.get("error").filter(|&error| is_filled(error)).map_or("it failed".to_owned(), words))
         }
@@ -105,11 +105,11 @@ fn is_api_object(object: Value) -> bool {
 }
 
 /// Whether `object` has only `words` and what comes with an error, as Cerebras, Cohere and FastAPI send.
-fn is_error_body(words: Value, object: Value) -> bool {
+fn is_bare_error(words: Value, object: Value) -> bool {
     if words.key().is_some_and(|key| key.is_word("detail")) && object.child_count() == 1 {
         return true;
     }
-    let is_known = |key: Value| ERROR_BODY_KEYS.iter().any(|known| key.is_word(known));
+    let is_known = |key: Value| key.is_one_of(&ERROR_BODY_KEYS);
     let mut others = object.children().filter(|&member| member != words).filter_map(Value::key);
     if !words.is(Kind::String) || !others.all(is_known) {
         return false;
@@ -138,5 +138,5 @@ fn words(error: Value) -> String {
 
 /// Whether a finish reason says that the provider withheld some or all of the reply.
 pub(crate) fn is_withheld(reason: Value) -> bool {
-    WITHHELD.iter().any(|name| reason.is_word(name))
+    reason.is_one_of(&WITHHELD)
 }

@@ -21,8 +21,20 @@ pub(crate) mod repeats;
 pub(crate) mod reply;
 pub(crate) mod responses;
 pub(crate) mod speaker;
-
 pub(crate) mod vercel;
 
 pub use destination::Destination;
 pub use protocol::{Protocol, UnknownProtocol};
+
+/// The whole response of each API.
+pub(crate) const RESPONSES: [conversation::RecordShape; 9] = [
+    chat::read_response,
+    responses::read_response,
+    gemini::read_response,
+    interactions::read_response,
+    bedrock::read_response,
+    ollama::read_response,
+    cohere::read_response,
+    llama_cpp::read_response,
+    anthropic::read_response,
+];

@@ -5,7 +5,10 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::parts::{self, Part, REASONING_KEYS, Stop, Stored};
-use crate::json::{Kind, New, PathStep, Value};
+use crate::json::{Editor, Kind, New, PathStep, Value};
+
+/// Where a row has several columns of replies, each one's reasoning is under its name and this.
+pub(crate) const COLUMN_SUFFIX: &str = "_reasoning";
 
 pub(crate) struct Reply<'d> {
     /// The object that a key for reasoning is added to, and the path when there is no text.
@@ -40,6 +43,8 @@ pub(crate) struct Facts {
     /// A message of the user's comes after it.
     pub is_earlier: bool,
     pub hit_token_limit: bool,
+    /// The provider gives a reason for its end, and that is not the model's own accord.
+    pub was_stopped: bool,
     pub calls_tool: bool,
     /// It answers with an image, a sound or a file.
     pub has_attachment: bool,
@@ -116,6 +121,20 @@ pub(crate) enum Blank<'d> {
     },
 }
 
+impl<'d> Blank<'d> {
+    /// Adds text, which is escaped, to the reply that `owner` has, and says whether there is a place for it.
+    pub fn fill(self, owner: Value<'d>, text: &[u8], editor: &mut Editor) -> bool {
+        let text = New::escaped(&[text]);
+        match self {
+            Self::Never => return false,
+            Self::Key(key) => editor.set_key(owner, key, text),
+            Self::Part { before: Some(call), build, .. } => editor.insert_before(call, build(text)),
+            Self::Part { list, build, .. } => editor.append(list, build(text)),
+        }
+        true
+    }
+}
+
 /// Something that is derived from the visible text, and must stay in step with it.
 #[derive(Clone, Copy)]
 pub(crate) enum Mirror<'d> {
@@ -169,6 +188,14 @@ impl<'d> Reply<'d> {
     pub fn of_text(owner: Value<'d>, text: Value<'d>, home: Home<'d>) -> Self {
         let mut reply = Self::new(owner, home);
         reply.texts.push(text);
+        reply
+    }
+
+    /// A reply that is the string `text` under `column`, one of several in `row`.
+    pub fn of_column(row: Value<'d>, column: &str, text: Value<'d>) -> Self {
+        let home = [column, COLUMN_SUFFIX].concat();
+        let mut reply = Self::of_text(row, text, Home::key(row, home.clone()));
+        reply.read_key(row, &home);
         reply
     }
 
@@ -304,6 +331,7 @@ impl<'d> Reply<'d> {
 
     /// Reads a finish reason or a status.
     pub fn read_stop(&mut self, reason: Option<Value>) {
+        self.facts.was_stopped |= reason.is_some_and(|reason| !parts::is_own_accord(reason));
         match reason.map(Stop::of) {
             Some(Stop::TokenLimit) => self.facts.hit_token_limit = true,
             Some(Stop::Error) => self.error = Some("the provider says that the reply failed".to_owned()),
@@ -355,6 +383,7 @@ impl<'d> Reply<'d> {
         self.versions.append(&mut next.versions);
         self.error = next.error.or(self.error.take());
         self.facts.hit_token_limit |= next.facts.hit_token_limit;
+        self.facts.was_stopped |= next.facts.was_stopped;
         self.facts.calls_tool |= next.facts.calls_tool;
         self.facts.has_attachment |= next.facts.has_attachment;
         self.facts.is_summarised |= next.facts.is_summarised;

@@ -197,19 +197,9 @@ impl Cleaner {
         strings: Strings,
         stores: bool,
     ) {
-        let first = reply.texts.first().map(|text| text.id());
-        match reply.blank {
-            _ if lead.is_empty() => {}
-            Blank::Key(key) if first.is_none() => {
-                self.editor.set_key(reply.owner, key, New::escaped(&[&lead]))
-            }
-            Blank::Part { before: Some(call), build, .. } if first.is_none_or(|first| call.id() < first) => {
-                self.editor.insert_before(call, build(New::escaped(&[&std::mem::take(&mut lead)])));
-            }
-            Blank::Part { list, build, .. } if first.is_none() => {
-                self.editor.append(list, build(New::escaped(&[&lead])))
-            }
-            _ => {}
+        let follows_call = |first: &Value| matches!(reply.blank, Blank::Part { before: Some(call), .. } if call.id() < first.id());
+        if !lead.is_empty() && reply.texts.first().is_none_or(follows_call) {
+            reply.blank.fill(reply.owner, &std::mem::take(&mut lead), &mut self.editor);
         }
 
         let keeps_something = message.has_answer() || stores && matches!(reply.home, Home::Item { .. });

@@ -12,11 +12,11 @@ use super::policy::{Action, Policy};
 use super::text::{DecodedText, RawBytes, TextDecoder};
 use super::verdict::Verdict;
 use super::{details, keys, turns};
+use crate::detect::{Scope, Situation};
 use crate::json::{Value, string};
 use crate::providers::repeats::repeated_prefix;
 use crate::providers::reply::{Facts, Home, Reply};
 use crate::split::BLOCK_SEPARATOR;
-use crate::splitter::{Scope, Situation};
 use crate::{Split, Strategy};
 
 pub(super) type Visit<'v> = &'v mut dyn FnMut(&Message);

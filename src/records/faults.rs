@@ -27,6 +27,7 @@ impl Fault {
 
 /// How many bytes show where a passage may have ended before.
 const ENDING: usize = 16;
+const BLOCK: usize = 64;
 
 /// Whether `trace` ends by repeating one passage. The last repeat may be cut short.
 pub(super) fn is_looping(trace: &[u8]) -> bool {
@@ -45,32 +46,35 @@ pub(super) fn is_looping(trace: &[u8]) -> bool {
     };
     let reach = (trace.len() / REPEATS).min(LONGEST_PASSAGE);
     let ends_alike = |&back: &usize| trace[..trace.len() - back].last_chunk::<ENDING>() == trace.last_chunk();
-    may_have_ended_alike(trace, reach) && (1..=reach).filter(ends_alike).take(TRIES).any(is_passage)
+    let next_block = |from: usize| next_block_alike(trace, from, reach);
+    let blocks = std::iter::successors(next_block(1), |block| next_block(block + BLOCK));
+    blocks
+        .flat_map(|block| block..(block + BLOCK).min(reach + 1))
+        .filter(ends_alike)
+        .take(TRIES)
+        .any(is_passage)
 }
 
-/// Whether the text may have ended as it does now, up to `reach` bytes back.
+/// The first block of distances, between `from` and `reach`, at one of which the text may have ended as it does now.
 ///
 /// Every result pays for this, and setting up `memmem` for one short search takes longer than the search.
 #[multiversion(targets("x86_64+avx2"))]
-fn may_have_ended_alike(text: &[u8], reach: usize) -> bool {
+fn next_block_alike(text: &[u8], from: usize, reach: usize) -> Option<usize> {
     /// Where the ending is sampled. They differ modulo three, the length of most CJK.
     const SAMPLES: [usize; 5] = [1, 5, 8, 12, 15];
-    const BLOCK: usize = 64;
 
-    let Some(ending) = text.last_chunk::<ENDING>() else { return false };
-    for back in (0..reach).step_by(BLOCK) {
-        let Some(window) = text[..text.len() - 1 - back].last_chunk::<{ BLOCK + ENDING - 1 }>() else {
-            return true;
-        };
+    let ending = text.last_chunk::<ENDING>()?;
+    for back in (from..=reach).step_by(BLOCK) {
+        let window = text[..text.len() - back].last_chunk::<{ BLOCK + ENDING - 1 }>()?;
         let mut is_alike = false;
         for lane in 0..BLOCK {
             is_alike |= SAMPLES.iter().fold(true, |all, &at| all & (window[lane + at] == ending[at]));
         }
         if is_alike {
-            return true;
+            return Some(back);
         }
     }
-    false
+    None
 }
 
 #[cfg(test)]

@@ -3,8 +3,8 @@
 use super::message::{Message, TextKind};
 use super::policy::has_block;
 use super::verdict::Verdict;
+use crate::detect::Scope;
 use crate::rules::{Header, Rules, Spelling};
-use crate::splitter::Scope;
 use crate::{Span, SpanKind, Splitter, Strategy};
 
 /// What goes before and after the answer, as the record spells it.

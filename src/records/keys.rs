@@ -1,10 +1,13 @@
 //! Which of a row's keys hold the model's reasoning.
 
-use super::apart::holds_block;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use super::apart::{COMPARED, holds_block};
 use super::shapes::TRANSLATED_REASONING;
+use crate::detect::Scope;
 use crate::json::{Editor, Kind, PathStep, Value};
-use crate::providers::reply::{Home, Removal, Reply};
-use crate::splitter::Scope;
+use crate::providers::reply::{COLUMN_SUFFIX, Home, Removal, Reply};
 use crate::{Splitter, Strategy};
 
 /// What data sets write under `reasoning` or `thinking` to say how the model was run.
@@ -33,27 +36,33 @@ const PLANNING_WORDS: [&str; 8] =
 
 /// In a flat row, forgets a bare key that holds a setting or someone else's note.
 pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, drops: bool, splitter: &Splitter) {
-    let row = reply.owner;
-    let is_foreign = |value: Value| {
+    let (row, block) = (reply.owner, LazyCell::new(|| own_block(reply, splitter)));
+    // A row may repeat a key any number of times, so what is asked of the whole row is asked once.
+    let is_graded = LazyCell::new(|| GRADES.iter().any(|grade| row.has_key(grade)));
+    let has_named_key = LazyCell::new(|| named_key.is_some_and(|named| row.has_key(named)));
+    let says_otherwise =
+        |note: &str| !block.is_empty() && !holds_block(note, &block) && !holds_block(&block, note);
+    let is_foreign = |&(index, value): &(usize, Value)| {
         let Some(key) = value.key().filter(|key| key.is_one_of(&["reasoning", "thinking"])) else {
             return false;
         };
-        let is_graded = || GRADES.iter().any(|grade| row.has_key(grade));
         // The caller named another key because this one is taken.
-        let is_taken = |named: &str| !key.is_word(named) && (row.has_key(named) || is_graded());
+        let is_taken = |named: &str| !key.is_word(named) && (*has_named_key || *is_graded);
         let is_note = || {
             named_key.is_some_and(is_taken)
-                || says_otherwise(reply, value, splitter)
-                || is_graded() && reads_as_grading(&value.text(), drops)
+                || index < COMPARED && says_otherwise(&value.text())
+                || *is_graded && reads_as_grading(&value.text(), drops)
         };
         value.is_one_of(&SETTINGS) || key.is_word("reasoning") && is_note()
     };
-    let foreign: Vec<_> =
-        reply.native.iter().map(|native| native.text).filter(|&text| is_foreign(text)).collect();
-    reply.native.retain(|native| !foreign.contains(&native.text));
-    reply.removals.retain(|removal| !matches!(removal, Removal::Remove(value) if foreign.contains(value)));
+    let texts = reply.native.iter().map(|native| native.text);
+    let foreign: BTreeSet<_> = texts.enumerate().filter(is_foreign).map(|(_, text)| text.id()).collect();
+    reply.native.retain(|native| !foreign.contains(&native.text.id()));
+    reply
+        .removals
+        .retain(|removal| !matches!(removal, Removal::Remove(value) if foreign.contains(&value.id())));
     if let Home::Key { object, key, taken: Some(taken) } = &reply.home
-        && foreign.contains(taken)
+        && foreign.contains(&taken.id())
     {
         let is_free = key != "reasoning" && !object.has_key("reasoning");
         reply.home = if is_free { Home::key(*object, "reasoning") } else { Home::Taken };
@@ -71,13 +80,12 @@ fn reads_as_grading(note: &str, drops: bool) -> bool {
         && !PLANNING_WORDS.iter().any(|word| note.contains(word))
 }
 
-/// Whether the text has a block of its own that is not `note`.
-fn says_otherwise(reply: &Reply, note: Value, splitter: &Splitter) -> bool {
+/// The reasoning that markers show in the text.
+fn own_block(reply: &Reply, splitter: &Splitter) -> String {
     let text: String = reply.texts.iter().map(|text| text.text()).collect();
     let (split, _) = splitter.split_in(&text, Scope::Markers.into(), false);
-    let (block, note) = (split.reasoning(), note.text());
     let is_stray_closer = split.strategy() == Strategy::MissingPrefix && split.content().trim().is_empty();
-    !block.is_empty() && !is_stray_closer && !holds_block(&note, &block) && !holds_block(&block, &note)
+    if is_stray_closer { String::new() } else { split.reasoning().into_owned() }
 }
 
 /// Makes `key` the place for reasoning, and reads what is there already.
@@ -113,5 +121,5 @@ pub(super) fn use_key(reply: &mut Reply, key: &str) {
 
 /// `chosen_reasoning` keeps its first word.
 fn renamed(own: &str, key: &str) -> String {
-    own.strip_suffix("_reasoning").map_or_else(|| key.to_owned(), |column| format!("{column}_{key}"))
+    own.strip_suffix(COLUMN_SUFFIX).map_or_else(|| key.to_owned(), |column| format!("{column}_{key}"))
 }

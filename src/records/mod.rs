@@ -2,6 +2,7 @@
 
 mod abridge;
 mod apart;
+mod body;
 mod cell;
 mod clean;
 mod cutter;

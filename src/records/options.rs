@@ -62,9 +62,11 @@ impl RecordOptions {
 
     /// Cleaning leaves alone what is found with less confidence. The default is 80.
     ///
-    /// Giving a value also lets reasoning be dropped when no marker shows where it ends.
+    /// Giving a value also lets reasoning be dropped when no marker shows where it ends. It takes the
+    /// place of the splitter's own minimum, so that what is left alone is still reported.
     #[must_use]
-    pub fn min_confidence(self, min_confidence: u8) -> Self {
+    pub fn min_confidence(mut self, min_confidence: u8) -> Self {
+        self.splitter.min_confidence = min_confidence.min(Splitter::DEFAULT_MIN_CONFIDENCE);
         Self { min_confidence: Some(min_confidence), ..self }
     }
 

@@ -6,9 +6,9 @@ use super::message::{Message, TextKind};
 use super::options::RecordOptions;
 use super::turns;
 use super::verdict::Verdict;
+use crate::detect::{Scope, Situation};
 use crate::providers::Destination;
 use crate::rules::Spelling;
-use crate::splitter::{Scope, Situation};
 use crate::{Boundary, SpanKind, Split, Splitter, Strategy, Unclosed};
 
 const DEFAULT_MIN_CONFIDENCE: u8 = 80;

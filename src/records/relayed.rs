@@ -1,36 +1,18 @@
 //! Cleans the bodies that pass through a relay. Only what an API calls a reply or a turn is read.
 
+use super::body::{find_replies, find_turns, lead_text, remove_unsealed, rewrite};
 use super::error::RecordError;
 use super::examine::Examiner;
 use super::message::{Message, Origin};
 use super::options::RecordOptions;
 use super::policy::Action;
-use super::restore::{lead_text, remove_unsealed};
-use super::shapes;
 use super::text::RawBytes;
 use super::verdict::Verdict;
-use crate::json::{self, Editor, Kind, Tape, Value};
-use crate::providers::conversation::{self, Found, RecordShape};
+use crate::json::{Editor, Value};
 use crate::providers::moves::{Form, Moves};
-use crate::providers::parts::is_own_accord;
 use crate::providers::reply::{Removal, Reply};
-use crate::providers::{
-    Destination, anthropic, bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, protocol,
-    responses,
-};
+use crate::providers::{Destination, gemini};
 use crate::{Splitter, Strategy};
-
-const RESPONSES: [RecordShape; 9] = [
-    chat::read_response,
-    responses::read_response,
-    gemini::read_response,
-    interactions::read_response,
-    bedrock::read_response,
-    ollama::read_response,
-    cohere::read_response,
-    llama_cpp::read_response,
-    anthropic::read_response,
-];
 
 /// Checked options for one direction of a relay.
 #[derive(Clone, Debug)]
@@ -89,7 +71,7 @@ impl BodyCleaner {
         visit: &mut dyn FnMut(&Message),
     ) {
         let options = &self.options;
-        let (written, origin) = (Written::of(reply), origin(reply.owner));
+        let (as_sent, origin) = (AsSent::of(reply), origin(reply.owner));
         // A signature could not go inline with its text, and the server wants it back.
         if matches!(self.action, Action::Inline { .. }) && is_sealed(reply) {
             return Examiner::new(options.clone(), None).reply(source, reply, origin, visit);
@@ -103,7 +85,7 @@ impl BodyCleaner {
             examiner.reply(source, reply, origin, &mut |message| {
                 if !(may_retry && is_doubted_for_its_closer(message)) {
                     verdict = message.verdict();
-                    written.note(message, &self.action, &options.splitter, moves);
+                    as_sent.note(message, &self.action, &options.splitter, moves);
                     visit(message);
                 }
             });
@@ -136,9 +118,7 @@ fn is_doubted_for_its_closer(message: &Message) -> bool {
 }
 
 fn is_finished(reply: &Reply) -> bool {
-    let under = |key| reply.owner.ancestors().find_map(|holder| holder.get(key));
-    let reason = ["finish_reason", "done_reason", "stop_reason"].into_iter().find_map(under);
-    !reply.facts.hit_token_limit && reply.error.is_none() && reason.is_none_or(is_own_accord)
+    !reply.facts.hit_token_limit && !reply.facts.was_stopped && reply.error.is_none()
 }
 
 /// A request that ends with the model's turn asks for more of that very text.
@@ -147,13 +127,13 @@ fn is_prefill(reply: &Reply) -> bool {
 }
 
 /// A reply as the server wrote it.
-struct Written<'d> {
+struct AsSent<'d> {
     texts: Vec<Value<'d>>,
     /// The first reasoning that is apart and not sealed.
     apart: Option<Value<'d>>,
 }
 
-impl<'d> Written<'d> {
+impl<'d> AsSent<'d> {
     fn of(reply: &Reply<'d>) -> Self {
         let apart = reply.native.iter().find(|native| !native.sealed).map(|native| native.text);
         Self { texts: reply.texts.to_vec(), apart }
@@ -177,11 +157,8 @@ impl<'d> Written<'d> {
 }
 
 fn is_sealed(reply: &Reply) -> bool {
-    let is_signed = |part: Value| {
-        ["thoughtSignature", "thought_signature"].iter().any(|key| part.filled_string(key).is_some())
-    };
     reply.native.iter().any(|native| native.sealed)
-        || reply.texts.iter().filter_map(|text| text.parent()).any(is_signed)
+        || reply.texts.iter().filter_map(|text| text.parent()).any(gemini::is_signed)
         || reply.removals.iter().any(|removal| matches!(removal, Removal::RemoveSealed(_)))
 }
 
@@ -192,41 +169,4 @@ fn is_linked(reply: &Reply) -> bool {
 
 fn origin(record: Value) -> Origin {
     Origin { line: 1, element: None, record: Some(record), id: None }
-}
-
-pub(super) fn find_turns<'d>(request: Value<'d>, found: &mut Found<'d>) {
-    for list in ["messages", "input"].iter().filter_map(|key| request.array(key)) {
-        conversation::read(list, shapes::read_turn, found);
-    }
-    gemini::read_request(request, found);
-}
-
-fn find_replies<'d>(response: Value<'d>, found: &mut Found<'d>) {
-    if response.is(Kind::Array) {
-        // llama.cpp answers several prompts so.
-        response.children().for_each(|one| _ = llama_cpp::read_response(one, found));
-    } else if !protocol::is_event(response) {
-        RESPONSES.iter().any(|read| read(response, found));
-    }
-}
-
-/// Applies the edits that `edit` plans for the replies in a body. `None` if there are none.
-pub(super) fn rewrite(
-    body: &[u8],
-    find: for<'d> fn(Value<'d>, &mut Found<'d>),
-    edit: impl for<'d> FnOnce(Value<'d>, RawBytes, &mut [Reply<'d>]) -> Editor,
-) -> Option<Vec<u8>> {
-    simdutf8::basic::from_utf8(body).ok()?;
-    let mut tape = Tape::default();
-    let document = tape.parse(body).ok()?;
-    let (root, mut found) = (document.root(), Found::default());
-    find(root, &mut found);
-    let mut editor =
-        edit(root, RawBytes { bytes: body, escaped: true, valid_utf8: true }, &mut found.replies);
-    (!editor.is_empty()).then(|| {
-        let (mut splices, mut edited) = (Vec::new(), Vec::with_capacity(body.len()));
-        editor.finish(root, &mut splices);
-        json::apply(body, &splices, &mut edited);
-        edited
-    })
 }

@@ -1,16 +1,16 @@
 //! Returns reasoning that a relay moved, and that a client sends back, to the form that the server wrote.
 
-use super::relayed::{find_turns, rewrite};
+use super::body::{find_turns, lead_text, remove_unsealed, rewrite};
 use super::text::{RawBytes, TextDecoder};
 use super::{apart, store};
 use crate::Splitter;
-use crate::json::{Editor, New, Value, string};
+use crate::detect::Scope;
+use crate::json::{Editor, New, string};
 use crate::providers::anthropic;
 use crate::providers::moves::{Form, Moves};
-use crate::providers::reply::{Blank, Home, Removal, Reply};
+use crate::providers::reply::{Home, Reply};
 use crate::rules::Spelling;
 use crate::split::BLOCK_SEPARATOR;
-use crate::splitter::Scope;
 
 /// `inliner` is given if the relay writes reasoning inline. `None` if nothing changes.
 pub(crate) fn restore(
@@ -45,16 +45,13 @@ fn from_apart(reply: &Reply, source: RawBytes, moves: &Moves, editor: &mut Edito
             remove_unsealed(reply, editor);
             editor.set_key(reply.owner, &key, New::text(&reasoning));
         }
-        // The opener was only mentioned, and the whole text was the answer.
-        Form::Trapped(_) if answer.len() > reasoning.len() && answer.contains(&reasoning) => {
-            remove_unsealed(reply, editor);
-        }
+        Form::Trapped(_) if was_all_answer(&reasoning, &answer) => remove_unsealed(reply, editor),
         Form::Trapped(spelling) if reply.texts.len() == 1 && repeats(&reasoning, &answer) => {
-            editor.replace(reply.texts[0], New::text(&whole_reply(&spelling, &reasoning)));
+            editor.replace(reply.texts[0], New::text(&block(&spelling, &reasoning, "")));
             remove_unsealed(reply, editor);
         }
         Form::Text(spelling) | Form::Trapped(spelling) => {
-            let lead = [&spelling.open, &*reasoning, closer(&spelling, &answer)].concat();
+            let lead = block(&spelling, &reasoning, &answer);
             lead_text(reply, &escaped(&lead), editor).then(|| remove_unsealed(reply, editor))?;
             if let Some(last) = reply.texts.last().filter(|_| !spelling.end.is_empty()) {
                 let end = last.inner_range().end;
@@ -71,12 +68,10 @@ fn from_text(reply: &mut Reply, splitter: &Splitter, moves: &Moves, editor: &mut
     let (split, _) = splitter.split_in(&decoded, Scope::Markers.into(), false);
     let (reasoning, answer) = (split.reasoning(), split.content());
     let restored = match moves.recall(&reasoning)? {
-        Form::Trapped(_) if answer.len() > reasoning.len() && answer.contains(&*reasoning) => {
-            answer.into_owned()
-        }
-        Form::Trapped(spelling) if repeats(&reasoning, &answer) => whole_reply(&spelling, &reasoning),
+        Form::Trapped(_) if was_all_answer(&reasoning, &answer) => answer.into_owned(),
+        Form::Trapped(spelling) if repeats(&reasoning, &answer) => block(&spelling, &reasoning, ""),
         Form::Text(spelling) | Form::Trapped(spelling) => {
-            [&spelling.open, &*reasoning, closer(&spelling, &answer), &answer, &spelling.end].concat()
+            block(&spelling, &reasoning, &answer) + &answer + &spelling.end
         }
         Form::Apart(key) => {
             match key {
@@ -101,43 +96,20 @@ fn repeats(reasoning: &str, answer: &str) -> bool {
     reasoning.contains(answer.trim())
 }
 
-fn whole_reply(spelling: &Spelling, reasoning: &str) -> String {
-    [&spelling.open, reasoning, &spelling.close].concat()
+/// Whether the opener was only mentioned, and the whole text was given as the answer.
+fn was_all_answer(reasoning: &str, answer: &str) -> bool {
+    answer.len() > reasoning.len() && answer.contains(reasoning)
 }
 
-/// An answer that the user wrote anew must not run into reasoning that had no closer.
-fn closer<'s>(spelling: &'s Spelling, answer: &str) -> &'s str {
-    if spelling.close.is_empty() && !answer.is_empty() { BLOCK_SEPARATOR } else { &spelling.close }
+/// What stands before `answer`. One that the user wrote anew must not run into reasoning that had no closer.
+fn block(spelling: &Spelling, reasoning: &str, answer: &str) -> String {
+    let closer =
+        if spelling.close.is_empty() && !answer.is_empty() { BLOCK_SEPARATOR } else { &spelling.close };
+    [&spelling.open, reasoning, closer].concat()
 }
 
 fn escaped(text: &str) -> Vec<u8> {
     let mut raw = Vec::with_capacity(text.len());
     string::encode_into(text, &mut raw);
     raw
-}
-
-/// Puts escaped text at the start of a reply's own, and says whether the reply has a place for text.
-pub(super) fn lead_text(reply: &Reply, lead: &[u8], editor: &mut Editor) -> bool {
-    let text = || New::escaped(&[lead]);
-    match (reply.texts.first().map(|first| first.inner_range().start), reply.blank) {
-        (Some(start), _) => editor.splice(start..start, lead.to_vec()),
-        (None, Blank::Never) => return false,
-        (None, Blank::Key(key)) => editor.set_key(reply.owner, key, text()),
-        (None, Blank::Part { before: Some(call), build, .. }) => editor.insert_before(call, build(text())),
-        (None, Blank::Part { list, build, .. }) => editor.append(list, build(text())),
-    }
-    true
-}
-
-pub(super) fn remove_unsealed(reply: &Reply, editor: &mut Editor) {
-    let is_sealed = |holder: Value| {
-        reply.native.iter().any(|native| native.sealed && holder.range().contains(&native.text.range().start))
-    };
-    for removal in &reply.removals {
-        if let Removal::Remove(holder) = *removal
-            && !is_sealed(holder)
-        {
-            editor.remove(holder);
-        }
-    }
 }

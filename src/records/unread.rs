@@ -3,13 +3,13 @@
 use super::options::RecordOptions;
 use super::{abridge, turns};
 use crate::Strategy;
+use crate::detect::Scope;
 use crate::json::{Indexes, Kind, Value};
 use crate::providers::Destination;
 use crate::providers::conversation::Found;
 use crate::providers::parts::Part;
 use crate::providers::reply::{Removal, Reply};
 use crate::providers::speaker::Speaker;
-use crate::splitter::Scope;
 
 /// Columns that are the user's or the system's turn. They often spell out the tags that the model is to use.
 const PROMPT_KEYS: [&str; 14] = [
@@ -173,22 +173,24 @@ impl<'d> Search<'_, 'd> {
             }
             Kind::Object if !self.accounts.holds_reply(value) => match Speaker::of(value) {
                 Some(Speaker::User | Speaker::Other) => {}
-                None if value.has_key("type")
-                    && !matches!(Part::of(value), Part::Text(_) | Part::Attachment | Part::Unknown) =>
-                {
-                    // Reasoning that is apart is no leak, but dropping must not seem to have taken it.
-                    let has_text =
-                        matches!(Part::of(value), Part::Reasoning(stored) if !stored.texts.is_empty());
-                    if has_text && self.options.destination == Some(Destination::Nowhere) {
-                        (self.found)(value, UnreadKind::Part);
-                    }
-                }
+                None if value.has_key("type") && self.judge_part(value) => {}
                 speaker => {
                     value.children().for_each(|child| self.value(child, in_prompt && speaker.is_none()))
                 }
             },
             _ => value.children().for_each(|child| self.value(child, in_prompt)),
         }
+    }
+
+    /// Says whether a part is a call or reasoning, whose strings are no leak.
+    fn judge_part(&mut self, value: Value<'d>) -> bool {
+        let part = Part::of(value);
+        // Dropping must not seem to have taken reasoning that it did not find.
+        let has_text = matches!(&part, Part::Reasoning(stored) if !stored.texts.is_empty());
+        if has_text && self.options.destination == Some(Destination::Nowhere) {
+            (self.found)(value, UnreadKind::Part);
+        }
+        matches!(part, Part::Reasoning(_) | Part::ToolCall)
     }
 
     fn is_unread_conversation(&self, list: Value) -> bool {

@@ -10,7 +10,7 @@ use crate::providers::events::{
 
 /// What becomes of a block of the input.
 #[derive(Clone)]
-enum Fate {
+enum BlockFate {
     /// Its events pass, with this number or name.
     Kept(Vec<u8>),
     /// Its text goes to blocks that are written here.
@@ -32,7 +32,7 @@ pub(super) struct BlockWriter {
     syntaxes: &'static [BlockSyntax],
     syntax: &'static BlockSyntax,
     /// By the block's number, or by its name and side, since each side has names of its own.
-    fates: HashMap<(Vec<u8>, Option<Side>), Fate>,
+    fates: HashMap<(Vec<u8>, Option<Side>), BlockFate>,
     source: Option<TextSource>,
     /// The block that is being written here, with its number or name.
     open: Option<(Side, Vec<u8>)>,
@@ -55,7 +55,13 @@ impl BlockWriter {
     }
 
     /// Takes note of a block that starts with this event.
-    fn start(&mut self, at: Located, turn: &StreamTurn, cleaning: Cleaning, plan: &mut EventPlan) -> Fate {
+    fn start(
+        &mut self,
+        at: Located,
+        turn: &StreamTurn,
+        cleaning: Cleaning,
+        plan: &mut EventPlan,
+    ) -> BlockFate {
         let is_named = at.id.is(Kind::String);
         if !cleaning.changed {
             self.next_number = at.id.as_usize().map_or(self.next_number, |number| number as u64);
@@ -73,17 +79,17 @@ impl BlockWriter {
                 }
                 plan.changed |= side == Side::Reasoning;
                 if side == Side::Reasoning {
-                    return Fate::Taken;
+                    return BlockFate::Taken;
                 }
                 self.source = Some(TextSource { id: at.id.raw().to_vec(), start: None, is_answered: false });
-                Fate::Text
+                BlockFate::Text
             }
-            _ if is_named => Fate::Kept(at.id.raw().to_vec()),
+            _ if is_named => BlockFate::Kept(at.id.raw().to_vec()),
             _ => {
                 // The end of an inline block.
                 self.send(turn, plan);
                 self.close(plan);
-                Fate::Kept(self.take_id(Side::Reasoning))
+                BlockFate::Kept(self.take_id(Side::Reasoning))
             }
         }
     }
@@ -235,16 +241,16 @@ impl Writer for BlockWriter {
             }
         };
         match fate {
-            Fate::Kept(id) => put_id(at.id, &id, plan),
-            Fate::Taken => {
+            BlockFate::Kept(id) => put_id(at.id, &id, plan),
+            BlockFate::Taken => {
                 self.send(turn, plan);
                 plan.omit = true;
             }
-            Fate::Text => {
+            BlockFate::Text => {
                 // Cohere's citations may come after their block.
                 let last =
                     self.open.as_ref().filter(|_| at.step == BlockStep::Stop && !at.id.is(Kind::String));
-                self.fates.extend(last.map(|(_, id)| (key, Fate::Kept(id.clone()))));
+                self.fates.extend(last.map(|(_, id)| (key, BlockFate::Kept(id.clone()))));
                 self.plan_text(event, at, items, turn, cleaning, plan);
             }
         }

@@ -40,7 +40,7 @@ impl Suspect {
 
 /// Whether more of a text may come.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flow {
+pub(super) enum Continuation {
     Continues,
     Ends,
     IsCutOff,
@@ -86,7 +86,7 @@ impl Echoes {
         &mut self,
         more: &'t str,
         with_reasoning: bool,
-        flow: Flow,
+        flow: Continuation,
         rules: &Rules,
     ) -> Cow<'t, str> {
         self.with_reasoning = with_reasoning;
@@ -101,15 +101,15 @@ impl Echoes {
         &mut self,
         more: &str,
         with_reasoning: bool,
-        flow: Flow,
+        flow: Continuation,
         rules: &Rules,
     ) -> Cow<'static, str> {
-        let (overlap, ends) = (self.text.compare(more, &self.apart), flow != Flow::Continues);
+        let (overlap, ends) = (self.text.compare(more, &self.apart), flow != Continuation::Continues);
         let held = &self.text.held;
         let copy_len = match overlap {
             Overlap::Differs => 0,
             Overlap::Partial if !ends => return "".into(),
-            Overlap::Partial if self.in_step && flow == Flow::IsCutOff => held.len(),
+            Overlap::Partial if self.in_step && flow == Continuation::IsCutOff => held.len(),
             Overlap::Partial => 0,
             Overlap::Whole(end) => match held.split_at(end) {
                 (_, rest) if is_gap(rest) && !ends => {
@@ -117,7 +117,7 @@ impl Echoes {
                     return "".into();
                 }
                 (_, rest) if rest.trim_start().is_empty() => {
-                    if flow == Flow::IsCutOff {
+                    if flow == Continuation::IsCutOff {
                         end
                     } else {
                         0

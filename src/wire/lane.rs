@@ -1,7 +1,7 @@
 //! One choice of a stream: its classifier, and what it has said.
 
 use super::decoder::Decoder;
-use super::echoes::{Echoes, Flow};
+use super::echoes::{Continuation, Echoes};
 use super::options::StreamOptions;
 use super::output::{StreamNotice, StreamOutput};
 use super::retained::Retained;
@@ -198,7 +198,7 @@ impl Lane {
         if let Some(retained) = &mut self.voice.retained {
             retained.take_text(&text);
         }
-        let text = self.voice.echoes.text(&text, with_reasoning, Flow::Continues, occasion.rules);
+        let text = self.voice.echoes.text(&text, with_reasoning, Continuation::Continues, occasion.rules);
         self.classifier.feed(&text);
         self.voice.give_due(self.classifier.due(), self.classifier.is_in_block(), occasion);
         self.has_text = true;
@@ -217,7 +217,7 @@ impl Lane {
         self.voice.give(&apart, self.voice.origin.unwrap_or(ReasoningOrigin::Apart(0)), "", occasion.out);
         let (text, lossy) = self.text.decode(b"", false, true);
         self.voice.withheld += text.len();
-        let flow = if cut_off { Flow::IsCutOff } else { Flow::Ends };
+        let flow = if cut_off { Continuation::IsCutOff } else { Continuation::Ends };
         self.classifier.feed(&self.voice.echoes.text(&text, false, flow, occasion.rules));
         self.voice.give_due(self.classifier.due(), self.classifier.is_in_block(), occasion);
         self.lossy = self.lossy.or(lossy.or(apart_lossy).and(Some(occasion.line)));

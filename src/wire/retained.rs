@@ -4,10 +4,10 @@
 use std::sync::Arc;
 
 use super::output::StreamOutput;
+use crate::detect::Scope;
 use crate::providers::Destination;
 use crate::providers::events::EventItem;
 use crate::providers::moves::{Form, Moves};
-use crate::splitter::Scope;
 use crate::{Split, Splitter, Strategy};
 
 /// How many bytes are kept of the text, and of each kind of reasoning. It is about a million tokens.

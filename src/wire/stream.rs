@@ -145,8 +145,13 @@ impl Stream {
             self.start_events(framing);
         }
         let (Stage::Events(events), mut at) = (&mut self.stage, 0) else { return };
-        while let Some(len) =
-            events.next(&self.buffer[at..], complete, |event| self.handler.event(event, &mut self.out))
+        // An event that is too large must be so however much of it has come.
+        let window = |at: usize| {
+            let end = self.buffer.len().min(at.saturating_add(self.max_event).saturating_add(1));
+            (&self.buffer[at..end], complete && end == self.buffer.len())
+        };
+        while let (bytes, is_all) = window(at)
+            && let Some(len) = events.next(bytes, is_all, |event| self.handler.event(event, &mut self.out))
         {
             at += len;
         }

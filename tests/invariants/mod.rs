@@ -1,6 +1,7 @@
 //! What must hold for any input. The property tests and the fuzzers both call these.
 
 pub mod records;
+pub mod relay;
 pub mod settings;
 
 use unthink::{SpanKind, Splitter, Strategy, StreamClassifier, Unclosed};

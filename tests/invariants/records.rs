@@ -71,6 +71,8 @@ pub fn splicer(bytes: &[u8]) {
     for destination in destinations() {
         let options = options.clone().clean(destination.clone());
         let once = read(bytes, usize::MAX, Format::Json, &options).cleaned;
+        let decoded = read(bytes, usize::MAX, Format::Json, &options.clone().explain(true)).cleaned;
+        assert!(once == decoded, "{destination:?}, with all decoded: {}", decoded.escape_ascii());
         let twice = read(&once, 7, Format::Json, &options);
         let (first, second) = (once.escape_ascii(), twice.cleaned.escape_ascii());
         // A grader's note cannot be told from reasoning once the block that it differed from is dropped.
@@ -89,11 +91,13 @@ pub fn splicer(bytes: &[u8]) {
 /// `bytes` are a text, perhaps a template or a transcript, read by itself and then as the reply in a record.
 pub fn reply(bytes: &[u8]) {
     conversation(bytes);
+    cell(&String::from_utf8_lossy(bytes));
 
     let shapes: Vec<_> = include_str!("../../fixtures/shapes.jsonl").lines().collect();
     let (shape, variant) = (shapes[bytes.len() % shapes.len()], bytes.len() / shapes.len());
     let prompt = r#""Why <think>caf\u00e9</think>?\n</think>\nIt is in my log.""#;
     let text = json!(String::from_utf8_lossy(bytes)).to_string();
+    let text = if variant % 3 == 2 { in_ascii(&text) } else { text };
     let record = shape.replace("\"PROMPT\"", prompt).replace("\"TEXT\"", &text);
     splicer(record.as_bytes());
 
@@ -105,6 +109,30 @@ pub fn reply(bytes: &[u8]) {
         assert_eq!(cleaned.matches(prompt).count(), record.matches(prompt).count(), "{cleaned}");
         let mut values = serde_json::Deserializer::from_str(&cleaned).into_iter::<serde_json::Value>();
         assert!(values.all(|value| value.is_ok()), "{cleaned}");
+    }
+}
+
+/// JSON as Python writes it.
+fn in_ascii(json: &str) -> String {
+    let spell = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    json.encode_utf16().map(spell).collect()
+}
+
+/// The quick way to clean a table's cell gives what cleaning its row does.
+fn cell(text: &str) {
+    for destination in destinations() {
+        let options = RecordOptions::new(&Splitter::default()).clean(destination);
+        let mut reader = RecordReader::new(&options).unwrap();
+        let Some(cell) = reader.read_cell(br#"{"text":"x"}"#, 1, "text", text, |_| {}) else { continue };
+        let mut want = json!({"text": cell.text.as_deref().unwrap_or(text)});
+        if let Some((key, reasoning)) = cell.reasoning {
+            want[key] = reasoning.into();
+        }
+        let row = read(json!({"text": text}).to_string().as_bytes(), usize::MAX, Format::Json, &options);
+        assert_eq!(serde_json::from_slice::<serde_json::Value>(&row.cleaned).unwrap(), want);
     }
 }
 

@@ -7,6 +7,7 @@ mod safety;
 
 use generators::shapes;
 use invariants::records::{read, reply, splicer};
+use invariants::relay::relay;
 use invariants::settings;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -209,7 +210,7 @@ fn what_the_fuzzers_found_stays_mended() {
     let mut count = 0;
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/fuzz")).unwrap() {
         let bytes = std::fs::read(entry.unwrap().path()).unwrap();
-        for check in [invariants::cascade, invariants::classifier, splicer, reply, settings::config] {
+        for check in [invariants::cascade, invariants::classifier, splicer, reply, relay, settings::config] {
             check(&bytes);
         }
         count += 1;

@@ -6,7 +6,7 @@ use predicates::str::{contains, is_empty};
 use crate::common::{Folder, joined, pipe, values};
 
 /// Each is saved in some way, and then as it is to come out.
-const SAVED: [(&str, &str); 14] = [
+pub const SAVED: [(&str, &str); 14] = [
     (
         "```csv\nid;text\n1;Add.</think>4, or so\n2;Six.\n```",
         "```csv\nid;text;reasoning\n1;4, or so;Add.\n2;Six.;\n```",

@@ -6,6 +6,7 @@
 mod common;
 
 mod columns;
+mod damaged;
 mod delimited;
 mod fill;
 mod made;

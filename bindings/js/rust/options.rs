@@ -7,9 +7,6 @@ use wasm_bindgen::JsError;
 
 use crate::errors::{Result, bad_option};
 
-/// Cleaning must see findings down to this confidence, so as to know which messages to leave alone.
-const SEEN_CONFIDENCE: u8 = 51;
-
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Prefilled {
@@ -113,8 +110,7 @@ impl Options {
     }
 
     pub fn cleaning(&self, splitter: &Splitter, min_confidence: Option<u8>) -> Result<RecordOptions> {
-        let seen = min_confidence.map_or(SEEN_CONFIDENCE, |least| least.min(SEEN_CONFIDENCE));
-        let mut records = self.records(&splitter.clone().min_confidence(seen))?;
+        let mut records = self.records(splitter)?;
         records = min_confidence.into_iter().fold(records, RecordOptions::min_confidence);
         records = self.min_probability.into_iter().fold(records, RecordOptions::min_probability);
         Ok(records.keep_last(self.keep_last).clean(self.destination()))

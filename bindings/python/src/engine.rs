@@ -15,8 +15,6 @@ use crate::parallel;
 use crate::split::{Finding, Split};
 use crate::text::{self, Text};
 
-/// Cleaning reports findings down to this confidence even when it does not apply them.
-const REPORTED_CONFIDENCE: u8 = 51;
 /// The library's offsets into a record have 32 bits.
 const MAX_RECORD: usize = u32::MAX as usize;
 /// For less than this, getting the GIL back from another thread would take longer than the work.
@@ -100,8 +98,7 @@ impl Engine {
         };
         let least = settings.min_confidence;
         let for_texts = reading(least).join_turns(true);
-        let for_cleaning = reading(least.map(|least| least.min(REPORTED_CONFIDENCE)));
-        let for_cleaning = least.into_iter().fold(for_cleaning, RecordOptions::min_confidence);
+        let for_cleaning = least.into_iter().fold(reading(None), RecordOptions::min_confidence);
         Ok(Self { splitter, for_texts, for_cleaning })
     }
 

@@ -41,8 +41,16 @@ impl Extension {
             return if BUILD_FILES.contains(&&*name) { Self::BuildFile } else { Self::Neutral };
         };
         let is_suffix = extension == "bak" || extension.bytes().all(|byte| byte.is_ascii_digit());
+        if !stem.is_empty() && (is_suffix || Compression::of_name(path).is_some()) {
+            inner()
+        } else {
+            Self::named(extension)
+        }
+    }
+
+    /// `extension` is in lower case, and has no dot.
+    pub fn named(extension: &str) -> Self {
         match extension {
-            _ if !stem.is_empty() && (is_suffix || Compression::of_name(path).is_some()) => inner(),
             "json" => Self::Json,
             "jsonl" | "ndjson" => Self::JsonLines,
             "txt" | "text" | "md" | "markdown" => Self::Text,

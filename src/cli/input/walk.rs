@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::extension::Extension;
 use crate::cli::report::Reporter;
 use crate::cli::storage::Compression;
 
-const EXTENSIONS: [&str; 11] =
-    ["json", "jsonl", "ndjson", "parquet", "parq", "pq", "arrow", "arrows", "feather", "csv", "tsv"];
 /// What `save_to_disk` writes beside its tables.
 pub const DATASET_INFO: &str = "dataset_info.json";
 pub const DATASET_STATE: &str = "state.json";
@@ -48,8 +47,10 @@ fn is_skipped(folder_name: &OsStr) -> bool {
 /// By the last extension alone, past any compression, so that backups are left out.
 fn is_data(path: &Path) -> bool {
     let inner = if Compression::of_name(path).is_some() { &path.with_extension("") } else { path };
-    let is = |extension: &OsStr| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
-    inner.extension().is_some_and(is) && !describes_dataset(path)
+    let extension =
+        Extension::named(&inner.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase());
+    matches!(extension, Extension::Json | Extension::JsonLines | Extension::Table(_))
+        && !describes_dataset(path)
 }
 
 fn describes_dataset(path: &Path) -> bool {

@@ -6,7 +6,7 @@ use unthink::formats::Message;
 use unthink::{Explanation, Note, Remedy, SpanKind, Unclosed};
 
 use super::{Look, line, line_and_column, visible};
-use crate::cli::tally;
+use crate::cli::summary;
 
 /// How many characters of a line are quoted beside a note, and beside the cut.
 const QUOTED: usize = 34;
@@ -43,7 +43,7 @@ pub fn page(message: &Message, look: Look, out: &mut Vec<u8>) {
 
     page.title("To change it");
     let objection =
-        message.verdict().and_then(tally::objection).map(|why| format!("--clean leaves it alone: {why}"));
+        message.verdict().and_then(summary::objection).map(|why| format!("--clean leaves it alone: {why}"));
     for advice in objection.iter().chain(&advice(message, explanation)) {
         page.item("  ", advice);
     }

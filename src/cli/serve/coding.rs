@@ -7,7 +7,7 @@ use brotli_decompressor::DecompressorWriter;
 use flate2::write::{MultiGzDecoder, ZlibDecoder};
 use hyper::header::{CONTENT_ENCODING, HeaderMap};
 
-pub enum Decoder {
+pub enum Decompressor {
     Identity,
     Compressed(Box<dyn Decompress>),
 }
@@ -40,7 +40,7 @@ impl Decompress for zstd::stream::write::Decoder<'static, Bounded> {
     }
 }
 
-impl Decoder {
+impl Decompressor {
     /// `None` for a coding that is not known. No piece may grow past `limit`.
     pub fn of(headers: &HeaderMap, limit: usize) -> Option<Self> {
         let output = Bounded { bytes: Vec::new(), limit };

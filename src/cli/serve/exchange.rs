@@ -12,10 +12,10 @@ use hyper::http::request::Parts;
 use hyper::{Request, Response, StatusCode};
 use tokio::time::timeout;
 
-use super::coding::Decoder;
+use super::coding::Decompressor;
 use super::journal::Journal;
 use super::refusal::Refusal;
-use super::reply::{self, Answer};
+use super::reply::{self, ClientResponse};
 use super::socket::HangUp;
 use super::{Proxy, guard, headers, on_body};
 
@@ -24,7 +24,7 @@ const BODY_TIME: Duration = Duration::from_secs(60);
 /// How long a body that is refused is read and thrown away. Most clients look for no reply until it is sent.
 const DISCARD_TIME: Duration = Duration::from_secs(5);
 
-pub async fn answer(proxy: Arc<Proxy>, request: Request<Incoming>, hang_up: HangUp) -> Answer {
+pub async fn answer(proxy: Arc<Proxy>, request: Request<Incoming>, hang_up: HangUp) -> ClientResponse {
     let (head, mut body) = request.into_parts();
     let checked = guard::check(&head, proxy.is_on_loopback);
     if let Some(page) = head.uri.path().strip_prefix("/_unthink/").filter(|_| checked.is_ok()) {
@@ -52,13 +52,13 @@ async fn forward(
     mut head: Parts,
     body: Vec<u8>,
     journal: &mut Journal,
-) -> Result<reply::Reply, Refusal> {
+) -> Result<reply::UpstreamResponse, Refusal> {
     let has_body = !body.is_empty() || head.headers.contains_key(CONTENT_LENGTH);
     headers::remove_hop_by_hop(&mut head.headers);
     head.headers.remove(EXPECT);
 
     let mended = on_body(body.len(), || {
-        let plain = Decoder::of(&head.headers, proxy.max_record)?.decode(&body).ok()?;
+        let plain = Decompressor::of(&head.headers, proxy.max_record)?.decode(&body).ok()?;
         journal.model = proxy.prefills.as_ref().map(|prefills| prefills.model(head.uri.path(), &plain));
         if let Cow::Owned(mended) = proxy.relay.request(head.uri.path(), &plain) {
             Some(mended)
@@ -96,7 +96,7 @@ async fn read_body(body: &mut Incoming, limit: usize) -> Result<Vec<u8>, Refusal
     Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, reason))
 }
 
-fn own_page(name: &str, proxy: &Proxy) -> Answer {
+fn own_page(name: &str, proxy: &Proxy) -> ClientResponse {
     match name {
         "health" => page(StatusCode::OK, "application/json", "{\"status\":\"ok\"}\n".to_owned()),
         "metrics" => page(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", proxy.metrics.page()),
@@ -104,11 +104,11 @@ fn own_page(name: &str, proxy: &Proxy) -> Answer {
     }
 }
 
-fn refuse(refusal: &Refusal) -> Answer {
+fn refuse(refusal: &Refusal) -> ClientResponse {
     page(refusal.status, "application/json", format!("{}\n", refusal.json()))
 }
 
-fn page(status: StatusCode, kind: &'static str, text: String) -> Answer {
+fn page(status: StatusCode, kind: &'static str, text: String) -> ClientResponse {
     let mut response = Response::new(Either::Left(Full::new(Bytes::from(text))));
     *response.status_mut() = status;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));

@@ -14,7 +14,7 @@ use super::journal::Journal;
 use super::mender::Mender;
 use super::refusal::Refusal;
 use super::socket::HangUp;
-use super::upstream::Source;
+use super::upstream::UpstreamBody;
 
 /// How often a client that is kept waiting hears that the stream is alive.
 const COMMENT_TIME: Duration = Duration::from_secs(10);
@@ -23,7 +23,7 @@ const COMMENT: &[u8] = b": unthink is holding text\n\n";
 const BATCH: usize = 15 << 10;
 
 pub struct Flow {
-    source: Source,
+    source: UpstreamBody,
     /// `None` if the bytes pass as they are.
     mender: Option<Mender>,
     next_comment: Option<Pin<Box<Sleep>>>,
@@ -40,7 +40,7 @@ enum State {
 }
 
 impl Flow {
-    pub fn new(source: Source, mender: Option<Mender>, journal: Journal, hang_up: HangUp) -> Self {
+    pub fn new(source: UpstreamBody, mender: Option<Mender>, journal: Journal, hang_up: HangUp) -> Self {
         Self { source, mender, next_comment: None, state: State::Open, journal, hang_up }
     }
 

@@ -5,23 +5,23 @@ use unthink::Notice;
 use unthink::formats::{Stream, StreamErrorKind, StreamItem, StreamNotice, StreamOutput};
 
 use super::Proxy;
-use super::coding::Decoder;
+use super::coding::Decompressor;
 use super::headers::BodyKind;
 use super::journal::Journal;
 use super::refusal::Refusal;
 
 pub struct Mender {
     pub kind: BodyKind,
-    decoder: Decoder,
+    decoder: Decompressor,
     /// `None` once an event was too large, after which the rest passes.
     stream: Option<Box<Stream>>,
     /// The last bytes that went in gave none out.
     is_silent: bool,
-    findings: Findings,
+    findings: StreamFindings,
 }
 
 #[derive(Default)]
-struct Findings {
+struct StreamFindings {
     /// How many more bytes have gone out than have come in.
     growth: i64,
     has_text: bool,
@@ -29,11 +29,11 @@ struct Findings {
 }
 
 impl Mender {
-    pub fn new(proxy: &Proxy, kind: BodyKind, decoder: Decoder, journal: &mut Journal) -> Option<Self> {
+    pub fn new(proxy: &Proxy, kind: BodyKind, decoder: Decompressor, journal: &mut Journal) -> Option<Self> {
         let options = proxy.streams.clone().expect_closer(journal.expects_closer());
         let stream = Some(Box::new(Stream::new(&options).ok()?));
         journal.open_stream();
-        Some(Self { kind, decoder, stream, is_silent: false, findings: Findings::default() })
+        Some(Self { kind, decoder, stream, is_silent: false, findings: StreamFindings::default() })
     }
 
     pub fn piece_len(&self) -> usize {
@@ -79,7 +79,7 @@ impl Mender {
     }
 }
 
-impl Findings {
+impl StreamFindings {
     /// An error's own words are not logged, since they may quote the conversation.
     fn take(&mut self, output: &StreamOutput, out: &mut Vec<u8>, journal: &mut Journal) {
         out.extend_from_slice(output.bytes());

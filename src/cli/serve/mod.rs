@@ -51,7 +51,7 @@ pub struct Proxy {
 pub fn run(url: &str, args: &Args) -> Result<Status> {
     let upstream = Upstream::new(url).context("--serve")?;
     let prefill_is_auto = args.prefilled.is_none_or(|choice| choice == PrefillChoice::Auto);
-    let mut splitter = options::splitter(args, true)?;
+    let mut splitter = options::splitter(args)?;
     if prefill_is_auto {
         splitter = splitter.prefill(Prefill::Auto);
     }

@@ -9,17 +9,17 @@ use hyper::http::{request, response};
 use hyper::{Method, Response, StatusCode, Version};
 use unthink::formats::{Sniffed, Sniffer};
 
-use super::coding::Decoder;
+use super::coding::Decompressor;
 use super::flow::Flow;
 use super::headers::{self, BodyKind};
 use super::journal::Journal;
 use super::mender::Mender;
 use super::refusal::Refusal;
 use super::socket::HangUp;
-use super::upstream::Source;
+use super::upstream::UpstreamBody;
 use super::{Proxy, on_body};
 
-pub type Answer = Response<Either<Full<Bytes>, Box<Flow>>>;
+pub type ClientResponse = Response<Either<Full<Bytes>, Box<Flow>>>;
 
 /// What a request tells of its reply.
 pub struct Asked {
@@ -35,18 +35,18 @@ impl Asked {
     }
 }
 
-pub struct Reply {
+pub struct UpstreamResponse {
     head: response::Parts,
     body: ReplyBody,
 }
 
 enum ReplyBody {
     Whole(Vec<u8>),
-    Flowing(Source, Option<Mender>),
+    Flowing(UpstreamBody, Option<Mender>),
 }
 
-impl Reply {
-    pub fn send(self, mut journal: Journal, hang_up: HangUp) -> Answer {
+impl UpstreamResponse {
+    pub fn send(self, mut journal: Journal, hang_up: HangUp) -> ClientResponse {
         journal.status = Some(self.head.status);
         let body = match self.body {
             ReplyBody::Whole(bytes) => Either::Left(bytes.into()),
@@ -62,9 +62,9 @@ pub async fn receive(
     proxy: &Proxy,
     asked: Asked,
     mut head: response::Parts,
-    mut source: Source,
+    mut source: UpstreamBody,
     journal: &mut Journal,
-) -> Result<Reply, Refusal> {
+) -> Result<UpstreamResponse, Refusal> {
     if head.status.is_informational() {
         return Err(Refusal::new(StatusCode::BAD_GATEWAY, "the upstream switched to another protocol"));
     }
@@ -74,7 +74,7 @@ pub async fn receive(
         && !matches!(head.status, StatusCode::NO_CONTENT | StatusCode::PARTIAL_CONTENT)
         && asked.method != Method::HEAD;
     let kind = if has_reply { BodyKind::of(&head.headers) } else { BodyKind::Other };
-    let decoder = || Decoder::of(&head.headers, proxy.max_record);
+    let decoder = || Decompressor::of(&head.headers, proxy.max_record);
 
     let gathered = match (kind, decoder()) {
         (BodyKind::Other, _) => Gathered::Passes,
@@ -104,7 +104,7 @@ pub async fn receive(
         }
         Gathered::Passes => ReplyBody::Flowing(source, None),
     };
-    Ok(Reply { head, body })
+    Ok(UpstreamResponse { head, body })
 }
 
 enum Gathered {
@@ -119,7 +119,11 @@ enum Gathered {
 }
 
 /// Reads a body that is said to be JSON. Unless it is read whole, the source starts over.
-async fn gather(proxy: &Proxy, source: &mut Source, mut decoder: Decoder) -> Result<Gathered, Refusal> {
+async fn gather(
+    proxy: &Proxy,
+    source: &mut UpstreamBody,
+    mut decoder: Decompressor,
+) -> Result<Gathered, Refusal> {
     let (mut sent, mut decoded) = (Vec::new(), None::<Vec<u8>>);
     let mut sniffer = Some(Sniffer::new(&proxy.records));
     let gathered = loop {

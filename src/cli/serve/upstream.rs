@@ -70,7 +70,7 @@ impl Upstream {
         self: &Arc<Self>,
         mut head: request::Parts,
         body: Bytes,
-    ) -> Result<(response::Parts, Source), Refusal> {
+    ) -> Result<(response::Parts, UpstreamBody), Refusal> {
         let unfit = |error: anyhow::Error| Refusal::new(StatusCode::URI_TOO_LONG, error.to_string());
         (head.uri, head.version) = (self.target(&head.uri).map_err(unfit)?, Version::HTTP_11);
         head.headers.insert(HOST, self.authority.as_str().try_into().map_err(Into::into).map_err(unfit)?);
@@ -94,7 +94,7 @@ impl Upstream {
         let (head, body) =
             response.map_err(|error| Refusal::upstream("the upstream gave no reply", error))?.into_parts();
         let upstream = Arc::clone(self);
-        Ok((head, Source { unread: Bytes::new(), body, has_ended: false, link: Some(link), upstream }))
+        Ok((head, UpstreamBody { unread: Bytes::new(), body, has_ended: false, link: Some(link), upstream }))
     }
 
     /// The request's path and query, after the URL's own.
@@ -197,7 +197,7 @@ impl Link {
 }
 
 /// The body of a reply.
-pub struct Source {
+pub struct UpstreamBody {
     unread: Bytes,
     body: Incoming,
     has_ended: bool,
@@ -205,7 +205,7 @@ pub struct Source {
     upstream: Arc<Upstream>,
 }
 
-impl Source {
+impl UpstreamBody {
     /// Gives at most `limit` bytes, and none at the end.
     pub fn poll_piece(&mut self, cx: &mut Context, limit: usize) -> Poll<Result<Option<Bytes>, Refusal>> {
         while self.unread.is_empty() {
@@ -233,7 +233,7 @@ impl Source {
     }
 }
 
-impl Drop for Source {
+impl Drop for UpstreamBody {
     fn drop(&mut self) {
         if let Some(link) = self.link.take().filter(|_| self.has_ended || self.body.is_end_stream()) {
             self.upstream.keep_idle(link);

@@ -12,7 +12,6 @@ use super::render;
 use lengths::Lengths;
 pub use print::report;
 
-pub const FAULTS: [Fault; 3] = [Fault::Truncated, Fault::NoAnswer, Fault::Looping];
 /// How many places are kept for each fault.
 const PLACES: usize = 5;
 

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use unthink::formats::Fault;
 
 use super::lengths::Lengths;
-use super::{FAULTS, Location, Stats};
+use super::{Location, Stats};
+use crate::cli::args::FAULTS;
 use crate::cli::args::StatsFormat;
 use crate::cli::options::Options;
 use crate::cli::render::visible;

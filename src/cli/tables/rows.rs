@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use unthink::formats::{Fault, RecordReader, Report};
 
 use super::columns::Growth;
+use crate::cli::render::json::quote;
 
 /// The keys that a table's columns go by.
 pub struct Names {
@@ -211,5 +212,3 @@ fn spell(
     json.push(b'}');
     Ok(())
 }
-
-pub use crate::cli::render::json::quote;

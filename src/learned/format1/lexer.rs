@@ -45,14 +45,9 @@ impl<'a> Lexer<'a> {
         lexer.at
     }
 
-    /// The eight bytes from `at`, the first lowest, with zeros past the end.
     #[inline(always)]
     fn eight(&self, at: usize) -> u64 {
-        let rest = self.text.as_bytes().get(at..).unwrap_or_default();
-        match rest.first_chunk() {
-            Some(bytes) => u64::from_le_bytes(*bytes),
-            None => rest.iter().rev().fold(0, |packed, &byte| packed << 8 | u64::from(byte)),
-        }
+        crate::learned::vocabulary::eight(self.text.as_bytes(), at)
     }
 
     #[inline(always)]

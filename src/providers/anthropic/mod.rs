@@ -25,8 +25,12 @@ pub(crate) fn read_turn(turn: Value) -> Option<Turn> {
     Some(Turn::Model(reply))
 }
 
-/// Only the provider can sign a block, but its clients expect the key.
 pub(crate) fn thinking_block(_: Value, text: New) -> New {
+    unsigned_block(text)
+}
+
+/// Only the provider can sign a block, but its clients expect the key.
+fn unsigned_block(text: New) -> New {
     New::object([("type", New::text("thinking")), ("thinking", text), ("signature", New::text(""))])
 }
 

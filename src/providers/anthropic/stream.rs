@@ -5,6 +5,7 @@ use crate::providers::events::{
     BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, kind,
     read_part,
 };
+use crate::providers::reply::text_part;
 
 pub(crate) static EVENTS: EventSyntax = EventSyntax {
     name: "anthropic",
@@ -52,13 +53,9 @@ fn locate(event: Value) -> Option<Located> {
 }
 
 fn start(side: Side, index: New) -> Option<NewEvent> {
-    let empty = || New::text("");
     let block = match side {
-        // Only the provider can sign, but clients require the key.
-        Side::Reasoning => {
-            New::object([("type", New::text("thinking")), ("thinking", empty()), ("signature", empty())])
-        }
-        Side::Text => New::object([("type", New::text("text")), ("text", empty())]),
+        Side::Reasoning => super::unsigned_block(New::text("")),
+        Side::Text => text_part(New::text("")),
     };
     Some(NewEvent::typed("type", "content_block_start", [("index", index), ("content_block", block)]))
 }

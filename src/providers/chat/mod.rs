@@ -4,7 +4,7 @@ pub(super) mod stream;
 
 use super::conversation::{Found, Turn};
 use super::parts::{Part, REASONING_KEYS};
-use super::reply::{Home, Reply};
+use super::reply::{Home, Mirror, Reply};
 use super::speaker::Speaker;
 use crate::json::{Kind, Value};
 
@@ -78,4 +78,12 @@ pub(crate) fn read_choice(choice: Value) -> Option<Reply> {
     reply.read_stop(choice.string("finish_reason").or(choice.get("stop_reason")));
     reply.read_logprobs(choice.get("logprobs"));
     Some(reply)
+}
+
+/// A message that has its parts under `content`, if it has any, and all of them run together under `text`.
+pub(crate) fn message_with_flat_copy(turn: Value) -> Reply {
+    let has_parts = turn.items("content").next().is_some();
+    let mut reply = message(turn, if has_parts { "content" } else { "text" });
+    reply.mirrors.extend(turn.filled_string("text").filter(|_| has_parts).map(Mirror::RunTogether));
+    reply
 }

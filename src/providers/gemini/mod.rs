@@ -38,13 +38,15 @@ fn candidate(candidate: Value) -> Option<Reply> {
     Some(reply)
 }
 
+/// A part of text may carry the signature of the reasoning before it.
+pub(crate) fn is_signed(part: Value) -> bool {
+    ["thoughtSignature", "thought_signature"].iter().any(|key| part.filled_string(key).is_some())
+}
+
 pub(crate) fn reply<'d>(turn: Value<'d>, parts: Value<'d>) -> Reply<'d> {
     let thought = |_: Value, text| New::object([("text", text), ("thought", New::literal(true))]);
     let mut reply = Reply::of_parts(turn, parts, untyped_text_part, thought);
-    // A part of text may carry the signature of the reasoning before it.
-    reply
-        .text_parts
-        .retain(|(_, part)| !part.has_key("thoughtSignature") && !part.has_key("thought_signature"));
+    reply.text_parts.retain(|&(_, part)| !is_signed(part));
     reply.facts.is_summarised = true;
     reply
 }

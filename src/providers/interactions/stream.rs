@@ -4,6 +4,7 @@ use crate::json::{Key, New, Value};
 use crate::providers::events::{
     BlockStep, BlockSyntax, EventItem, EventItems, EventSyntax, Located, NewEvent, Side, Writing, read_part,
 };
+use crate::providers::reply::text_part;
 
 const TYPE: &str = "event_type";
 
@@ -91,7 +92,7 @@ fn start(unit: &str, text_type: &str, side: Side, index: New) -> NewEvent {
 }
 
 fn delta(unit: &str, side: Side, index: New, text: &str) -> NewEvent {
-    let text = New::object([("type", New::text("text")), ("text", New::text(text))]);
+    let text = text_part(New::text(text));
     let delta = match side {
         Side::Text => text,
         Side::Reasoning => New::object([("type", New::text("thought_summary")), ("content", text)]),

@@ -9,6 +9,11 @@ use crate::json::Value;
 
 pub(crate) const REASONING_KEY: &str = "thinking";
 
+/// Whether a request is for this API, whose turns look like those of chat completions.
+pub(crate) fn owns_path(path: &str) -> bool {
+    path.ends_with("/api/chat")
+}
+
 pub(crate) fn read_response<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     if !record.has_flag("done") {
         return false;

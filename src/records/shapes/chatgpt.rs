@@ -18,7 +18,9 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let nodes: HashMap<_, _> =
         mapping.children().filter_map(|node| Some((node.key()?.inner(), node))).collect();
     let parent = |node: &Value<'d>| nodes.get(node.string("parent")?.inner()).copied();
-    let is_answer = |node: Value| answer(node).is_some_and(|reply| reply.has_text());
+    let has_text = |node: &Value| answer(*node).is_some_and(|reply| reply.has_text());
+    let answers: HashSet<_> = mapping.children().filter(has_text).map(Value::id).collect();
+    let is_answer = |node: Value| answers.contains(&node.id());
     let last_user = mapping.children().filter(|&node| speaker(node) == Some(Speaker::User)).last();
     // Each node is claimed once, which also ends a loop in a damaged tree.
     let mut claimed = HashSet::new();

@@ -3,7 +3,6 @@
 use crate::json::Value;
 use crate::providers::chat;
 use crate::providers::conversation::{self, Found, Turn};
-use crate::providers::reply::Mirror;
 use crate::providers::speaker::Speaker;
 
 pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
@@ -11,10 +10,5 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
 }
 
 fn read_turn(turn: Value) -> Option<Turn> {
-    Some(Turn::by(Speaker::of(turn)?, || {
-        let has_blocks = turn.items("content").next().is_some();
-        let mut reply = chat::message(turn, if has_blocks { "content" } else { "text" });
-        reply.mirrors.extend(turn.filled_string("text").filter(|_| has_blocks).map(Mirror::RunTogether));
-        reply
-    }))
+    Some(Turn::by(Speaker::of(turn)?, || chat::message_with_flat_copy(turn)))
 }

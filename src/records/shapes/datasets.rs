@@ -3,7 +3,7 @@
 use super::{plain, string_lists, turns};
 use crate::json::{Kind, Value};
 use crate::providers::conversation::Found;
-use crate::providers::reply::{Home, Reply};
+use crate::providers::reply::Reply;
 
 /// TRL's names for the two sides, and OpenAI's.
 const PAIRS: [[&str; 2]; 2] = [["chosen", "rejected"], ["preferred_output", "non_preferred_output"]];
@@ -14,10 +14,8 @@ pub(super) fn read_preference<'d>(record: Value<'d>, found: &mut Found<'d>) -> b
     };
     let read_side = |key: &&&str| match record.get(key) {
         Some(text) if text.is(Kind::String) => {
-            let home = format!("{key}_reasoning");
-            let mut reply = Reply::of_text(record, text, Home::Nowhere);
-            reply.read_key(record, &home);
-            (reply.home, reply.facts.is_flat) = (Home::key(record, home), true);
+            let mut reply = Reply::of_column(record, key, text);
+            reply.facts.is_flat = true;
             found.add(reply)
         }
         side => side.is_some_and(|side| turns::read(side, found)),

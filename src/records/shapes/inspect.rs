@@ -62,10 +62,6 @@ fn read_output<'d>(holder: Value<'d>, found: &mut Found<'d>) {
 }
 
 fn quoted_in_score(score: Value) -> impl Iterator<Item = Reply> {
-    ["answer", "explanation"].into_iter().filter_map(move |key| {
-        let home = format!("{key}_reasoning");
-        let mut reply = Reply::of_text(score, score.string(key)?, Home::key(score, home.clone()));
-        reply.read_key(score, &home);
-        Some(reply.into_copy())
-    })
+    let reply = move |key| Some(Reply::of_column(score, key, score.string(key)?).into_copy());
+    ["answer", "explanation"].into_iter().filter_map(reply)
 }

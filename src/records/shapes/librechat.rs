@@ -3,7 +3,7 @@
 use crate::json::{New, Value};
 use crate::providers::chat;
 use crate::providers::conversation::{Conversation, Found, Turn};
-use crate::providers::reply::{Mirror, Reply};
+use crate::providers::reply::Reply;
 
 pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     turn.has_flag("isCreatedByUser").then(|| match turn.is_true("isCreatedByUser") {
@@ -32,9 +32,7 @@ pub(super) fn read_tree<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
 }
 
 fn reply(turn: Value) -> Reply {
-    let has_parts = turn.items("content").next().is_some();
-    let mut reply = chat::message(turn, if has_parts { "content" } else { "text" });
+    let mut reply = chat::message_with_flat_copy(turn);
     reply.keep_reasoning_in_a_part(|_, text| New::object([("type", New::text("think")), ("think", text)]));
-    reply.mirrors.extend(turn.filled_string("text").filter(|_| has_parts).map(Mirror::RunTogether));
     reply
 }

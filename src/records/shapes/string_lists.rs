@@ -1,7 +1,7 @@
 //! Replies that are strings in a list. Their reasoning goes to a list beside it, in the same order.
 
 use crate::json::{Kind, PathStep, Value};
-use crate::providers::reply::{Home, Removal, Reply};
+use crate::providers::reply::{COLUMN_SUFFIX, Home, Removal, Reply};
 
 /// The replies that are the strings among `texts`, which are somewhere under `key` in `object`.
 pub(super) fn replies<'d>(
@@ -9,7 +9,7 @@ pub(super) fn replies<'d>(
     key: &str,
     texts: impl Iterator<Item = Value<'d>>,
 ) -> impl Iterator<Item = Reply<'d>> {
-    let key = format!("{key}_reasoning");
+    let key = [key, COLUMN_SUFFIX].concat();
     let mut stored = object.items(&key);
     texts.filter(|text| text.is(Kind::String)).enumerate().map(move |(index, text)| {
         let path = vec![PathStep::Key(key.clone().into()), PathStep::Index(index as isize)];

@@ -15,7 +15,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::cells;
-use crate::cli::tables::rows::{Row, quote};
+use crate::cli::render::json::quote;
+use crate::cli::tables::rows::Row;
 
 pub struct ColumnRow<'r> {
     pub fields: &'r Fields,

@@ -67,7 +67,7 @@ impl Read for Recorded {
     }
 }
 
-struct Cutter {
+struct RowCutter {
     layout: Layout,
     reader: csv::Reader<Recorded>,
     cells: ByteRecord,
@@ -80,7 +80,7 @@ struct Cutter {
 /// The pieces after the header. `source` is at the start of the file.
 pub fn contents(layout: &Layout, mut source: ByteStream) -> io::Result<Contents> {
     io::copy(&mut source.by_ref().take(layout.preamble.len() as u64), &mut io::sink())?;
-    let mut cutter = Cutter {
+    let mut cutter = RowCutter {
         reader: layout.style.reader(Recorded { source, bytes: Vec::new(), max_record: layout.max_record }),
         line: 1 + layout.line_breaks(&layout.preamble),
         layout: layout.clone(),
@@ -91,7 +91,7 @@ pub fn contents(layout: &Layout, mut source: ByteStream) -> io::Result<Contents>
     Ok(Box::new(std::iter::from_fn(move || (!cutter.ended).then(|| cutter.next()))))
 }
 
-impl Cutter {
+impl RowCutter {
     fn next(&mut self) -> io::Result<(Content, usize)> {
         let (mut lines, mut end, mut counted) = (Vec::<Line>::new(), 0, 0);
         // A lone cell is judged by whether it is last, so it waits for what follows it.

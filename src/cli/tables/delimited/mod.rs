@@ -10,7 +10,8 @@ use csv::ByteRecord;
 use serde_json::Value;
 
 use super::piece::{Encoded, Targets, Written};
-use super::rows::{Edit, Fate, Row, Rows, quote};
+use super::rows::{Edit, Fate, Row, Rows};
+use crate::cli::render::json::quote;
 pub use layout::Layout;
 use lines::Line;
 pub use lines::{Lines, contents};

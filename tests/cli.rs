@@ -201,6 +201,15 @@ fn a_config_adds_rules_and_prints_back_the_same() {
 }
 
 #[test]
+fn a_config_past_the_limit_is_refused_and_not_cut() {
+    let folder = Folder::with(&[("big.toml", "# note\n".repeat(2_500_000).as_bytes())]);
+    folder
+        .run(&["--config", "big.toml", "--print-config"])
+        .code(2)
+        .stderr(contains("big.toml: larger than 16 MiB"));
+}
+
+#[test]
 fn a_bad_config_is_refused_with_its_line() {
     for (config, message) in [
         ("\nend_marker = []", "c.toml:2: unknown field `end_marker`, expected one of"),

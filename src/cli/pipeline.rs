@@ -26,6 +26,8 @@ const SOLO_BATCHES: usize = 4;
 const MAX_THREADS: usize = 32;
 /// With these, a thread can go on while a slower batch before its own is not yet written.
 const SPARE_SLOTS: usize = 2;
+/// Reading a batch from a file takes about this many yields, and less time than to fall asleep and be woken.
+const YIELDS: usize = 64;
 const NO_THREAD: &str = "cannot start a thread; --jobs 1 needs none";
 
 /// The buffers for one batch, used again and again.
@@ -141,7 +143,9 @@ impl<'p, 'o> Pipeline<'p, 'o> {
         let mut slot = queue.free.pop().filter(|_| !queue.is_closed)?;
         drop(queue);
 
-        let (batches, number) = &mut *self.batches.lock().ok()?;
+        let soon =
+            (0..YIELDS).find_map(|_| self.batches.try_lock().inspect_err(|_| thread::yield_now()).ok());
+        let (batches, number) = &mut *soon.or_else(|| self.batches.lock().ok())?;
         let input = batches.next(&mut slot.batch)?;
         *number += 1;
         Some(Job { number: *number, input, slot })

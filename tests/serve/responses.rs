@@ -175,6 +175,7 @@ fn an_answer_is_searched_for_only_in_a_leading_block_that_the_model_ended() {
     for sent in [
         aborted(completion(json!({"content": "", "reasoning": "Let me see"}))),
         completion(json!({"content": quoted})),
+        json!({"output": {"message": {"role": "assistant", "content": [{"reasoningContent": {"reasoningText": {"text": "Hm."}}}]}}, "stopReason": "guardrail_intervened"}).to_string(),
     ] {
         upstream.will_send(http::response("200 OK", JSON, &sent));
         assert_eq!(proxy.chat().text(), sent);

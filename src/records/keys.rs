@@ -48,9 +48,16 @@ pub(super) fn disown_bare_keys(reply: &mut Reply, named_key: Option<&str>, drops
         };
         // The caller named another key because this one is taken.
         let is_taken = |named: &str| !key.is_word(named) && (*has_named_key || *is_graded);
+        // Servers repeat their reasoning under this key.
+        let is_repeat = || {
+            let mut others = reply.native.iter().take(COMPARED).map(|native| native.text);
+            others.any(|other| {
+                other.raw() == value.raw() && other.key().is_some_and(|key| !key.is_word("reasoning"))
+            })
+        };
         let is_note = || {
             named_key.is_some_and(is_taken)
-                || index < COMPARED && says_otherwise(&value.text())
+                || index < COMPARED && says_otherwise(&value.text()) && !is_repeat()
                 || *is_graded && reads_as_grading(&value.text(), drops)
         };
         value.is_one_of(&SETTINGS) || key.is_word("reasoning") && is_note()

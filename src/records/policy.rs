@@ -137,7 +137,9 @@ impl Policy<'_> {
         let (split, _) = self.options.splitter.split_in(text, situation, false);
         let is_endless =
             split.boundary() == Some(Boundary::None) && split.dialect().is_some() && !facts.calls_tool;
-        (split.strategy() != Strategy::None && self.doubt(&split, is_endless).is_none()).then_some(split)
+        // Once reasoning is apart, a stray closer is removed and raises no doubt.
+        let is_applied = || matches!(self.doubt(&split, is_endless), None | Some(Verdict::Ambiguous));
+        (split.strategy() != Strategy::None && is_applied()).then_some(split)
     }
 
     /// With the block before it gone, an answer may read as a conversation, which is cut turn by turn.

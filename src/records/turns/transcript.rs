@@ -26,7 +26,7 @@ struct Label {
 
 pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     let turns =
-        if text.trim_start().starts_with(AIDER_TITLE) { read_aider(text) } else { read(text, rules)? };
+        if text.trim_start().starts_with(AIDER_TITLE) { read_aider(text, rules) } else { read(text, rules)? };
     // A reply may be a dialogue that the model wrote. With nothing to take out of it, it stays whole.
     let is_marked = |turn: &ModelTurn| !rules.scan(text[turn.range.clone()].as_bytes()).is_empty();
     Some(if turns.iter().any(is_marked) { turns } else { Vec::new() })
@@ -151,7 +151,9 @@ fn label(line: &str, rules: &Rules) -> Option<Label> {
 }
 
 /// aider marks each line of the user's and of its tools, and leaves the model's unmarked.
-fn read_aider(text: &str) -> Vec<ModelTurn> {
+fn read_aider(text: &str, rules: &Rules) -> Vec<ModelTurn> {
+    let is_tag =
+        |line: &str, head: &str| line.starts_with(head) && rules.token_at(line.as_bytes(), 0).is_some();
     let mut boundaries = Boundaries::new(text);
     // Where the tool's lines start that may prove to end the model's turn.
     let mut quoted = None;
@@ -165,18 +167,17 @@ fn read_aider(text: &str) -> Vec<ModelTurn> {
             quoted = quoted.or(Some(at));
         } else {
             // A block after a tool's output is the model's next reply.
-            if line.starts_with("<think") || !boundaries.in_model_turn() {
+            if is_tag(line, "<think") || !boundaries.in_model_turn() {
                 boundaries.end(quoted.unwrap_or(at));
                 boundaries.model(at..at);
             }
             quoted = None;
             // Reasoning has headings and quotations of its own.
             let mut ahead = lines.clone();
-            let is_tag =
-                |(_, line): &(usize, &str)| line.starts_with("<think") || line.starts_with("</think");
-            if line.starts_with("<think")
+            let is_either = |(_, line): &(usize, &str)| is_tag(line, "<think") || is_tag(line, "</think");
+            if is_tag(line, "<think")
                 && !line.contains("</think")
-                && ahead.find(is_tag).is_some_and(|(_, tag)| tag.starts_with("</"))
+                && ahead.find(is_either).is_some_and(|(_, tag)| tag.starts_with("</"))
             {
                 lines = ahead;
             }

@@ -182,7 +182,10 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         // The row's one key for reasoning cannot say which turn each part of it belongs to.
         let shares_key = turns.len() > 1 && !apart.is_empty();
         let inlining = self.policy.filter(|policy| matches!(policy.action, Action::Inline { .. }));
-        let is_homeless = shares_key && inlining.is_some();
+        let rules = &self.options.splitter.rules;
+        let breaks_turns =
+            |piece: &Apart| turns::would_change(text.decoded, turns[0].range.start, &piece.text, rules);
+        let is_homeless = inlining.is_some() && (shares_key || apart.iter().take(COMPARED).any(breaks_turns));
         // A text that starts with an opener is one reply, so the tags in all its later turns would be the model's.
         let hides_turns = turns[0].range.start == 0
             && inlining.is_some_and(|policy| policy.has_block_marker(&text.decoded[turns[0].range.end..]));
@@ -201,8 +204,11 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             // A prompt ends with the model's turn open, and perhaps its block.
             let is_open = is_last && !message.has_answer();
             // A template that turns reasoning off writes the closer itself.
-            let is_the_templates =
-                (is_open || message.strategy() == Strategy::MissingPrefix) && message.reasoning().is_empty();
+            let moves = self.policy.is_some_and(|policy| *policy.action == Action::Move { renames: false });
+            let is_lone_closer = message.strategy() == Strategy::MissingPrefix;
+            let is_the_templates = (is_open || is_lone_closer) && message.reasoning().is_empty()
+                // The row's reasoning may be what an earlier cleaning moved out of another turn.
+                || moves && is_lone_closer && subject.message(text, Vec::new(), TextKind::Turn).reasoning().is_empty();
             if is_the_templates || is_homeless {
                 message.verdict =
                     self.policy.map(|_| if is_the_templates { Verdict::Unchanged } else { Verdict::NoPlace });

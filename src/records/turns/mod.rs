@@ -14,6 +14,16 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     template::find(text, rules).or_else(|| transcript::find(text, rules))
 }
 
+/// Whether `reasoning` holds what would end or start a turn, if it were put in a block at `at`.
+pub(super) fn would_change(text: &str, at: usize, reasoning: &str, rules: &Rules) -> bool {
+    let ends = |reasoning: &str| {
+        let text = [&text[..at], "<think>\n", reasoning, "\n</think>\n\n", &text[at..]].concat();
+        find(&text, rules)
+            .map(|turns| turns.iter().map(|turn| text.len() - turn.range.end).collect::<Vec<_>>())
+    };
+    ends(reasoning) != ends("Hm.")
+}
+
 /// One split of the whole text, in which only the model's turns are cut. It bears the weakest one's strategy.
 pub(super) fn split_each<'a>(text: &'a str, turns: &[ModelTurn], splitter: &'a Splitter) -> Split<'a> {
     let (mut whole, mut end) = (Split::none(text), 0);

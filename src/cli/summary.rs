@@ -113,7 +113,7 @@ pub fn objection(verdict: Verdict) -> Option<String> {
         }
         Verdict::Unclosed => "the reasoning never ends; --unclosed reasoning would take all of it".to_owned(),
         Verdict::Ambiguous => {
-            "more markers would be left, so the cut is in doubt; --check lists the places".to_owned()
+            "more markers or a repeat of the reasoning would be left, so the cut is in doubt; --check lists the places".to_owned()
         }
         Verdict::NoPlace => {
             "there is no free key for the text; try another mode, or in an object --reasoning-key".to_owned()

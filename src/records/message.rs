@@ -227,6 +227,23 @@ impl<'a> Message<'a> {
             && (self.split.dialect().is_some() || !self.has_answer())
     }
 
+    /// Whether the answer may start with the reasoning, whitespace aside. It decodes neither.
+    pub(super) fn may_open_alike(&self) -> bool {
+        let raw = |span: &Span| &self.text.source.bytes[self.text.cursor().raw_range(span.range.clone())];
+        let answer = self.split.spans().iter().find(|span| span.kind == SpanKind::Content);
+        let is_outlined = self.text.skipped_tail().is_some();
+        let Some((reasoning, answer)) = self.reasoning_spans().next().zip(answer).filter(|_| is_outlined)
+        else {
+            return true;
+        };
+        let mut pairs = raw(reasoning).iter().zip(raw(answer));
+        let is_certain = |byte: &u8| !b" \\".contains(byte);
+        // After a backslash the two may only be spelled differently.
+        pairs
+            .find(|&(own, other)| own != other || *own == b'\\')
+            .is_none_or(|(own, other)| !is_certain(own) || !is_certain(other))
+    }
+
     fn is_looping(&self) -> bool {
         let Some(last) = self.reasoning_spans().next_back() else {
             return self.apart.last().is_some_and(|piece| faults::is_looping(piece.text.as_bytes()));

@@ -8,6 +8,7 @@ use super::turns;
 use super::verdict::Verdict;
 use crate::detect::{Scope, Situation};
 use crate::providers::Destination;
+use crate::providers::repeats::repeated_prefix;
 use crate::rules::Spelling;
 use crate::{Boundary, SpanKind, Split, Splitter, Strategy, Unclosed};
 
@@ -78,6 +79,7 @@ impl Policy<'_> {
             ) if message.kind == TextKind::Trapped => Some(Verdict::Trapped(confidence)),
             Some(doubt) => Some(doubt),
             None if empties && !self.takes_all() => Some(Verdict::NoAnswer),
+            None if is_split && self.would_pass_for_a_repeat(message) => Some(Verdict::Ambiguous),
             None if abridge::is_plain_answer(
                 message,
                 &self.options.splitter.rules,
@@ -114,6 +116,15 @@ impl Policy<'_> {
             }
             () => None,
         }
+    }
+
+    /// Once its reasoning is apart, an answer that starts by saying all of it again would lose that start.
+    fn would_pass_for_a_repeat(self, message: &Message) -> bool {
+        let (rules, cut_off) = (&self.options.splitter.rules, message.facts.is_cut_off());
+        matches!(self.action, Action::Move { .. })
+            && message.place.is_some()
+            && message.may_open_alike()
+            && repeated_prefix(&message.content(), &message.reasoning(), rules, cut_off).is_some()
     }
 
     /// Whether a second run would change the answer, which it must not.

@@ -20,7 +20,7 @@ pub enum Verdict {
     Unclosed,
     /// It has reasoning, but neither text nor a tool call.
     NoAnswer,
-    /// Another cut is as likely, or cleaning would expose more markers.
+    /// Another cut is as likely, or a second cleaning would cut what this one leaves.
     Ambiguous,
     /// The record has no place to put the text.
     NoPlace,

@@ -164,7 +164,11 @@ fn read_aider(text: &str, rules: &Rules) -> Vec<ModelTurn> {
         {
             boundaries.user(quoted.take().unwrap_or(at));
         } else if line.starts_with('>') {
-            quoted = quoted.or(Some(at));
+            let start = *quoted.get_or_insert(at);
+            // A marker that a tool shows must not cut the reply before it, whatever comes after.
+            if !rules.scan(line.as_bytes()).is_empty() {
+                boundaries.end(start);
+            }
         } else {
             // A block after a tool's output is the model's next reply.
             if is_tag(line, "<think") || !boundaries.in_model_turn() {

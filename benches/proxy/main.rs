@@ -49,7 +49,7 @@ fn main() -> Result<()> {
     let delays = proxies.iter().map(|proxy| median_delay(&upstream, proxy)).collect::<Result<Vec<_>>>()?;
 
     println!(
-        "| Proxy | Thousand events a second | unthink's, times that | In bursts | unthink's, times that | Added to an event, ms |"
+        "| Proxy | Thousand events a second | unthink over it | In bursts | unthink over it | Added to an event, ms |"
     );
     println!("|---|---|---|---|---|---|");
     for ((proxy, speed), delay) in proxies.iter().zip(&speeds).zip(&delays) {

@@ -1,6 +1,10 @@
 //! The manual's examples are run, and the generated files are current.
 
 mod common;
+#[cfg(all(unix, feature = "tables"))]
+#[path = "tables/made.rs"]
+#[allow(dead_code)]
+mod made;
 
 use common::{assert_current, project, stdout, unthink};
 
@@ -17,6 +21,17 @@ fn the_man_page_and_completions_are_current() {
     }
 }
 
+/// Runs `script` with the binary on the `PATH`, and its errors among its output.
+#[cfg(unix)]
+fn shell(script: &str, directory: impl AsRef<std::path::Path>) -> assert_cmd::assert::Assert {
+    let binaries = std::path::Path::new(common::BINARY).parent().unwrap();
+    assert_cmd::Command::new("sh")
+        .args(["-c", &format!("exec 2>&1; {script}")])
+        .current_dir(directory)
+        .env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()))
+        .assert()
+}
+
 /// In a `console` block, each `$` line is a command and the lines after it are all that it prints.
 /// Its status must be 0, unless the next command is `echo $?`, which shows it.
 #[cfg(unix)]
@@ -24,8 +39,6 @@ fn the_man_page_and_completions_are_current() {
 fn console_examples_print_and_exit_as_they_show() {
     let docs = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let directory = std::path::Path::new(common::BINARY).parent().unwrap();
-    let search_path = format!("{}:{}", directory.display(), std::env::var("PATH").unwrap());
     let mut count = 0;
     for page in pages.chain([project("README.md")]) {
         let text = std::fs::read_to_string(&page).unwrap();
@@ -35,11 +48,7 @@ fn console_examples_print_and_exit_as_they_show() {
             while let Some((command, shown)) = examples.next() {
                 let stated = examples.next_if(|&(next, _)| next == "echo $?");
                 let status = stated.map_or(0, |(_, status)| status.trim().parse().unwrap());
-                let run = assert_cmd::Command::new("sh")
-                    .args(["-c", &format!("exec 2>&1; {command}")])
-                    .current_dir(project(""))
-                    .env("PATH", &search_path)
-                    .assert();
+                let run = shell(command, project(""));
                 assert_eq!(
                     (stdout(&run).trim_end(), run.get_output().status.code()),
                     (shown.trim_end(), Some(status)),
@@ -51,4 +60,30 @@ fn console_examples_print_and_exit_as_they_show() {
         }
     }
     assert!(count > 0);
+}
+
+/// The `sh` blocks show no output and name files and programs of the reader's, so stand-ins are made for those.
+#[cfg(all(unix, feature = "tables"))]
+#[test]
+fn the_readmes_recipes_succeed() {
+    let fixture = |name: &str| std::fs::read(project("fixtures").join(name)).unwrap();
+    let set = made::flat(&["<think>Add.</think>4", "<think>Let me see whether"]);
+    let folder = common::Folder::with(&[
+        ("reply.txt", &fixture("reply.txt")),
+        ("stream.sse", &fixture("stream.sse")),
+        ("chats/log.jsonl", common::LEAKED.as_bytes()),
+        ("train.parquet", &made::file("train.parquet", &set)),
+    ]);
+    let stand_ins = "llm() { cat reply.txt; }; curl() { cat stream.sse; }";
+    let readme = std::fs::read_to_string(project("README.md")).unwrap();
+    let blocks = readme.split("```sh").skip(1).map(|rest| rest.split("```").next().unwrap());
+    // The proxy's recipe would take a fixed port, and never ends.
+    let is_recipe = |line: &&str| line.contains("unthink ") && !line.contains("--serve");
+    for recipe in blocks.flat_map(str::lines).filter(is_recipe) {
+        let run =
+            shell(&format!("{stand_ins}; {recipe}"), &folder.0).append_context("recipe", recipe.to_owned());
+        assert_ne!(stdout(&run.success()), "", "{recipe}");
+    }
+    assert_eq!(folder.read("chats/log.jsonl"), common::MOVED.as_bytes());
+    assert_eq!(made::texts(&made::read(&folder.read("cleaned.parquet")), "response"), ["4"]);
 }

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use crate::json::{Kind, New, Value};
 use crate::providers::events::{
     BlockStep, BlockSyntax, Cleaning, EventCopy, EventItem, EventPlan, Located, Side, StreamTurn, Writer,
+    has_item,
 };
 
 /// What becomes of a block of the input.
@@ -209,14 +210,13 @@ impl Writer for BlockWriter {
         cleaning: Cleaning,
         plan: &mut EventPlan,
     ) {
-        let has = |wanted: fn(&EventItem) -> bool| items.iter().any(|(_, item)| wanted(item));
         let Some(at) = self.locate(event) else {
             self.send(turn, plan);
-            if has(|item| matches!(item, EventItem::Stops(_))) {
+            if has_item(items, |item| matches!(item, EventItem::Stops(_))) {
                 self.end_source(cleaning, plan);
-            } else if has(|item| matches!(item, EventItem::ToolCall)) && self.source.is_none() {
+            } else if has_item(items, |item| matches!(item, EventItem::ToolCall)) && self.source.is_none() {
                 self.close(plan);
-            } else if has(|item| matches!(item, EventItem::Unfinished)) && self.open.is_none() {
+            } else if has_item(items, |item| matches!(item, EventItem::Unfinished)) && self.open.is_none() {
                 *self = Self::new(self.syntaxes);
             }
             return;

@@ -10,7 +10,7 @@ use super::rewrite::Rewriter;
 use super::sse::is_ping;
 use crate::json::{FieldPath, Kind, Tape, Value};
 use crate::providers::errors::error_in;
-use crate::providers::events::{EventItem, EventItems, EventPlan};
+use crate::providers::events::{EventItem, EventItems, EventPlan, has_item};
 use crate::providers::{Destination, Protocol, plain};
 
 pub(super) struct Handler {
@@ -177,7 +177,7 @@ impl Handler {
         let is_ordinary = brings_text(&items)
             && event.name != b"error"
             && root.get("error").is_none()
-            && !items.iter().any(|(_, item)| matches!(item, EventItem::Stops(_)));
+            && !has_item(&items, |item| matches!(item, EventItem::Stops(_)));
         let error = if is_ordinary { None } else { error_in(root, event.name) };
         if error.is_some() {
             let answer = self.lookahead.as_ref().and_then(|lookahead| lookahead.question.answer(&items));
@@ -333,5 +333,8 @@ impl Handler {
 }
 
 fn brings_text(items: &EventItems) -> bool {
-    items.iter().any(|(_, item)| matches!(item, EventItem::Text(text) | EventItem::Reasoning { text, .. } if !text.inner().is_empty()))
+    has_item(
+        items,
+        |item| matches!(item, EventItem::Text(text) | EventItem::Reasoning { text, .. } if !text.inner().is_empty()),
+    )
 }

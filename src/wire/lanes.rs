@@ -9,7 +9,7 @@ use super::output::{StreamNotice, StreamOutput};
 use crate::StreamClassifier;
 use crate::json::Value;
 use crate::providers::errors::is_withheld;
-use crate::providers::events::{EventItem, EventItems, Writing};
+use crate::providers::events::{EventItem, EventItems, Writing, has_item};
 use crate::providers::parts::{Stop, has_attachment, is_own_accord};
 use crate::providers::{Destination, Protocol};
 
@@ -184,10 +184,9 @@ impl Lanes {
 
 /// Whether an event has its reasoning only where it may not be edited.
 fn is_sealed(items: &[(usize, EventItem)]) -> bool {
-    let has = |wanted: fn(&EventItem) -> bool| items.iter().any(|(_, item)| wanted(item));
-    has(|item| matches!(item, EventItem::Sealed))
-        || has(|item| matches!(item, EventItem::Store { sealed: true, .. }))
-            && !has(|item| matches!(item, EventItem::Store { sealed: false, .. }))
+    has_item(items, |item| matches!(item, EventItem::Sealed))
+        || has_item(items, |item| matches!(item, EventItem::Store { sealed: true, .. }))
+            && !has_item(items, |item| matches!(item, EventItem::Store { sealed: false, .. }))
 }
 
 /// What is held must not come after the call. `text_goes_on` says that the protocol has one text for a reply.

@@ -10,7 +10,7 @@ use super::output::{StreamError, StreamErrorKind, StreamOutput};
 use super::placing::Placing;
 use crate::json::Value;
 use crate::providers::events::{
-    Cleaning, EventItem, EventItems, EventPlan, StreamTurn, Writer, Writing, logprobs,
+    Cleaning, EventItem, EventItems, EventPlan, StreamTurn, Writer, Writing, has_item, logprobs,
 };
 use crate::providers::{Destination, Protocol};
 use crate::rules::Rules;
@@ -75,7 +75,7 @@ impl Rewriter {
     ) {
         self.choose_writer(protocol);
         self.rewritten.is_named |= !event.name.is_empty();
-        if event.name != self.rewritten.text_name && items.iter().any(|(_, item)| item.text().is_some()) {
+        if event.name != self.rewritten.text_name && has_item(items, |item| item.text().is_some()) {
             self.rewritten.text_name = event.name.to_vec();
         }
         let no_items = items.is_empty().then_some(&[][..]);
@@ -100,7 +100,6 @@ impl Rewriter {
         plan: &mut EventPlan,
     ) {
         let changed = self.changed || lanes.marked || plan.changed;
-        let has = |wanted: fn(&EventItem) -> bool| items.iter().any(|(_, item)| wanted(item));
         for &(_, item) in items {
             match item {
                 EventItem::Cumulative(so_far) if lanes.marked => {
@@ -108,7 +107,7 @@ impl Rewriter {
                         so_far,
                         &self.cleaned(
                             &so_far.text(),
-                            has(|item| matches!(item, EventItem::Stops(_))),
+                            has_item(items, |item| matches!(item, EventItem::Stops(_))),
                             turn,
                             lanes,
                         ),
@@ -119,7 +118,7 @@ impl Rewriter {
                     let text: String =
                         items.iter().filter_map(|(_, item)| item.text()).map(Value::text).collect();
                     if text != turn.text && !text.is_empty()
-                        || has(|item| matches!(item, EventItem::Reasoning { .. }))
+                        || has_item(items, |item| matches!(item, EventItem::Reasoning { .. }))
                     {
                         let kept = if turn.text.ends_with(&text) { &text } else { &turn.text };
                         logprobs::trim(list, &text, kept, &mut plan.editor);

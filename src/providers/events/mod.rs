@@ -4,7 +4,9 @@ pub(crate) mod logprobs;
 mod reading;
 mod writing;
 
-pub(crate) use reading::{EventItem, EventItems, index, kind, read_finish_reason, read_part, read_stored};
+pub(crate) use reading::{
+    EventItem, EventItems, has_item, index, kind, read_finish_reason, read_part, read_stored,
+};
 pub(crate) use writing::{
     BlockStep, BlockSyntax, Cleaning, DeltaSyntax, EventCopy, EventPlan, Located, NewEvent, Side, StreamTurn,
     Writer, Writing,

@@ -59,6 +59,10 @@ impl<'d> EventItem<'d> {
 /// What an event says, each item with the index of its choice.
 pub(crate) type EventItems<'d> = SmallVec<[(usize, EventItem<'d>); 6]>;
 
+pub(crate) fn has_item(items: &[(usize, EventItem)], wanted: impl Fn(&EventItem) -> bool) -> bool {
+    items.iter().any(|(_, item)| wanted(item))
+}
+
 /// Reads the reasoning that `object` has under any of the usual keys, which may repeat each other.
 pub(crate) fn read_stored<'d>(object: Value<'d>, choice: usize, items: &mut EventItems<'d>) {
     let mut has_text = false;

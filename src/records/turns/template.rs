@@ -1,6 +1,7 @@
 //! A conversation as a chat template renders it, with special tokens between the turns.
 
 use super::boundaries::{Boundaries, ModelTurn};
+use super::transcript;
 use crate::detect::mentions::Context;
 use crate::rules::{Channel, Header, Rules, TemplateRow};
 
@@ -53,6 +54,9 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     // With text before it, a token may be one that a reply talks about or shows.
     let is_mentioned = Context::new(rules, text, 0, lead.start..lead.end, true).as_opener().is_some();
     if has_begun || is_mentioned || preamble.matches("```").count() % 2 == 1 || preamble.ends_with(':') {
+        return None;
+    }
+    if transcript::shows(text, lead.start, rules) {
         return None;
     }
     let runs_on = row.end.iter().any(|token| preamble.ends_with(token));

@@ -32,6 +32,15 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     Some(if turns.iter().any(is_marked) { turns } else { Vec::new() })
 }
 
+/// Whether `text` is a transcript in which someone shows what is at `at`. A last turn of the model's does not
+/// count: a system prompt may end with an example of one.
+pub(super) fn shows(text: &str, at: usize, rules: &Rules) -> bool {
+    let is_in_last = |turns: &[ModelTurn]| turns.last().is_some_and(|turn| turn.range.contains(&at));
+    text.trim_start().starts_with(AIDER_TITLE)
+        || first_label(&text[..at], rules).is_some()
+            && read(text, rules).is_some_and(|turns| !is_in_last(&turns))
+}
+
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
     ends.scan(0, |start, end| Some((*start, &text[std::mem::replace(start, end)..end])))

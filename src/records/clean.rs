@@ -72,6 +72,9 @@ impl Cleaner {
                 }
             }
             _ if in_details && !is_trapped => {
+                if message.has_new_reasoning() && details::would_expose(message, &policy.options.splitter) {
+                    return Err(Verdict::Ambiguous);
+                }
                 let mut strings: Strings = raw_strings(message).map(|_| Vec::new()).collect();
                 details::rewrite(message, &mut strings);
                 (Around::default(), strings)

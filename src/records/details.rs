@@ -2,6 +2,7 @@
 
 use super::message::Message;
 use super::mirrors::escape_html;
+use crate::detect::Scope;
 use crate::json::string;
 use crate::{SpanKind, Split, Splitter, Strategy};
 
@@ -17,6 +18,13 @@ pub(super) fn is_all_details(split: &Split, splitter: &Splitter) -> bool {
     split.strategy() == Strategy::PerfectMatch
         && dialect.is_some_and(|dialect| dialect.quoted)
         && split.spans().iter().all(|span| span.kind != SpanKind::Reasoning)
+}
+
+/// Whether part of the answer would pass for reasoning behind such a block, though its own dialect shields it.
+pub(super) fn would_expose(message: &Message, splitter: &Splitter) -> bool {
+    let text = [OPENER, CLOSER, &message.content()].concat();
+    let (reread, _) = splitter.split_in(&text, Scope::Markers.into(), false);
+    reread.spans().iter().any(|span| span.kind == SpanKind::Reasoning)
 }
 
 /// Fills `strings` with the text in which each leaked block has become a details block, where it stood.

@@ -86,6 +86,12 @@ impl Splitter {
         (split, explanation.unwrap_or_default())
     }
 
+    /// Splits only where markers say so.
+    #[cfg(feature = "formats")]
+    pub(crate) fn split_at_markers<'a>(&'a self, text: &'a str) -> Split<'a> {
+        self.split_in(text, Scope::Markers.into(), false).0
+    }
+
     /// Splits a text of which its record or stream tells more.
     #[inline]
     pub(crate) fn split_in<'a>(

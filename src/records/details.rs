@@ -2,7 +2,6 @@
 
 use super::message::Message;
 use super::mirrors::escape_html;
-use crate::detect::Scope;
 use crate::json::string;
 use crate::{SpanKind, Split, Splitter, Strategy};
 
@@ -23,7 +22,7 @@ pub(super) fn is_all_details(split: &Split, splitter: &Splitter) -> bool {
 /// Whether part of the answer would pass for reasoning behind such a block, though its own dialect shields it.
 pub(super) fn would_expose(message: &Message, splitter: &Splitter) -> bool {
     let text = [OPENER, CLOSER, &message.content()].concat();
-    let (reread, _) = splitter.split_in(&text, Scope::Markers.into(), false);
+    let reread = splitter.split_at_markers(&text);
     reread.spans().iter().any(|span| span.kind == SpanKind::Reasoning)
 }
 

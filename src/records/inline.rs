@@ -3,7 +3,6 @@
 use super::message::{Message, TextKind};
 use super::policy::has_block;
 use super::verdict::Verdict;
-use crate::detect::Scope;
 use crate::rules::{Header, Rules, Spelling};
 use crate::{Span, SpanKind, Splitter, Strategy};
 
@@ -50,7 +49,7 @@ pub(super) fn around(message: &Message, spelling: &Spelling, splitter: &Splitter
     // Reasoning that holds a closer of its own would not come back out whole.
     let reasoning = message.reasoning();
     let inlined = [&spelling.open, &*reasoning, &spelling.close, &*message.content(), &spelling.end].concat();
-    let (reread, _) = splitter.split_in(&inlined, Scope::Markers.into(), false);
+    let reread = splitter.split_at_markers(&inlined);
     let is_whole = reread.strategy() == Strategy::PerfectMatch && !reread.stray_closer;
     if reread.strategy() != Strategy::None && !(is_whole && reread.reasoning() == reasoning) {
         return Err(Verdict::Ambiguous);

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 
 use super::apart::{COMPARED, holds_block};
 use super::shapes::TRANSLATED_REASONING;
-use crate::detect::Scope;
 use crate::json::{Editor, Kind, PathStep, Value};
 use crate::providers::reply::{COLUMN_SUFFIX, Home, Removal, Reply};
 use crate::{Splitter, Strategy};
@@ -90,7 +89,7 @@ fn reads_as_grading(note: &str, drops: bool) -> bool {
 /// The reasoning that markers show in the text.
 fn own_block(reply: &Reply, splitter: &Splitter) -> String {
     let text: String = reply.texts.iter().map(|text| text.text()).collect();
-    let (split, _) = splitter.split_in(&text, Scope::Markers.into(), false);
+    let split = splitter.split_at_markers(&text);
     let is_stray_closer = split.strategy() == Strategy::MissingPrefix && split.content().trim().is_empty();
     if is_stray_closer { String::new() } else { split.reasoning().into_owned() }
 }

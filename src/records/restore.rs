@@ -4,7 +4,6 @@ use super::body::{find_turns, lead_text, remove_unsealed, rewrite};
 use super::text::{RawBytes, TextDecoder};
 use super::{apart, store};
 use crate::Splitter;
-use crate::detect::Scope;
 use crate::json::{Editor, New, string};
 use crate::providers::anthropic;
 use crate::providers::moves::{Form, Moves};
@@ -65,7 +64,7 @@ fn from_apart(reply: &Reply, source: RawBytes, moves: &Moves, editor: &mut Edito
 fn from_text(reply: &mut Reply, splitter: &Splitter, moves: &Moves, editor: &mut Editor) -> Option<()> {
     let &text = reply.texts.first().filter(|text| !text.escapes().lone_surrogate)?;
     let decoded = text.text();
-    let (split, _) = splitter.split_in(&decoded, Scope::Markers.into(), false);
+    let split = splitter.split_at_markers(&decoded);
     let (reasoning, answer) = (split.reasoning(), split.content());
     let restored = match moves.recall(&reasoning)? {
         Form::Trapped(_) if was_all_answer(&reasoning, &answer) => answer.into_owned(),

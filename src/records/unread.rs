@@ -3,7 +3,6 @@
 use super::options::RecordOptions;
 use super::{abridge, turns};
 use crate::Strategy;
-use crate::detect::Scope;
 use crate::json::{Indexes, Kind, Value};
 use crate::providers::Destination;
 use crate::providers::conversation::Found;
@@ -220,7 +219,7 @@ impl<'d> Search<'_, 'd> {
     /// A prompt counts only if it is a conversation in which the model has had a turn.
     fn holds_block(&self, text: &str, in_prompt: bool) -> bool {
         let is_real = |text: &str| {
-            let (split, _) = self.options.splitter.split_in(text, Scope::Markers.into(), false);
+            let split = self.options.splitter.split_at_markers(text);
             split.strategy() != Strategy::None
                 && !(split.reasoning().is_empty() && split.content().trim().is_empty())
         };

@@ -108,7 +108,7 @@ impl Retained {
         (relaying, destination): (&Relaying, &Destination),
         out: &mut StreamOutput,
     ) {
-        let (split, _) = splitter.split_in(&self.text, Scope::Markers.into(), false);
+        let split = splitter.split_at_markers(&self.text);
         if !self.leaked.is_empty() && split.strategy() != Strategy::None {
             out.leak(choice, split.strategy(), split.dialect());
         }

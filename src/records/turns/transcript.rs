@@ -25,8 +25,7 @@ struct Label {
 }
 
 pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
-    let turns =
-        if text.trim_start().starts_with(AIDER_TITLE) { read_aider(text, rules) } else { read(text, rules)? };
+    let turns = if is_aider(text) { read_aider(text, rules) } else { read(text, rules)? };
     // A reply may be a dialogue that the model wrote. With nothing to take out of it, it stays whole.
     let is_marked = |turn: &ModelTurn| !rules.scan(text[turn.range.clone()].as_bytes()).is_empty();
     Some(if turns.iter().any(is_marked) { turns } else { Vec::new() })
@@ -36,7 +35,7 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
 /// count: a system prompt may end with an example of one.
 pub(super) fn shows(text: &str, at: usize, rules: &Rules) -> bool {
     let is_in_last = |turns: &[ModelTurn]| turns.last().is_some_and(|turn| turn.range.contains(&at));
-    text.trim_start().starts_with(AIDER_TITLE)
+    is_aider(text)
         || first_label(&text[..at], rules).is_some()
             && read(text, rules).is_some_and(|turns| !is_in_last(&turns))
 }
@@ -157,6 +156,10 @@ fn label(line: &str, rules: &Rules) -> Option<Label> {
     let is_users =
         !is_models && !["system", "developer", "tool"].iter().any(|name| name.eq_ignore_ascii_case(word));
     Some(Label { style, is_models, is_users, len: whole - after })
+}
+
+fn is_aider(text: &str) -> bool {
+    text.trim_start().starts_with(AIDER_TITLE)
 }
 
 /// aider marks each line of the user's and of its tools, and leaves the model's unmarked.

@@ -21,15 +21,10 @@ fn the_man_page_and_completions_are_current() {
     }
 }
 
-/// Runs `script` with the binary on the `PATH`, and its errors among its output.
+/// What stands in the code blocks of `page` that are marked as `language`.
 #[cfg(unix)]
-fn shell(script: &str, directory: impl AsRef<std::path::Path>) -> assert_cmd::assert::Assert {
-    let binaries = std::path::Path::new(common::BINARY).parent().unwrap();
-    assert_cmd::Command::new("sh")
-        .args(["-c", &format!("exec 2>&1; {script}")])
-        .current_dir(directory)
-        .env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()))
-        .assert()
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    page.split(&format!("```{language}")).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
 }
 
 /// In a `console` block, each `$` line is a command and the lines after it are all that it prints.
@@ -42,13 +37,13 @@ fn console_examples_print_and_exit_as_they_show() {
     let mut count = 0;
     for page in pages.chain([project("README.md")]) {
         let text = std::fs::read_to_string(&page).unwrap();
-        for block in text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+        for block in blocks(&text, "console") {
             let examples = block.split("\n$ ").skip(1);
             let mut examples = examples.map(|lines| lines.split_once('\n').unwrap_or((lines, ""))).peekable();
             while let Some((command, shown)) = examples.next() {
                 let stated = examples.next_if(|&(next, _)| next == "echo $?");
                 let status = stated.map_or(0, |(_, status)| status.trim().parse().unwrap());
-                let run = shell(command, project(""));
+                let run = common::shell(project(""), &format!("exec 2>&1; {command}"));
                 assert_eq!(
                     (stdout(&run).trim_end(), run.get_output().status.code()),
                     (shown.trim_end(), Some(status)),
@@ -76,12 +71,11 @@ fn the_readmes_recipes_succeed() {
     ]);
     let stand_ins = "llm() { cat reply.txt; }; curl() { cat stream.sse; }";
     let readme = std::fs::read_to_string(project("README.md")).unwrap();
-    let blocks = readme.split("```sh").skip(1).map(|rest| rest.split("```").next().unwrap());
     // The proxy's recipe would take a fixed port, and never ends.
     let is_recipe = |line: &&str| line.contains("unthink ") && !line.contains("--serve");
-    for recipe in blocks.flat_map(str::lines).filter(is_recipe) {
-        let run =
-            shell(&format!("{stand_ins}; {recipe}"), &folder.0).append_context("recipe", recipe.to_owned());
+    for recipe in blocks(&readme, "sh").into_iter().flat_map(str::lines).filter(is_recipe) {
+        let run = common::shell(&folder.0, &format!("exec 2>&1; {stand_ins}; {recipe}"))
+            .append_context("recipe", recipe.to_owned());
         assert_ne!(stdout(&run.success()), "", "{recipe}");
     }
     assert_eq!(folder.read("chats/log.jsonl"), common::MOVED.as_bytes());

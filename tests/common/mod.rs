@@ -32,6 +32,14 @@ pub fn pipe(args: &[&str], input: impl Into<Vec<u8>>) -> Assert {
     unthink(args).write_stdin(input).assert()
 }
 
+/// Runs a shell's command line in `directory`, with the binary first on the `PATH`.
+#[cfg(unix)]
+pub fn shell(directory: impl AsRef<Path>, line: &str) -> Assert {
+    let binaries = Path::new(BINARY).parent().unwrap();
+    let search_path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+    Command::new("sh").args(["-c", line]).current_dir(directory).env("PATH", search_path).assert()
+}
+
 pub fn stdout(assert: &Assert) -> String {
     String::from_utf8_lossy(&assert.get_output().stdout).into_owned()
 }

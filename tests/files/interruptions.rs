@@ -7,7 +7,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::IN_PLACE;
-use crate::common::{BINARY, Folder, LEAKED, MOVED};
+use crate::common::{BINARY, Folder, LEAKED, MOVED, shell};
 
 /// Starts a cleaning that stalls halfway, once the pipe for its reasoning is full.
 fn stalled(preamble: &str) -> (Folder, String, Child) {
@@ -71,7 +71,7 @@ fn a_file_that_changes_meanwhile_is_left_alone() {
 #[test]
 fn an_ignored_signal_stays_ignored() {
     let (folder, original, child) = stalled("trap '' HUP INT;");
-    crate::shell(&folder, &format!("kill -HUP {0}; kill -INT {0}", child.id())).success();
+    shell(&folder.0, &format!("kill -HUP {0}; kill -INT {0}", child.id())).success();
     assert!(child.wait_with_output().unwrap().status.success());
     assert!(folder.read("a.jsonl") != original.as_bytes() && folder.names() == ["a.jsonl"]);
 }

@@ -21,9 +21,3 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
-
-/// Runs a shell's command line in `folder`, with the binary as `$0`.
-#[cfg(unix)]
-fn shell(folder: &common::Folder, line: &str) -> assert_cmd::assert::Assert {
-    assert_cmd::Command::new("sh").args(["-c", line, common::BINARY]).current_dir(&folder.0).assert()
-}

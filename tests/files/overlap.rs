@@ -2,14 +2,13 @@
 
 use predicates::str::contains;
 
-use crate::common::{Folder, LEAKED, MOVED};
-use crate::shell;
+use crate::common::{Folder, LEAKED, MOVED, shell};
 
 const CONFIG: &[u8] = b"disable = ['learned']\n";
 
 fn linked() -> Folder {
     let folder = Folder::with(&[("a.jsonl", LEAKED.as_bytes()), ("c.toml", CONFIG)]);
-    shell(&folder, "ln a.jsonl hard && ln -s a.jsonl soft && ln -s new dangling && ln -s . here").success();
+    shell(&folder.0, "ln a.jsonl hard && ln -s a.jsonl soft && ln -s new dangling && ln -s . here").success();
     folder
 }
 
@@ -39,7 +38,7 @@ fn an_output_is_refused_under_any_name_of_a_file_in_use() {
         ("--clean=drop --in-place --from text c.toml --config c.toml", "the --config file"),
         ("--clean --in-place --backup soft --reasoning-file a.jsonl.bak", "the backup"),
     ] {
-        shell(&folder, &format!("$0 {flags}")).code(2).stderr(contains(cause));
+        shell(&folder.0, &format!("unthink {flags}")).code(2).stderr(contains(cause));
         assert_eq!(
             (folder.read("a.jsonl"), folder.read("c.toml")),
             (LEAKED.into(), CONFIG.into()),
@@ -66,7 +65,7 @@ fn cleaning_may_replace_its_one_input() {
         [("-o a.jsonl < a.jsonl", "a.jsonl"), ("a.jsonl -o soft", "a.jsonl"), ("a.jsonl -o hard", "hard")]
     {
         let folder = linked();
-        shell(&folder, &format!("$0 --clean {flags}")).success();
+        shell(&folder.0, &format!("unthink --clean {flags}")).success();
         assert_eq!(folder.read(cleaned), MOVED.as_bytes(), "{flags}");
     }
 }
@@ -74,8 +73,8 @@ fn cleaning_may_replace_its_one_input() {
 #[test]
 fn devices_may_be_shared_and_a_walk_passes_over_its_own_results() {
     let folder = linked();
-    shell(&folder, "$0 a.jsonl -o /dev/null --reasoning-file /dev/null").success();
-    shell(&folder, "$0 -f content . > z.jsonl").success();
+    shell(&folder.0, "unthink a.jsonl -o /dev/null --reasoning-file /dev/null").success();
+    shell(&folder.0, "unthink -f content . > z.jsonl").success();
     assert_eq!(folder.read("z.jsonl"), b"4\n");
 }
 
@@ -84,7 +83,7 @@ fn no_output_is_emptied_before_there_is_something_to_write() {
     let folder =
         Folder::with(&[("out", b"precious"), ("why", b"precious"), ("plain", b"4"), ("none/x", b"")]);
     for (input, status) in [("typo", 2), ("--stream typo", 2), ("none", 0)] {
-        shell(&folder, &format!("$0 {input} -o out --reasoning-file why")).code(status);
+        shell(&folder.0, &format!("unthink {input} -o out --reasoning-file why")).code(status);
         assert_eq!([folder.read("out"), folder.read("why")], [b"precious"; 2], "{input}");
         assert_eq!(folder.names().len(), 4);
     }

@@ -28,19 +28,22 @@ pub(super) fn order(length: usize, reversed: bool) -> impl DoubleEndedIterator<I
     (0..length).map(move |step| if reversed { length - 1 - step } else { step })
 }
 
-/// The step at each place of `sequence`.
+/// Tells `on_step` of the step at each place. `from_inputs` is what the input layer made of the sequence.
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn run(input: &Dense, recurrent: &Dense, sequence: Rows<'_>, reversed: bool) -> Vec<GruStep> {
-    let from_inputs = input.apply(sequence);
+pub(super) fn run<F: FnMut(usize, &GruStep)>(
+    from_inputs: &[f32],
+    recurrent: &Dense,
+    reversed: bool,
+    mut on_step: F,
+) {
     let (from_inputs, _) = from_inputs.as_chunks::<GATES>();
     let (weights, biases) = recurrent.weights_and_biases();
-    let mut steps = vec![GruStep::default(); from_inputs.len()];
-    let mut state = HiddenState::default();
-    for at in order(steps.len(), reversed) {
-        let (from_input, step) = (&from_inputs[at], &mut steps[at]);
+    let mut step = GruStep::default();
+    for at in order(from_inputs.len(), reversed) {
+        let from_input = &from_inputs[at];
         let mut from_state = [0.0; GATES];
         from_state.copy_from_slice(biases);
-        add_product(Rows::new(&state, UNITS), weights, &mut from_state);
+        add_product(Rows::new(&step.state, UNITS), weights, &mut from_state);
         let gate = |at: usize| 0.5 + 0.5 * tanh(0.5 * (from_input[at] + from_state[at]));
         for unit in 0..UNITS {
             step.reset[unit] = gate(unit);
@@ -48,9 +51,8 @@ pub(super) fn run(input: &Dense, recurrent: &Dense, sequence: Rows<'_>, reversed
             step.recalled[unit] = from_state[2 * UNITS + unit];
             step.candidate[unit] =
                 tanh(from_input[2 * UNITS + unit] + step.reset[unit] * step.recalled[unit]);
-            state[unit] += step.update[unit] * (step.candidate[unit] - state[unit]);
+            step.state[unit] += step.update[unit] * (step.candidate[unit] - step.state[unit]);
         }
-        step.state = state;
+        on_step(at, &step);
     }
-    steps
 }

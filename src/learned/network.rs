@@ -1,6 +1,6 @@
 //! The layers, and the pass from a text's segments to a logit for each place that its answer could start.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use multiversion::multiversion;
 
@@ -144,7 +144,6 @@ pub(super) fn segment_inputs<E: Fn(u16) -> Embedding>(
 #[cfg_attr(not(feature = "train"), allow(dead_code))]
 pub(super) struct TextPass {
     pub encoded: Vec<f32>,
-    pub steps: [Vec<GruStep>; 2],
     /// A row of [`CONTEXT`] for each segment, between two rows of zeros.
     pub contexts: Vec<f32>,
     pub hidden: Vec<f32>,
@@ -153,27 +152,32 @@ pub(super) struct TextPass {
 }
 
 impl TextPass {
-    /// `dropout` may change the values of each hidden layer.
-    pub(super) fn new(layers: &impl Layers, inputs: &[f32], mut dropout: impl FnMut(&mut [f32])) -> Self {
-        let inputs = Rows::new(inputs, SEGMENT_INPUTS);
-        let segments = inputs.count();
-        let mut encoded = layers[Layer::Encoder].apply(inputs);
+    /// Goes on from the encoder's outputs. For training, `dropout` may change the values of each hidden layer,
+    /// and `on_step` is told of each step, with its direction and its segment.
+    pub(super) fn new(
+        layers: &impl Layers,
+        mut encoded: Vec<f32>,
+        features: &[[f32; features::COUNT]],
+        mut dropout: impl FnMut(&mut [f32]),
+        mut on_step: impl FnMut(usize, usize, &GruStep),
+    ) -> Self {
+        let segments = features.len();
         relu(&mut encoded);
         dropout(&mut encoded);
         let sequence = Rows::new(&encoded, ENCODED);
-        let steps = DIRECTIONS.map(|(input, recurrent, reversed)| {
-            gru::run(&layers[input], &layers[recurrent], sequence, reversed)
-        });
 
-        let mut contexts = Vec::with_capacity((segments + 2) * CONTEXT);
-        contexts.extend([0.0; CONTEXT]);
-        for (at, (forward, backward)) in steps[0].iter().zip(&steps[1]).enumerate() {
-            let features = &inputs.row(at)[SEGMENT_POOLING.width()..];
-            for part in [sequence.row(at), &forward.state, &backward.state, features] {
-                contexts.extend_from_slice(part);
-            }
+        let mut contexts = vec![[0.0; CONTEXT]; segments + 2];
+        for (at, (context, features)) in contexts[1..].iter_mut().zip(features).enumerate() {
+            context[..ENCODED].copy_from_slice(sequence.row(at));
+            context[CONTEXT - features::COUNT..].copy_from_slice(features);
         }
-        contexts.extend([0.0; CONTEXT]);
+        for (side, (input, recurrent, reversed)) in DIRECTIONS.into_iter().enumerate() {
+            gru::run(&layers[input].apply(sequence), &layers[recurrent], reversed, |at, step| {
+                contexts[at + 1][state_in_context(side)].copy_from_slice(&step.state);
+                on_step(side, at, step);
+            });
+        }
+        let contexts = contexts.into_flattened();
         let mut hidden = layers[Layer::SeamHidden].apply(neighbours(&contexts));
         relu(&mut hidden);
         dropout(&mut hidden);
@@ -188,7 +192,7 @@ impl TextPass {
             logit
         };
         let logits = scores.chunks_exact(SCORES).enumerate().map(logit).collect();
-        Self { encoded, steps, contexts, hidden, logits }
+        Self { encoded, contexts, hidden, logits }
     }
 
     /// The logit of each segment being reasoning, going by it alone.
@@ -204,6 +208,11 @@ pub(super) const REASONING_WEIGHT: f32 = 0.1;
 /// add up to certainty over a long text.
 pub(super) fn centring(segments: usize) -> f32 {
     1.0 / (segments as f32 + 2.0)
+}
+
+/// Where a context has the state of one of the [`DIRECTIONS`].
+pub(super) fn state_in_context(side: usize) -> Range<usize> {
+    ENCODED + side * UNITS..ENCODED + (side + 1) * UNITS
 }
 
 /// For each place, the contexts on either side of it.

@@ -1,18 +1,26 @@
 //! The probability of each place being the start of the answer, and the choice among them.
 
+use super::dense::Rows;
 use super::features;
 use super::guess::{Guess, Lead};
 use super::math::{larger, softmax};
-use super::network::{TextPass, segment_inputs};
+use super::network::{ENCODED, Layer, SEGMENT_INPUTS, TextPass, segment_inputs};
 use super::segments::Segmented;
 use super::weights::{Calibration, Weights};
 
+/// A segment's input is six times the size of its encoding, so only this many are held at a time.
+const ENCODED_AT_ONCE: usize = 32;
+
 pub(super) fn read(weights: &Weights, document: &Segmented) -> TextPass {
-    let embeddings = weights.embeddings();
-    let inputs = segment_inputs(&document.tokens, &document.segments, &features::of(document), |row| {
-        embeddings.get(row)
-    });
-    TextPass::new(weights, &inputs, |_| {})
+    let (embeddings, features) = (weights.embeddings(), features::of(document));
+    let mut encoded = Vec::with_capacity(features.len() * ENCODED);
+    for (segments, features) in
+        document.segments.chunks(ENCODED_AT_ONCE).zip(features.chunks(ENCODED_AT_ONCE))
+    {
+        let inputs = segment_inputs(&document.tokens, segments, features, |row| embeddings.get(row));
+        encoded.extend(weights[Layer::Encoder].apply(Rows::new(&inputs, SEGMENT_INPUTS)));
+    }
+    TextPass::new(weights, encoded, &features, |_| {}, |_, _, _| {})
 }
 
 pub(super) struct Posterior {

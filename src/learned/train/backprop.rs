@@ -9,7 +9,7 @@ use super::super::math::{sigmoid, softmax};
 use super::super::network::{
     CONTEXT, DIRECTIONS, ENCODED, Layer, OPENING_HIDDEN, OPENING_INPUTS, OPENING_POOLING, OpeningPass,
     REASONING_WEIGHT, SCORES, SEAM_HIDDEN, SEGMENT_INPUTS, SEGMENT_POOLING, Score, TextPass, centring,
-    neighbours, segment_inputs,
+    neighbours, segment_inputs, state_in_context,
 };
 use super::super::pooling::{DIMENSIONS, Embedding, Pooling, mean_weight};
 use super::super::segments::Segment;
@@ -82,9 +82,17 @@ impl TrainedNetwork {
     ) {
         let inputs =
             segment_inputs(tokens, &text.segments, &text.features, |row| batch.values[usize::from(row)]);
-        let pass = TextPass::new(self, &inputs, |values| random.drop_out(values, DROPOUT));
-        let kept_scale = 1.0 / (1.0 - DROPOUT);
+        let inputs = Rows::new(&inputs, SEGMENT_INPUTS);
         let (segments, boundary) = (text.segments.len(), text.boundary);
+        let mut steps = DIRECTIONS.map(|_| vec![GruStep::default(); segments]);
+        let pass = TextPass::new(
+            self,
+            self[Layer::Encoder].apply(inputs),
+            &text.features,
+            |values| random.drop_out(values, DROPOUT),
+            |side, at, step| steps[side][at] = *step,
+        );
+        let kept_scale = 1.0 / (1.0 - DROPOUT);
 
         let mut errors = pass.logits.clone();
         softmax(&mut errors);
@@ -117,13 +125,12 @@ impl TrainedNetwork {
         let mut at_encoded = self.layer(Layer::Style).backpropagate(encoded, &at_styles);
         at_encoded.chunks_exact_mut(ENCODED).zip(&at_contexts).for_each(|(sum, context)| add(sum, context));
         for (side, (input, recurrent, reversed)) in DIRECTIONS.into_iter().enumerate() {
-            let at_state = |at: usize| &at_contexts[at][ENCODED + side * UNITS..][..UNITS];
-            let at_gates = back_through_gru(self.layer(recurrent), &pass.steps[side], reversed, at_state);
+            let at_state = |at: usize| &at_contexts[at][state_in_context(side)];
+            let at_gates = back_through_gru(self.layer(recurrent), &steps[side], reversed, at_state);
             add(&mut at_encoded, &self.layer(input).backpropagate(encoded, at_gates.as_flattened()));
         }
 
         back_through_relu(&mut at_encoded, &pass.encoded, kept_scale);
-        let inputs = Rows::new(&inputs, SEGMENT_INPUTS);
         let at_inputs = self.layer(Layer::Encoder).backpropagate(inputs, &at_encoded);
         for (at, (segment, at_input)) in
             text.segments.iter().zip(at_inputs.chunks(SEGMENT_INPUTS)).enumerate()

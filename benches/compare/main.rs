@@ -18,13 +18,14 @@ use data::Data;
 
 type Section = fn(&Data) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("speed", sections::speed),
     ("startup", sections::startup),
     ("stream", sections::stream),
     ("awkward", sections::awkward),
     ("growth", sections::growth),
     ("memory", sections::memory),
+    ("threads", sections::threads),
     ("limits", sections::limits),
 ];
 

@@ -206,6 +206,22 @@ pub fn memory(data: &Data) -> Result<()> {
     Ok(())
 }
 
+pub fn threads(data: &Data) -> Result<()> {
+    header(&["Peak MB on 200 MB", "`-j6`", "`-j32`"]);
+    let tagged = data.records("tagged.jsonl", 200 * MB, Data::tagged)?;
+    let unclosed = data.records("many-unclosed.jsonl", 200 * MB, Data::unclosed)?;
+    for (name, path) in [("Tagged", tagged), ("Closers missing", unclosed)] {
+        print!("| {name} |");
+        for jobs in ["-j6", "-j32"] {
+            let measure = once(&mut unthink(&[jobs], &path))?;
+            ensure!(measure.status == Some(0), "{name} failed");
+            print!(" {:.0} |", measure.peak_mb);
+        }
+        println!();
+    }
+    Ok(())
+}
+
 pub fn limits(data: &Data) -> Result<()> {
     let inputs = [
         ("One text", "huge.txt", "", "word "),

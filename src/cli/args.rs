@@ -360,9 +360,9 @@ pub struct Args {
     #[arg(long, requires = "learn", conflicts_with_all = ["clean", "check", "explain", "model", "stream", "in_place"])]
     pub extend: bool,
 
-    /// Threads [default: all cores]
+    /// Threads [default: one a core, up to 6]
     ///
-    /// The output never depends on it.
+    /// The output never depends on it, but memory does. Parquet and --serve use all cores by default.
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub jobs: Option<u16>,
 

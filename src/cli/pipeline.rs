@@ -24,6 +24,8 @@ use super::worker::{BatchOutcome, Worker};
 const SOLO_BATCHES: usize = 4;
 /// More would only wait for their turns to read and to write.
 const MAX_THREADS: usize = 32;
+/// Each thread that runs the model takes about 3 MB, and this many keep JSONL under 32.
+const MAX_DEFAULT_THREADS: usize = 6;
 /// With these, a thread can go on while a slower batch before its own is not yet written.
 const SPARE_SLOTS: usize = 2;
 /// Reading a batch from a file takes about this many yields, and less time than to fall asleep and be woken.
@@ -51,22 +53,31 @@ pub fn run(options: &Options) -> Result<Status> {
     let mut collector = Collector::new(options, &sources, reporter)?;
     let mut batches = Batches::new(options, sources, progress);
 
-    let threads = || {
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        options.jobs.unwrap_or_else(cores).min(MAX_THREADS)
-    };
     let (mut worker, mut slot) = (Worker::new(options)?, Slot::default());
     for count in 0.. {
         let Some(input) = batches.next(&mut slot.batch) else { break };
-        if (count == SOLO_BATCHES || slot.batch.is_large()) && threads() > 1 {
+        let is_large = slot.batch.is_large();
+        if (count == SOLO_BATCHES || is_large)
+            && let threads @ 2.. = thread_count(options.jobs, cores(), is_large)
+        {
             let first = Job { number: 0, input, slot };
-            Pipeline::new(batches, &mut collector, threads()).run(options, first, threads())?;
+            Pipeline::new(batches, &mut collector, threads).run(options, first, threads)?;
             break;
         }
         let outcome = worker.process(&input, &slot.batch);
         collector.collect(&input, &mut slot.batch, outcome)?;
     }
     collector.finish()
+}
+
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+/// Large batches, which are Parquet's row groups, get every core.
+fn thread_count(jobs: Option<usize>, cores: usize, has_large_batches: bool) -> usize {
+    let default = if has_large_batches { cores } else { cores.min(MAX_DEFAULT_THREADS) };
+    jobs.unwrap_or(default).min(MAX_THREADS)
 }
 
 /// What the threads share.
@@ -165,5 +176,19 @@ impl<'p, 'o> Pipeline<'p, 'o> {
             queue.free.push(slot);
             self.slot_is_free.notify_one();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_cores_are_used_only_on_request_or_for_large_batches() {
+        assert_eq!(thread_count(None, 2, false), 2);
+        assert_eq!(thread_count(None, 16, false), 6);
+        assert_eq!(thread_count(None, 16, true), 16);
+        assert_eq!(thread_count(Some(12), 16, false), 12);
+        assert_eq!(thread_count(Some(500), 16, false), 32);
     }
 }

@@ -187,7 +187,7 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             |piece: &Apart| turns::would_change(text.decoded, turns[0].range.start, &piece.text, rules);
         let is_homeless = inlining.is_some() && (shares_key || apart.iter().take(COMPARED).any(breaks_turns));
         // A text that starts with an opener is one reply, so the tags in all its later turns would be the model's.
-        let hides_turns = turns[0].range.start == 0
+        let hides_turns = text.decoded[..turns[0].range.start].trim_start().is_empty()
             && inlining.is_some_and(|policy| policy.has_block_marker(&text.decoded[turns[0].range.end..]));
         let (mut cursor, mut decoder) = (text.cursor(), TextDecoder::default());
         for (index, turn) in turns.iter().enumerate() {

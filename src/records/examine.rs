@@ -190,6 +190,8 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
         let hides_turns = text.decoded[..turns[0].range.start].trim_start().is_empty()
             && inlining.is_some_and(|policy| policy.has_block_marker(&text.decoded[turns[0].range.end..]));
         let (mut cursor, mut decoder) = (text.cursor(), TextDecoder::default());
+        // With its opener gone, this turn's answer would be part of a block that the turn before it keeps.
+        let mut would_join_block = false;
         for (index, turn) in turns.iter().enumerate() {
             let is_last = index + 1 == turns.len();
             let facts = Facts {
@@ -209,18 +211,23 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             let is_the_templates = (is_open || is_lone_closer) && message.reasoning().is_empty()
                 // The row's reasoning may be what an earlier cleaning moved out of another turn.
                 || moves && is_lone_closer && subject.message(text, Vec::new(), TextKind::Turn).reasoning().is_empty();
-            if is_the_templates || is_homeless {
-                message.verdict =
-                    self.policy.map(|_| if is_the_templates { Verdict::Unchanged } else { Verdict::NoPlace });
-                visit(&message);
-            } else if index == 0 && hides_turns && subject.would_clean(&message)
-                || is_last && shares_key && subject.is_cut_by_key(&message)
-            {
-                message.verdict = Some(Verdict::Ambiguous);
-                visit(&message);
-            } else {
-                subject.finish(message, cleaner, visit);
-            }
+            let holds_turns_apart = index == 0 && hides_turns || would_join_block;
+            let is_in_doubt = || {
+                holds_turns_apart && subject.would_clean(&message)
+                    || is_last && shares_key && subject.is_cut_by_key(&message)
+            };
+            message.verdict = self.policy.map(|policy| match () {
+                () if is_the_templates => Verdict::Unchanged,
+                () if is_homeless => Verdict::NoPlace,
+                () if is_in_doubt() => Verdict::Ambiguous,
+                () => cleaner.clean(&message, self.reply, policy),
+            });
+            would_join_block = turn.ends_at_opener
+                && inlining.is_none()
+                && message.strategy() != Strategy::None
+                && message.verdict != Some(Verdict::Changed)
+                && self.policy.is_some_and(|policy| policy.has_block_marker(text.decoded));
+            visit(&message);
         }
     }
 

@@ -184,7 +184,7 @@ fn read_aider(text: &str, rules: &Rules) -> Vec<ModelTurn> {
         } else {
             // A block after a tool's output is the model's next reply.
             if is_tag(line, "<think") || !boundaries.in_model_turn() {
-                boundaries.end(quoted.unwrap_or(at));
+                boundaries.end_at_opener(quoted.unwrap_or(at));
                 boundaries.model(at..at);
             }
             quoted = None;

@@ -131,7 +131,7 @@ impl Policy<'_> {
     fn would_cut(self, message: &Message) -> bool {
         let content = message.content();
         self.applied_split(&content, message).is_some()
-            || message.facts.is_flat && self.has_marked_turn(&content)
+            || message.facts.is_flat && self.would_cut_turn(&content, message)
             || framed_answer(message).is_some_and(|kept| {
                 self.applied_split(&kept, message).is_some_and(|split| !split.reasoning().is_empty())
             })
@@ -154,9 +154,10 @@ impl Policy<'_> {
     }
 
     /// With the block before it gone, an answer may read as a conversation, which is cut turn by turn.
-    fn has_marked_turn(self, text: &str) -> bool {
+    fn would_cut_turn(self, text: &str, message: &Message) -> bool {
         let turns = turns::find(text, &self.options.splitter.rules).unwrap_or_default();
-        turns.into_iter().any(|turn| self.has_block_marker(&text[turn.range]))
+        let mut turns = turns.into_iter().map(|turn| &text[turn.range]);
+        turns.any(|turn| self.has_block_marker(turn) || self.applied_split(turn, message).is_some())
     }
 
     pub fn has_block_marker(self, text: &str) -> bool {

@@ -171,9 +171,7 @@ fn read_aider(text: &str, rules: &Rules) -> Vec<ModelTurn> {
     let mut quoted = None;
     let mut lines = lines(text).filter(|(_, line)| !line.trim().is_empty());
     while let Some((at, line)) = lines.next() {
-        if line.starts_with("####") && line[4..].starts_with([' ', '\n', '\r'])
-            || line.starts_with(AIDER_TITLE)
-        {
+        if line.starts_with("####") && line[4..].starts_with([' ', '\n', '\r']) || is_aider(line) {
             boundaries.user(quoted.take().unwrap_or(at));
         } else if line.starts_with('>') {
             let start = *quoted.get_or_insert(at);

@@ -58,7 +58,7 @@ pub fn run(options: &Options) -> Result<Status> {
         let Some(input) = batches.next(&mut slot.batch) else { break };
         let is_large = slot.batch.is_large();
         if (count == SOLO_BATCHES || is_large)
-            && let threads @ 2.. = thread_count(options.jobs, cores(), is_large)
+            && let threads @ 2.. = thread_count(options.jobs, cores, is_large)
         {
             let first = Job { number: 0, input, slot };
             Pipeline::new(batches, &mut collector, threads).run(options, first, threads)?;
@@ -74,10 +74,10 @@ fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZeroUsize::get)
 }
 
-/// Large batches, which are Parquet's row groups, get every core.
-fn thread_count(jobs: Option<usize>, cores: usize, has_large_batches: bool) -> usize {
-    let default = if has_large_batches { cores } else { cores.min(MAX_DEFAULT_THREADS) };
-    jobs.unwrap_or(default).min(MAX_THREADS)
+/// Large batches, which are Parquet's row groups, get every core. Counting the cores takes system calls.
+fn thread_count(jobs: Option<usize>, cores: fn() -> usize, has_large_batches: bool) -> usize {
+    let default = || if has_large_batches { cores() } else { cores().min(MAX_DEFAULT_THREADS) };
+    jobs.unwrap_or_else(default).min(MAX_THREADS)
 }
 
 /// What the threads share.
@@ -185,10 +185,10 @@ mod tests {
 
     #[test]
     fn many_cores_are_used_only_on_request_or_for_large_batches() {
-        assert_eq!(thread_count(None, 2, false), 2);
-        assert_eq!(thread_count(None, 16, false), 6);
-        assert_eq!(thread_count(None, 16, true), 16);
-        assert_eq!(thread_count(Some(12), 16, false), 12);
-        assert_eq!(thread_count(Some(500), 16, false), 32);
+        assert_eq!(thread_count(None, || 2, false), 2);
+        assert_eq!(thread_count(None, || 16, false), 6);
+        assert_eq!(thread_count(None, || 16, true), 16);
+        assert_eq!(thread_count(Some(12), || 16, false), 12);
+        assert_eq!(thread_count(Some(500), || 16, false), 32);
     }
 }

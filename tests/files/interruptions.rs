@@ -28,10 +28,7 @@ fn stalled(preamble: &str) -> (Folder, String, Child) {
 fn a_failed_write_leaves_the_original_whole() {
     let original = LEAKED.repeat(10_000);
     let folder = Folder::with(&[("a.jsonl", original.as_bytes()), ("b.jsonl", LEAKED.as_bytes())]);
-    let mut limited = assert_cmd::Command::new("sh");
-    limited.args(["-c", "ulimit -f 64 && exec \"$0\" \"$@\"", BINARY]).args(IN_PLACE).current_dir(&folder.0);
-    limited
-        .assert()
+    shell(&folder.0, &format!("ulimit -f 64 && exec unthink {}", IN_PLACE.join(" ")))
         .code(2)
         .stderr(contains("a.jsonl: left as it was").and(contains("1 of 2 files changed")));
     assert!(folder.read("a.jsonl") == original.as_bytes() && folder.read("b.jsonl") == MOVED.as_bytes());
@@ -42,7 +39,7 @@ fn a_failed_write_leaves_the_original_whole() {
 fn a_kill_leaves_the_original_whole() {
     for signal in ["-KILL", "-TERM"] {
         let (folder, original, mut child) = stalled("");
-        Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        shell(&folder.0, &format!("kill {signal} {}", child.id())).success();
         assert!(!child.wait().unwrap().success());
         assert!(folder.read("a.jsonl") == original.as_bytes());
         assert_eq!(folder.names().len() == 1, signal == "-TERM");

@@ -92,9 +92,7 @@ impl Proxy {
 
     #[cfg(unix)]
     pub fn terminate(&self) {
-        assert!(
-            Command::new("sh").arg("-c").arg(format!("kill {}", self.child.id())).status().unwrap().success()
-        );
+        crate::common::shell(".", &format!("kill {}", self.child.id())).success();
     }
 
     /// Waits for its end, and gives the rest of its log.

@@ -20,32 +20,32 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "formats")]
+mod apis;
 mod detect;
 #[cfg(feature = "formats")]
 pub mod formats;
 #[cfg(feature = "formats")]
 mod json;
-mod learned;
-#[cfg(feature = "formats")]
-mod providers;
+mod model;
 #[cfg(feature = "formats")]
 mod records;
+#[cfg(feature = "formats")]
+mod relay;
 mod rules;
 mod split;
-mod splitter;
-mod stream;
 #[cfg(feature = "formats")]
-mod wire;
+mod streams;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExamples;
 
+pub use detect::incremental::{Due, Notice, StreamClassifier};
+pub use detect::splitter::{Splitter, split};
 pub use detect::{Explanation, Note, Prefill, Remedy, Step, Unclosed};
 #[cfg(feature = "train")]
-pub use learned::train;
-pub use learned::{Model, ModelError};
+pub use model::train;
+pub use model::{Model, ModelError};
 pub use rules::{Config, ConfigError, Strategy};
 pub use split::{Boundary, Span, SpanKind, Split};
-pub use splitter::{Splitter, split};
-pub use stream::{Due, Notice, StreamClassifier};

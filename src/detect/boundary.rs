@@ -7,7 +7,7 @@ use super::input::{End, Input};
 use super::layout::skip_space;
 use super::trace::Trace;
 use super::{learned, transition};
-use crate::learned::Lead;
+use crate::model::Lead;
 use crate::rules::Dialect;
 use crate::split::Boundary;
 

@@ -6,7 +6,7 @@ use super::input::{End, Finding, Input};
 use super::layout::{Cut, skip_space};
 use super::trace::Trace;
 use super::{boundary, learned, lines, scoring, topic};
-use crate::learned::Lead;
+use crate::model::Lead;
 use crate::rules::Strategy;
 use crate::split::Boundary;
 

@@ -5,7 +5,7 @@ use super::layout::{Cut, skip_space};
 use super::lines::{self, LineShape};
 use super::trace::Trace;
 use super::{learned, topic, transition};
-use crate::learned::Lead;
+use crate::model::Lead;
 use crate::rules::Strategy;
 
 pub(super) const CONFIDENCE: u8 = 60;

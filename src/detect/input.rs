@@ -2,7 +2,7 @@
 
 use super::layout::Cuts;
 use super::situation::Situation;
-use crate::learned::Model;
+use crate::model::Model;
 use crate::rules::{Rules, Strategy, Token};
 use crate::split::Boundary;
 

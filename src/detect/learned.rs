@@ -8,7 +8,7 @@ use super::layout::{Cut, skip_space};
 use super::situation::Scope;
 use super::trace::Trace;
 use super::{learned_notes, lines};
-use crate::learned::{Guess, Lead};
+use crate::model::{Guess, Lead};
 use crate::rules::{Strategy, Token};
 use crate::split::Boundary;
 

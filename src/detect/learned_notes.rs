@@ -1,7 +1,7 @@
 //! Writes the learned model's reasons into an explanation.
 
 use super::trace::{Remedy, Trace};
-use crate::learned::{Lead, Model};
+use crate::model::{Lead, Model};
 
 /// How many paragraphs are listed from each end and around the cut of a very long text.
 const SHOWN: usize = 40;

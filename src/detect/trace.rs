@@ -17,9 +17,7 @@ pub struct Explanation {
     pub markers: Vec<Note>,
     /// Each strategy that was tried, in order.
     pub steps: Vec<Step>,
-    /// What would change the result, in words: one sentence for each of [`remedies`](Self::remedies).
-    pub advice: Vec<String>,
-    /// What would change the result.
+    /// What would change the result. Each displays as a sentence.
     pub remedies: Vec<Remedy>,
 }
 
@@ -29,7 +27,7 @@ pub struct Explanation {
 pub enum Remedy {
     /// Nothing was found, but [markers of the text's own](crate::Config::add_markers) might be.
     AddMarkers,
-    /// Nothing was found, but the text may start [inside a block](crate::Splitter::prefilled).
+    /// Nothing was found, but the text may start [inside a block](crate::Splitter::prefill).
     Prefill,
     /// [Turning off](crate::Config::disable) `name` leaves the text whole.
     #[non_exhaustive]
@@ -169,7 +167,6 @@ impl Trace {
         let Some(recording) = &mut self.0 else { return };
         let (explanation, remedy) = (&mut recording.explanation, remedy());
         if !explanation.remedies.contains(&remedy) {
-            explanation.advice.push(remedy.to_string());
             explanation.remedies.push(remedy);
         }
     }

@@ -46,7 +46,7 @@ pub enum RecordErrorKind {
 
 impl RecordError {
     /// An error at `offset` in a record that starts on `line`.
-    pub(super) fn at(
+    pub(crate) fn at(
         record: &[u8],
         line: u64,
         offset: usize,

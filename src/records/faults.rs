@@ -30,7 +30,7 @@ const ENDING: usize = 16;
 const BLOCK: usize = 64;
 
 /// Whether `trace` ends by repeating one passage. The last repeat may be cut short.
-pub(super) fn is_looping(trace: &[u8]) -> bool {
+pub(crate) fn is_looping(trace: &[u8]) -> bool {
     // By judgment: a table or a row of zeros repeats too, but seldom so often and for so long.
     const REPEATS: usize = 5;
     const SHORTEST_LOOP: usize = 200;

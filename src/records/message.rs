@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::apart::{Apart, COMPARED, holds_block};
 use super::faults::{self, Fault};
+use super::read::apart::{Apart, COMPARED, holds_block};
 use super::text::{DecodedText, RawBytes};
 use super::verdict::Verdict;
+use crate::apis::layout::Facts;
 use crate::json::{Indexes, Kind, Value, string};
-use crate::providers::reply::Facts;
 use crate::split::BLOCK_SEPARATOR;
 use crate::{Boundary, Explanation, Span, SpanKind, Split, Strategy};
 
@@ -22,7 +22,7 @@ pub enum RecordId<'a> {
 
 /// The record that a message is in.
 #[derive(Clone, Copy)]
-pub(super) struct Origin<'d> {
+pub(crate) struct Origin<'d> {
     pub line: u64,
     /// The record's index in a top-level array.
     pub element: Option<usize>,
@@ -34,27 +34,27 @@ pub(super) struct Origin<'d> {
 /// One reply of the model's, split into its two sides.
 pub struct Message<'a> {
     /// The split of `text`.
-    pub(super) split: Split<'a>,
-    pub(super) explanation: Option<Explanation>,
-    pub(super) text: DecodedText<'a>,
+    pub(crate) split: Split<'a>,
+    pub(crate) explanation: Option<Explanation>,
+    pub(crate) text: DecodedText<'a>,
     /// The bytes of its record.
-    pub(super) record: RawBytes<'a>,
-    pub(super) apart: Vec<Apart<'a>>,
-    pub(super) origin: Origin<'a>,
-    pub(super) place: Option<Value<'a>>,
-    pub(super) facts: Facts,
-    pub(super) kind: TextKind,
+    pub(crate) record: RawBytes<'a>,
+    pub(crate) apart: Vec<Apart<'a>>,
+    pub(crate) origin: Origin<'a>,
+    pub(crate) place: Option<Value<'a>>,
+    pub(crate) facts: Facts,
+    pub(crate) kind: TextKind,
     /// All that the split found is in the shape's own place already.
-    pub(super) at_home: bool,
+    pub(crate) at_home: bool,
     /// The original bytes are valid in a result as they are.
-    pub(super) copyable: bool,
-    pub(super) error: Option<&'a str>,
-    pub(super) verdict: Option<Verdict>,
+    pub(crate) copyable: bool,
+    pub(crate) error: Option<&'a str>,
+    pub(crate) verdict: Option<Verdict>,
 }
 
 /// What a message's `text` is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum TextKind {
+pub(crate) enum TextKind {
     Whole,
     /// The visible text, less stretches that could not change the split.
     Abridged,
@@ -203,16 +203,16 @@ impl<'a> Message<'a> {
     }
 
     /// The reasoning that was found in the text.
-    pub(super) fn leaked(&self) -> Cow<'a, str> {
+    pub(crate) fn leaked(&self) -> Cow<'a, str> {
         self.unabridged(Self::copy_leaked).unwrap_or_else(|| self.split.reasoning())
     }
 
-    pub(super) fn reasoning_spans(&self) -> impl DoubleEndedIterator<Item = &Span> {
+    pub(crate) fn reasoning_spans(&self) -> impl DoubleEndedIterator<Item = &Span> {
         self.split.spans().iter().filter(|span| span.kind.is_reasoning())
     }
 
     /// Whether it says or does anything once its reasoning is gone.
-    pub(super) fn has_answer(&self) -> bool {
+    pub(crate) fn has_answer(&self) -> bool {
         let is_visible = |span: &Span| {
             span.kind == SpanKind::Content && !self.text.decoded[span.range.clone()].trim_start().is_empty()
         };
@@ -221,14 +221,14 @@ impl<'a> Message<'a> {
     }
 
     /// Whether a block is open and nothing, not even a tool call, shows its end.
-    pub(super) fn is_endless(&self) -> bool {
+    pub(crate) fn is_endless(&self) -> bool {
         self.split.boundary() == Some(Boundary::None)
             && !self.facts.calls_tool
             && (self.split.dialect().is_some() || !self.has_answer())
     }
 
     /// Whether the answer may start with the reasoning, whitespace aside. It decodes neither.
-    pub(super) fn may_open_alike(&self) -> bool {
+    pub(crate) fn may_open_alike(&self) -> bool {
         let raw = |span: &Span| &self.text.source.bytes[self.text.cursor().raw_range(span.range.clone())];
         let answer = self.split.spans().iter().find(|span| span.kind == SpanKind::Content);
         let is_outlined = self.text.skipped_tail().is_some();
@@ -255,7 +255,7 @@ impl<'a> Message<'a> {
     }
 
     /// Whether the text held reasoning that is not also apart.
-    pub(super) fn has_new_reasoning(&self) -> bool {
+    pub(crate) fn has_new_reasoning(&self) -> bool {
         if self.apart.is_empty() {
             return self.reasoning_spans().next().is_some();
         }
@@ -264,12 +264,12 @@ impl<'a> Message<'a> {
     }
 
     /// Appends all reasoning as the record spells it.
-    pub(super) fn copy_reasoning(&self, out: &mut Vec<u8>) {
+    pub(crate) fn copy_reasoning(&self, out: &mut Vec<u8>) {
         let has_leak = self.has_new_reasoning();
         for (index, piece) in self.apart.iter().enumerate() {
             out.extend_from_slice(piece.raw);
             if index + 1 < self.apart.len() || has_leak {
-                self.spell(BLOCK_SEPARATOR, out);
+                self.serialize(BLOCK_SEPARATOR, out);
             }
         }
         if has_leak {
@@ -277,21 +277,21 @@ impl<'a> Message<'a> {
         }
     }
 
-    pub(super) fn copy_leaked(&self, out: &mut Vec<u8>) {
+    pub(crate) fn copy_leaked(&self, out: &mut Vec<u8>) {
         let (start, mut cursor) = (out.len(), self.text.cursor());
         for span in self.reasoning_spans() {
             let unquoted = (span.kind == SpanKind::QuotedReasoning).then(|| self.split.text_of(span));
             if out.len() > start && unquoted.as_ref().is_none_or(|text| !text.is_empty()) {
-                self.spell(BLOCK_SEPARATOR, out);
+                self.serialize(BLOCK_SEPARATOR, out);
             }
             match unquoted {
-                Some(text) => self.spell(&text, out),
+                Some(text) => self.serialize(&text, out),
                 None => cursor.copy(span.range.clone(), out),
             }
         }
     }
 
-    pub(super) fn copy_content(&self, out: &mut Vec<u8>) {
+    pub(crate) fn copy_content(&self, out: &mut Vec<u8>) {
         let mut cursor = self.text.cursor();
         for span in self.split.spans().iter().filter(|span| span.kind == SpanKind::Content) {
             cursor.copy(span.range.clone(), out);
@@ -299,7 +299,7 @@ impl<'a> Message<'a> {
     }
 
     /// Appends new text as the record would spell it.
-    pub(super) fn spell(&self, text: &str, out: &mut Vec<u8>) {
+    pub(crate) fn serialize(&self, text: &str, out: &mut Vec<u8>) {
         match self.text.source.escaped {
             true => string::encode_into(text, out),
             false => out.extend_from_slice(text.as_bytes()),

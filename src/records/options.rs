@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::Splitter;
+use crate::apis::Destination;
 use crate::json::FieldPath;
-use crate::providers::Destination;
 
 /// How records are read, and whether they are cleaned.
 #[derive(Clone, Debug)]

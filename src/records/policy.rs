@@ -1,14 +1,14 @@
 //! What cleaning may act on. It acts on no guess, and leaves no reply without an answer.
 
-use super::abridge;
 use super::error::{RecordError, RecordErrorKind};
 use super::message::{Message, TextKind};
 use super::options::RecordOptions;
+use super::read::abridge;
 use super::turns;
 use super::verdict::Verdict;
+use crate::apis::Destination;
+use crate::apis::repeats::repeated_prefix;
 use crate::detect::{Scope, Situation};
-use crate::providers::Destination;
-use crate::providers::repeats::repeated_prefix;
 use crate::rules::Spelling;
 use crate::{Boundary, SpanKind, Split, Splitter, Strategy, Unclosed};
 
@@ -16,7 +16,7 @@ const DEFAULT_MIN_CONFIDENCE: u8 = 80;
 
 /// A [`Destination`], ready for use.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Action {
+pub(crate) enum Action {
     Move { renames: bool },
     Drop,
     Inline { dialect: String, spelling: Spelling },
@@ -41,7 +41,7 @@ impl Action {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Policy<'o> {
+pub(crate) struct Policy<'o> {
     pub action: &'o Action,
     pub options: &'o RecordOptions,
 }
@@ -176,7 +176,7 @@ fn framed_answer(message: &Message) -> Option<String> {
 }
 
 /// Whether there is reasoning or an empty block of it, and not only a wrapper around the answer.
-pub(super) fn has_block(message: &Message) -> bool {
+pub(crate) fn has_block(message: &Message) -> bool {
     !message.apart.is_empty()
         || message.has_new_reasoning()
         || message.split.boundary() != Some(Boundary::Marker)

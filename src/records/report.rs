@@ -3,9 +3,9 @@
 use super::error::RecordError;
 use super::frame::RecordPlace;
 use super::message::Message;
-use super::unread::Unread;
+use super::read::unread::Unread;
 
-/// What a [`RecordReader`](super::RecordReader) has to tell, in the order of the input.
+/// What a [`RecordReader`](crate::formats::RecordReader) has to tell, in the order of the input.
 #[non_exhaustive]
 pub enum Report<'r, 'a> {
     /// One reply of the model's. One that is stored twice is reported once.
@@ -18,4 +18,4 @@ pub enum Report<'r, 'a> {
     End(RecordPlace),
 }
 
-pub(super) type Tell<'t> = &'t mut dyn FnMut(Report);
+pub(crate) type Tell<'t> = &'t mut dyn FnMut(Report);

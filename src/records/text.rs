@@ -17,14 +17,14 @@ struct TextPiece {
 
 /// The memory for decoding, kept from one message to the next.
 #[derive(Default)]
-pub(super) struct TextDecoder {
+pub(crate) struct TextDecoder {
     bytes: Vec<u8>,
     pieces: Vec<TextPiece>,
 }
 
 /// A record's bytes, and how text is spelled in them.
 #[derive(Clone, Copy)]
-pub(super) struct RawBytes<'a> {
+pub(crate) struct RawBytes<'a> {
     pub bytes: &'a [u8],
     /// The text is inside JSON strings.
     pub escaped: bool,
@@ -111,7 +111,7 @@ impl TextDecoder {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct DecodedText<'a> {
+pub(crate) struct DecodedText<'a> {
     pub decoded: &'a str,
     pub source: RawBytes<'a>,
     pieces: &'a [TextPiece],
@@ -140,7 +140,7 @@ impl<'a> DecodedText<'a> {
 }
 
 /// Maps rising offsets of the decoded text to the record's bytes.
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     source: RawBytes<'a>,
     pieces: &'a [TextPiece],
     decoded: usize,

@@ -50,7 +50,7 @@ fn an_output_is_refused_under_any_name_of_a_file_in_use() {
 
 #[test]
 fn the_model_is_not_written_over() {
-    let model = std::fs::read(crate::common::project("src/learned/builtin.model")).unwrap();
+    let model = std::fs::read(crate::common::project("src/model/builtin.model")).unwrap();
     let folder = Folder::with(&[("a.jsonl", LEAKED.as_bytes()), ("my.model", &model)]);
     folder
         .run(&["a.jsonl", "--model", "my.model", "-o", "my.model"])

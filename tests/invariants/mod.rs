@@ -4,12 +4,12 @@ pub mod records;
 pub mod relay;
 pub mod settings;
 
-use unthink::{SpanKind, Splitter, Strategy, StreamClassifier, Unclosed};
+use unthink::{Prefill, SpanKind, Splitter, Strategy, StreamClassifier, Unclosed};
 
 /// Each variant of the options, chosen by the input so that a fuzzer reaches them all.
 fn splitter(choice: usize) -> Splitter {
     match choice % 8 {
-        0 => Splitter::default().prefilled(true),
+        0 => Splitter::default().prefill(Prefill::Always),
         1 => Splitter::default().unclosed(Unclosed::Content),
         2 => Splitter::default().unclosed(Unclosed::Reasoning),
         _ => Splitter::default(),

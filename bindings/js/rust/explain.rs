@@ -23,7 +23,7 @@ pub fn to_json(text: &str, spans: &[Span], explanation: &Explanation) -> Value {
         "markers": notes(&explanation.markers),
         "steps": steps.collect::<Value>(),
         "spans": listed.collect::<Value>(),
-        "advice": explanation.advice,
+        "advice": explanation.remedies.iter().map(ToString::to_string).collect::<Value>(),
     });
     if !more.is_empty() {
         object["more_spans"] = more.len().into();

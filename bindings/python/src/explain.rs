@@ -37,7 +37,7 @@ impl Explanation {
             markers: explanation.markers.iter().map(remark).collect(),
             steps: explanation.steps.iter().map(attempt).collect(),
             spans: spans.iter().map(|span| (span.kind.name(), span.range.start, span.range.end)).collect(),
-            advice: explanation.advice.clone(),
+            advice: explanation.remedies.iter().map(ToString::to_string).collect(),
         }
     }
 }

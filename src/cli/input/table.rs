@@ -59,8 +59,9 @@ impl TableFormat {
     /// Recognises a table of replies. A few plain columns, as a model writes when asked for CSV, are its
     /// answer. Unless `text` is `complete`, its last row may be cut short.
     pub fn of_text(text: &[u8], complete: bool, splitter: &Splitter) -> Option<Self> {
-        let has_reasoning =
-            |text: &str| splitter.clone().prefilled(false).split(text).strategy() != Strategy::None;
+        let has_reasoning = |text: &str| {
+            splitter.clone().prefill(unthink::Prefill::Never).split(text).strategy() != Strategy::None
+        };
         let delimiters = [(b',', Self::Csv), (b';', Self::Csv), (b'\t', Self::Tsv)];
         let is_table = |delimiter| {
             let sample =

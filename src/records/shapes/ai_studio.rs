@@ -1,10 +1,10 @@
 //! The prompts that Google AI Studio saves, in which a thought is a chunk of its own.
 
+use crate::apis::conversation::{self, Found, Turn};
+use crate::apis::gemini;
+use crate::apis::layout::{Home, Layout, Mirror, Removal};
+use crate::apis::speaker::Speaker;
 use crate::json::{New, Value};
-use crate::providers::conversation::{self, Found, Turn};
-use crate::providers::gemini;
-use crate::providers::reply::{Home, Mirror, Removal, Reply};
-use crate::providers::speaker::Speaker;
 
 pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let chunks = record.object("chunkedPrompt").and_then(|prompt| prompt.array("chunks"));
@@ -16,18 +16,18 @@ fn read_chunk(chunk: Value) -> Option<Turn> {
     if speaker != Speaker::Model || !chunk.is_true("isThought") {
         return Some(Turn::by(speaker, || answer(chunk)));
     }
-    let mut thought = Reply::new(chunk, Home::Nowhere);
-    chunk.get("text").map(|text| thought.add_native(text, false));
+    let mut thought = Layout::new(chunk, Home::Nowhere);
+    chunk.get("text").map(|text| thought.add_apart(text, false));
     thought.removals.push(Removal::Remove(chunk));
     thought.facts.is_summarised = true;
     Some(Turn::Thought(thought))
 }
 
-fn answer(chunk: Value) -> Reply {
+fn answer(chunk: Value) -> Layout {
     // Newer files keep the pieces that were streamed, and their sum in `text`.
     let mut reply = match chunk.array("parts").filter(|parts| parts.child_count() > 0) {
         Some(parts) => gemini::reply(chunk, parts),
-        None => Reply::keyed(chunk, "text", "reasoning"),
+        None => Layout::keyed(chunk, "text", "reasoning"),
     };
     if !reply.bodies.is_empty() {
         reply.mirrors.extend(chunk.filled_string("text").map(Mirror::RunTogether));

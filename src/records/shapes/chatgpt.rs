@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::apis::conversation::Found;
+use crate::apis::layout::{Home, Layout, Removal};
+use crate::apis::speaker::Speaker;
 use crate::json::{Kind, PathStep, Value};
-use crate::providers::conversation::Found;
-use crate::providers::reply::{Home, Removal, Reply};
-use crate::providers::speaker::Speaker;
 
 /// The tool in whose name o1 and o3-mini wrote their thinking.
 const THINKING_TOOL: &str = "a8km123";
@@ -49,7 +49,7 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
         .map(Value::id)
         .collect();
     for node in mapping.children().filter(|node| !claimed.contains(&node.position())) {
-        let mut unanswered = Reply::new(node, Home::Nowhere);
+        let mut unanswered = Layout::new(node, Home::Nowhere);
         read_thoughts(&mut unanswered, node);
         unanswered.facts.calls_tool = callers.contains(&node.id());
         unanswered.facts.answers_elsewhere =
@@ -72,18 +72,18 @@ fn is_call(node: Value) -> bool {
     recipient.is_some_and(|recipient| !recipient.is_word("all"))
 }
 
-fn answer(node: Value) -> Option<Reply> {
+fn answer(node: Value) -> Option<Layout> {
     let turn = node.object("message").filter(|_| speaker(node) == Some(Speaker::Model) && !is_call(node))?;
     let parts = turn.object("content")?.array("parts")?;
     let mut reply =
-        Reply::new(turn, Home::path(turn, vec![PathStep::key("metadata"), PathStep::key("reasoning")]));
+        Layout::new(turn, Home::path(turn, vec![PathStep::key("metadata"), PathStep::key("reasoning")]));
     reply.texts.extend(parts.children().filter(|part| part.is(Kind::String)));
     reply.facts.has_attachment = reply.texts.len() < parts.child_count();
     Some(reply)
 }
 
 /// Some exports have no `children`, so the tree cannot be relinked: a node is emptied, and stays.
-fn read_thoughts<'d>(reply: &mut Reply<'d>, node: Value<'d>) {
+fn read_thoughts<'d>(reply: &mut Layout<'d>, node: Value<'d>) {
     let Some(turn) = node.object("message") else { return };
     let Some(content) = turn.object("content") else { return };
     let before = reply.removals.len();
@@ -92,12 +92,12 @@ fn read_thoughts<'d>(reply: &mut Reply<'d>, node: Value<'d>) {
             thought
                 .filled_string("content")
                 .or(thought.string("summary"))
-                .map(|text| reply.add_native(text, false));
+                .map(|text| reply.add_apart(text, false));
         }
         reply.removals.push(Removal::Empty(thoughts));
     } else if turn.object("author").is_some_and(|author| author.has("name", THINKING_TOOL)) {
         for text in content.items("parts") {
-            if reply.add_native(text, false) {
+            if reply.add_apart(text, false) {
                 reply.removals.push(Removal::Empty(text));
             }
         }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::apis::chat;
+use crate::apis::conversation::Turn;
+use crate::apis::layout::{Blank, Removal};
 use crate::json::{Editor, New, Value};
-use crate::providers::chat;
-use crate::providers::conversation::Turn;
-use crate::providers::reply::{Blank, Removal};
 
 const PARENT: &str = "parentUuid";
 const NOTES: [&str; 6] =

@@ -1,9 +1,9 @@
 //! Codex's logs: the items of OpenAI's Responses, one a record, and events that repeat them for the screen.
 
+use crate::apis::conversation::Turn;
+use crate::apis::layout::{Home, Layout, Removal};
+use crate::apis::responses;
 use crate::json::Value;
-use crate::providers::conversation::Turn;
-use crate::providers::reply::{Home, Removal, Reply};
-use crate::providers::responses;
 
 const REASONING_EVENTS: [&str; 2] = ["agent_reasoning", "agent_reasoning_raw_content"];
 
@@ -38,11 +38,11 @@ fn read_item<'d>(record: Value<'d>, item: Value<'d>) -> Turn<'d> {
 fn read_event<'d>(record: Value<'d>, event: Value<'d>, repeats: bool) -> Turn<'d> {
     let event = event.object("item").filter(|_| event.has("type", "item_completed")).unwrap_or(event);
     if event.has_one_of("type", &REASONING_EVENTS) || event.has("type", "reasoning") {
-        let mut thought = Reply::new(event, Home::Nowhere);
+        let mut thought = Layout::new(event, Home::Nowhere);
         for text in
             event.get("text").into_iter().chain(event.items("summary_text")).chain(event.items("raw_content"))
         {
-            thought.add_native(text, true);
+            thought.add_apart(text, true);
         }
         thought.removals.push(Removal::Remove(record));
         thought.facts.is_summarised = true;
@@ -63,6 +63,6 @@ fn read_event<'d>(record: Value<'d>, event: Value<'d>, repeats: bool) -> Turn<'d
         }
         () => return Turn::Aside,
     };
-    let reply = Reply::keyed(event, key, "reasoning");
+    let reply = Layout::keyed(event, key, "reasoning");
     if repeats { Turn::Copy(reply) } else { Turn::Model(reply) }
 }

@@ -1,9 +1,9 @@
 //! Training sets: preference pairs, completions, Alpaca, and several generations of one prompt.
 
 use super::{plain, string_lists, turns};
+use crate::apis::conversation::Found;
+use crate::apis::layout::Layout;
 use crate::json::{Kind, Value};
-use crate::providers::conversation::Found;
-use crate::providers::reply::Reply;
 
 /// TRL's names for the two sides, and OpenAI's.
 const PAIRS: [[&str; 2]; 2] = [["chosen", "rejected"], ["preferred_output", "non_preferred_output"]];
@@ -14,7 +14,7 @@ pub(super) fn read_preference<'d>(record: Value<'d>, found: &mut Found<'d>) -> b
     };
     let read_side = |key: &&&str| match record.get(key) {
         Some(text) if text.is(Kind::String) => {
-            let mut reply = Reply::of_column(record, key, text);
+            let mut reply = Layout::of_column(record, key, text);
             reply.facts.is_flat = true;
             found.add(reply)
         }

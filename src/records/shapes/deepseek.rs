@@ -1,9 +1,9 @@
 //! DeepSeek's data export: a tree of nodes, each with typed fragments.
 
+use crate::apis::conversation::{self, Found, Turn};
+use crate::apis::layout::{Blank, Home, Layout};
+use crate::apis::parts::Part;
 use crate::json::{New, Value};
-use crate::providers::conversation::{self, Found, Turn};
-use crate::providers::parts::Part;
-use crate::providers::reply::{Blank, Home, Reply};
 
 pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     record.object("mapping").is_some_and(|mapping| conversation::read(mapping, read_node, found))
@@ -15,7 +15,7 @@ fn read_node(node: Value) -> Option<Turn> {
     if list.children().any(|fragment| fragment.has("type", "REQUEST")) {
         return Some(Turn::User);
     }
-    let mut reply = Reply::new(turn, Home::Nowhere);
+    let mut reply = Layout::new(turn, Home::Nowhere);
     for part in list.children() {
         if let Part::Reasoning(stored) = Part::of(part) {
             reply.read_stored(stored, false);

@@ -1,11 +1,11 @@
 //! What evaluation harnesses write: lm-evaluation-harness, vLLM, MT-Bench and Arena-Hard.
 
 use super::string_lists;
+use crate::apis::chat;
+use crate::apis::conversation::{self, Found, Turn};
+use crate::apis::layout::{Layout, Mirror};
+use crate::apis::speaker::Speaker;
 use crate::json::{Kind, Value};
-use crate::providers::chat;
-use crate::providers::conversation::{self, Found, Turn};
-use crate::providers::reply::{Mirror, Reply};
-use crate::providers::speaker::Speaker;
 
 pub(super) fn read_lm_eval<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let Some(responses) = record.array("resps").filter(|_| record.has_key("doc_id")) else { return false };
@@ -51,7 +51,7 @@ pub(super) fn read_arena_hard<'d>(record: Value<'d>, found: &mut Found<'d>) -> b
     };
     let read_turn = |turn: Value<'d>| match turn.get("content").filter(|content| content.is(Kind::Object)) {
         Some(content) if Speaker::of_role(turn) == Some(Speaker::Model) => {
-            let mut reply = Reply::keyed(content, "answer", "thought");
+            let mut reply = Layout::keyed(content, "answer", "thought");
             reply.read_key(content, "thought");
             Some(Turn::Model(reply))
         }

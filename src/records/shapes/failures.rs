@@ -1,9 +1,9 @@
 //! Requests that failed: lines of a batch's results, and the bodies of errors.
 
+use crate::apis::conversation::Found;
+use crate::apis::errors::error_in;
+use crate::apis::layout::Layout;
 use crate::json::{Kind, Value};
-use crate::providers::conversation::Found;
-use crate::providers::errors::error_in;
-use crate::providers::reply::Reply;
 
 /// The keys by which OpenAI and Anthropic, Bedrock, and Gemini match a result to its request.
 const REQUEST_IDS: [&str; 3] = ["custom_id", "recordId", "key"];
@@ -20,7 +20,7 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let bodies = std::iter::successors(Some(record), |outer| BODIES.iter().find_map(|key| outer.object(key)));
     let bedrock_words = |body: Value| Some(body.string("errorMessage")?.text().into_owned());
     let words = bodies.clone().filter_map(|body| bedrock_words(body).or_else(|| error_in(body, b""))).last();
-    words.is_some_and(|words| found.add(Reply::failed(record, words)))
+    words.is_some_and(|words| found.add(Layout::failed(record, words)))
 }
 
 /// Gemini's batches say what went wrong in `status`, beside the request or its key.
@@ -36,7 +36,7 @@ pub(super) fn read_status<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool 
     let words = status.filled_string("message").or(record.filled_string("status").filter(|_| is_vertex));
     words
         .filter(|_| !has_reply)
-        .is_some_and(|words| found.add(Reply::failed(record, words.text().into_owned())))
+        .is_some_and(|words| found.add(Layout::failed(record, words.text().into_owned())))
 }
 
 /// Whether a record is all that a provider answered to a request that it refused.

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::{plain, turns};
+use crate::apis::conversation::{Found, RecordShape};
+use crate::apis::layout::{Home, Layout, Removal, text_part};
+use crate::apis::parts::{Part, is_reasoning_key};
+use crate::apis::speaker::is_another_party;
 use crate::json::{FieldPath, Kind, Value};
-use crate::providers::conversation::{Found, RecordShape};
-use crate::providers::parts::{Part, is_reasoning_key};
-use crate::providers::reply::{Home, Removal, Reply, text_part};
-use crate::providers::speaker::is_another_party;
 
 const SUFFIX: &str = "_reasoning";
 
@@ -42,13 +42,13 @@ pub(super) fn read<'d>(
             _ => false,
         };
         if !is_read {
-            found.add(Reply::failed(value, "the field holds no text".to_owned()));
+            found.add(Layout::failed(value, "the field holds no text".to_owned()));
         }
         known |= is_read;
         drain(found);
     }
     for _ in 0..missing {
-        found.add(Reply::failed(record, "the field is missing".to_owned()));
+        found.add(Layout::failed(record, "the field is missing".to_owned()));
     }
     known
 }
@@ -61,7 +61,7 @@ fn read_list<'d>(list: Value<'d>, found: &mut Found<'d>) -> bool {
     }
     let has_text = list.children().any(|part| matches!(Part::of(part), Part::Text(_) | Part::Reasoning(_)));
     let Some(owner) = list.parent().filter(|_| has_text && list.key().is_some()) else { return false };
-    let mut reply = Reply::new(owner, Home::key(owner, "reasoning"));
+    let mut reply = Layout::new(owner, Home::key(owner, "reasoning"));
     reply.read_parts(list, text_part);
     reply.read_members(owner);
     found.add(reply)
@@ -107,33 +107,33 @@ impl<'d> Siblings<'d> {
         self.homes.binary_search(&value.id()).is_ok()
     }
 
-    fn reply(&self, text: Value<'d>) -> Reply<'d> {
+    fn reply(&self, text: Value<'d>) -> Layout<'d> {
         let (Some(object), Some(key)) = (text.parent(), text.key()) else {
             return plain::without_siblings(text);
         };
         let shared = self.shared.get(&object.id());
         if shared.is_none() && !is_reasoning_key(key) {
-            let mut reply = Reply::of_text(object, text, Home::key(object, "reasoning"));
+            let mut reply = Layout::of_text(object, text, Home::key(object, "reasoning"));
             reply.read_members(object);
             plain::read_row(&mut reply, object);
             return reply;
         }
         let home = format!("{}{SUFFIX}", key.text());
         let taken = shared.map_or_else(|| object.get(&home), |homes| homes.get(&*key.text()).copied());
-        let mut reply = Reply::of_text(object, text, Home::Key { object, key: home.into(), taken });
-        if let Some(reasoning) = taken.filter(|&reasoning| reply.add_native(reasoning, false)) {
+        let mut reply = Layout::of_text(object, text, Home::Key { object, key: home.into(), taken });
+        if let Some(reasoning) = taken.filter(|&reasoning| reply.add_apart(reasoning, false)) {
             reply.removals.push(Removal::Remove(reasoning));
         }
         reply.facts.is_flat = true;
         reply
     }
 
-    fn null(&self, value: Value<'d>) -> Reply<'d> {
+    fn null(&self, value: Value<'d>) -> Layout<'d> {
         // A message that only reasons, or calls a tool, is no failure.
-        let mut reply = Reply::new(value, Home::Nowhere);
+        let mut reply = Layout::new(value, Home::Nowhere);
         if let Some(message) = value.parent().filter(|message| message.child_count() < 64) {
             reply.read_members(message);
         }
-        if reply.native.is_empty() { Reply::failed(value, "the field is null".to_owned()) } else { reply }
+        if reply.apart.is_empty() { Layout::failed(value, "the field is null".to_owned()) } else { reply }
     }
 }

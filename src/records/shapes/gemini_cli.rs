@@ -1,9 +1,9 @@
 //! Gemini CLI's recorded chats, as one object or as one message a line.
 
+use crate::apis::chat;
+use crate::apis::conversation::Turn;
+use crate::apis::layout::Removal;
 use crate::json::Value;
-use crate::providers::chat;
-use crate::providers::conversation::Turn;
-use crate::providers::reply::Removal;
 
 pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     if turn.has_key("$set") || turn.has_key("projectHash") && !turn.has_key("messages") {
@@ -21,11 +21,11 @@ pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     if let Some(thoughts) = turn.array("thoughts").filter(|thoughts| thoughts.child_count() > 0) {
         let texts =
             thoughts.children().flat_map(|thought| ["subject", "description"].map(|key| thought.get(key)));
-        let beside = reply.native.len();
+        let beside = reply.apart.len();
         for text in texts.flatten() {
-            reply.add_native(text, false);
+            reply.add_apart(text, false);
         }
-        reply.native.rotate_left(beside);
+        reply.apart.rotate_left(beside);
         reply.removals.push(Removal::Empty(thoughts));
         reply.facts.is_summarised = true;
     }

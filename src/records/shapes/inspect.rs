@@ -1,10 +1,10 @@
 //! Inspect's JSON logs. A sample has its messages, and repeats them in its output and its events.
 
 use super::turns;
+use crate::apis::chat;
+use crate::apis::conversation::Found;
+use crate::apis::layout::{Home, Layout};
 use crate::json::Value;
-use crate::providers::chat;
-use crate::providers::conversation::Found;
-use crate::providers::reply::{Home, Reply};
 
 pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     if record.object("eval").is_none() || !record.has_key("version") {
@@ -45,7 +45,7 @@ fn read_sample<'d>(sample: Value<'d>, found: &mut Found<'d>) -> bool {
     let scores = sample.object("scores").into_iter().flat_map(Value::children);
     found.replies.extend(scores.flat_map(quoted_in_score));
 
-    let copies: Vec<_> = found.replies.drain(messages..).map(Reply::into_copy).collect();
+    let copies: Vec<_> = found.replies.drain(messages..).map(Layout::into_copy).collect();
     found.replies.extend(copies);
     true
 }
@@ -56,12 +56,12 @@ fn read_output<'d>(holder: Value<'d>, found: &mut Found<'d>) {
     chat::read_response(output, found);
     if let Some(reply) = found.replies.get_mut(first) {
         reply.read_copy(output.get("completion"), |text| {
-            Reply::of_text(output, text, Home::key(output, "reasoning"))
+            Layout::of_text(output, text, Home::key(output, "reasoning"))
         });
     }
 }
 
-fn quoted_in_score(score: Value) -> impl Iterator<Item = Reply> {
-    let reply = move |key| Some(Reply::of_column(score, key, score.string(key)?).into_copy());
+fn quoted_in_score(score: Value) -> impl Iterator<Item = Layout> {
+    let reply = move |key| Some(Layout::of_column(score, key, score.string(key)?).into_copy());
     ["answer", "explanation"].into_iter().filter_map(reply)
 }

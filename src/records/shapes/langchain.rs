@@ -1,11 +1,11 @@
 //! LangChain's messages, as `dumpd`, `messages_to_dict` and `model_dump` write them.
 
+use crate::apis::chat;
+use crate::apis::conversation::Turn;
+use crate::apis::layout::{Home, Layout};
+use crate::apis::parts::Part;
+use crate::apis::speaker::Speaker;
 use crate::json::{PathStep, Value};
-use crate::providers::chat;
-use crate::providers::conversation::Turn;
-use crate::providers::parts::Part;
-use crate::providers::reply::{Home, Reply};
-use crate::providers::speaker::Speaker;
 
 const EXTRAS: &str = "additional_kwargs";
 
@@ -30,7 +30,7 @@ fn by_class(class: Value) -> Option<Speaker> {
     }
 }
 
-fn reply(fields: Value) -> Reply {
+fn reply(fields: Value) -> Layout {
     let mut reply = chat::message(fields, "content");
     reply.home = Home::path(fields, vec![PathStep::key(EXTRAS), PathStep::key(chat::REASONING_KEY)]);
     if let Some(extras) = fields.object(EXTRAS) {

@@ -1,9 +1,9 @@
 //! LibreChat's exports: a message has `text`, or parts in `content`.
 
+use crate::apis::chat;
+use crate::apis::conversation::{Conversation, Found, Turn};
+use crate::apis::layout::Layout;
 use crate::json::{New, Value};
-use crate::providers::chat;
-use crate::providers::conversation::{Conversation, Found, Turn};
-use crate::providers::reply::Reply;
 
 pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     turn.has_flag("isCreatedByUser").then(|| match turn.is_true("isCreatedByUser") {
@@ -31,7 +31,7 @@ pub(super) fn read_tree<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     true
 }
 
-fn reply(turn: Value) -> Reply {
+fn reply(turn: Value) -> Layout {
     let mut reply = chat::message_with_flat_copy(turn);
     reply.keep_reasoning_in_a_part(|_, text| New::object([("type", New::text("think")), ("think", text)]));
     reply

@@ -1,9 +1,9 @@
 //! LM Studio's conversations: a message has versions, and a version of the model's has steps.
 
+use crate::apis::conversation::Turn;
+use crate::apis::layout::{Blank, Home, Layout, Removal, text_part};
+use crate::apis::speaker::Speaker;
 use crate::json::{New, Value};
-use crate::providers::conversation::Turn;
-use crate::providers::reply::{Blank, Home, Removal, Reply, text_part};
-use crate::providers::speaker::Speaker;
 
 pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     let mut versions = turn.array("versions")?.children();
@@ -16,14 +16,14 @@ pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     }))
 }
 
-fn read_version(version: Value) -> Reply {
-    let Some(steps) = version.array("steps") else { return Reply::keyed(version, "content", "reasoning") };
-    let mut reply = Reply::new(version, Home::Nowhere);
+fn read_version(version: Value) -> Layout {
+    let Some(steps) = version.array("steps") else { return Layout::keyed(version, "content", "reasoning") };
+    let mut reply = Layout::new(version, Home::Nowhere);
     for step in steps.children().filter(|step| step.has("type", "contentBlock")) {
         let Some(parts) = step.array("content") else { continue };
         if step.object("style").is_some_and(|style| style.has("type", "thinking")) {
             for text in parts.children().filter_map(|part| part.string("text")) {
-                reply.add_native(text, false);
+                reply.add_apart(text, false);
             }
             reply.removals.push(Removal::Remove(step));
         } else {

@@ -26,15 +26,15 @@ mod turns;
 
 pub(super) use claude_code::mend_links;
 pub(super) use failures::is_error_body;
-pub(super) use turns::read_turn;
+pub(crate) use turns::read_turn;
 
 pub(crate) use sillytavern::TRANSLATED_REASONING;
 
+use crate::apis::conversation::{Conversation, Found, RecordShape, Turn};
+use crate::apis::layout::Home;
+use crate::apis::speaker::Speaker;
+use crate::apis::{bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, protocol, responses};
 use crate::json::{FieldPath, Kind, Value};
-use crate::providers::conversation::{Conversation, Found, RecordShape, Turn};
-use crate::providers::reply::Home;
-use crate::providers::speaker::Speaker;
-use crate::providers::{bedrock, chat, cohere, gemini, interactions, llama_cpp, ollama, protocol, responses};
 
 /// An application's file is only ever that.
 const APPLICATIONS: [RecordShape; 10] = [

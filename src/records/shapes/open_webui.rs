@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
+use crate::apis::conversation::{self, Found, Turn};
+use crate::apis::layout::{Home, Layout, Mirror};
+use crate::apis::speaker::Speaker;
+use crate::apis::{chat, responses};
 use crate::json::{New, Value};
-use crate::providers::conversation::{self, Found, Turn};
-use crate::providers::reply::{Home, Mirror, Reply};
-use crate::providers::speaker::Speaker;
-use crate::providers::{chat, responses};
 
 pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let chat = record.object("chat").unwrap_or(record);
@@ -28,8 +28,8 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     true
 }
 
-fn reply(turn: Value) -> Reply {
-    let in_details = |text| Reply::of_text(turn, text, Home::Details);
+fn reply(turn: Value) -> Layout {
+    let in_details = |text| Layout::of_text(turn, text, Home::Details);
     let mut reply = match read_output(turn) {
         Some(mut reply) => {
             match turn.string("content") {
@@ -40,14 +40,14 @@ fn reply(turn: Value) -> Reply {
             }
             reply
         }
-        None => Reply { home: Home::Details, ..chat::message(turn, "content") },
+        None => Layout { home: Home::Details, ..chat::message(turn, "content") },
     };
     reply.read_copy(turn.filled_string("originalContent"), in_details);
     reply
 }
 
 /// Newer versions keep a reply as the items of OpenAI's Responses.
-fn read_output(turn: Value) -> Option<Reply> {
+fn read_output(turn: Value) -> Option<Layout> {
     // The results of its tools are part of the one reply.
     let read_item = |item| match responses::read_item(item)? {
         Turn::Other => Some(Turn::Aside),

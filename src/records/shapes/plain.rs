@@ -1,9 +1,9 @@
 //! Rows with no shape but a column of a usual name.
 
+use crate::apis::conversation::Found;
+use crate::apis::layout::{Home, Layout};
+use crate::apis::speaker::{Speaker, is_another_party};
 use crate::json::{Key, Kind, Value};
-use crate::providers::conversation::Found;
-use crate::providers::reply::{Home, Reply};
-use crate::providers::speaker::{Speaker, is_another_party};
 
 const TEXT_KEYS: [&str; 6] = ["text", "content", "response", "output", "completion", "message"];
 /// Beside one of these, `answer` is the model's. By itself it may be any JSON that a model was asked for.
@@ -32,8 +32,8 @@ pub(super) fn read_null<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let key = TEXT_KEYS.into_iter().find(|key| record.get(key).is_some_and(|text| text.is(Kind::Null)));
     key.is_some_and(|key| {
         let reply = column(record, key);
-        found.add(if reply.native.is_empty() {
-            Reply::failed(record, format!("`{key}` is null"))
+        found.add(if reply.apart.is_empty() {
+            Layout::failed(record, format!("`{key}` is null"))
         } else {
             reply
         })
@@ -41,20 +41,20 @@ pub(super) fn read_null<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
 }
 
 #[inline]
-pub(super) fn column<'d>(row: Value<'d>, key: &'static str) -> Reply<'d> {
-    let mut reply = Reply::keyed(row, key, "reasoning");
+pub(super) fn column<'d>(row: Value<'d>, key: &'static str) -> Layout<'d> {
+    let mut reply = Layout::keyed(row, key, "reasoning");
     read_row(&mut reply, row);
     reply
 }
 
 /// Reads what a row says beside its text.
-pub(super) fn read_row(reply: &mut Reply, row: Value) {
+pub(super) fn read_row(reply: &mut Layout, row: Value) {
     reply.facts.is_flat = !row.has_key("role") && !row.key().is_some_and(|key| key.is_word("message"));
     reply.read_stop(row.members(&STOP_KEYS).find(|reason| reason.is(Kind::String)));
 }
 
-pub(super) fn without_siblings(text: Value) -> Reply {
-    let mut reply = Reply::of_text(text, text, Home::Nowhere);
+pub(super) fn without_siblings(text: Value) -> Layout {
+    let mut reply = Layout::of_text(text, text, Home::Nowhere);
     reply.facts.is_flat = true;
     reply
 }

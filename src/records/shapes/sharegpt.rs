@@ -1,9 +1,9 @@
 //! ShareGPT's turns, with `from` and `value`.
 
+use crate::apis::chat;
+use crate::apis::conversation::Turn;
+use crate::apis::speaker::Speaker;
 use crate::json::Value;
-use crate::providers::chat;
-use crate::providers::conversation::Turn;
-use crate::providers::speaker::Speaker;
 
 pub(super) fn read_turn(turn: Value) -> Option<Turn> {
     let from = turn.string("from").filter(|_| turn.has_key("value"))?;

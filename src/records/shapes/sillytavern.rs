@@ -1,8 +1,8 @@
 //! SillyTavern's chats: a header line, then a message a line, each perhaps with swipes.
 
+use crate::apis::conversation::Turn;
+use crate::apis::layout::{Home, Layout, Removal};
 use crate::json::{Editor, Kind, New, PathStep, Value};
-use crate::providers::conversation::Turn;
-use crate::providers::reply::{Home, Removal, Reply};
 
 pub(crate) const TRANSLATED_REASONING: &str = "reasoning_display_text";
 
@@ -47,11 +47,11 @@ fn is_header(record: Value) -> bool {
 }
 
 /// One text of a message, whose `extra` is at `path` below `object`.
-fn read_text<'d>(record: Value<'d>, text: Value<'d>, object: Value<'d>, path: Vec<PathStep>) -> Reply<'d> {
+fn read_text<'d>(record: Value<'d>, text: Value<'d>, object: Value<'d>, path: Vec<PathStep>) -> Layout<'d> {
     let extra = Editor::lookup(object, &path).ok().flatten();
     let path = [path, vec![PathStep::key("reasoning")]].concat();
     let padding = || New::object([("extra", New::object([]))]);
-    let mut reply = Reply::of_text(
+    let mut reply = Layout::of_text(
         record,
         text,
         Home::Path { object, path, note: Some(("reasoning_type", "parsed")), padding },
@@ -59,7 +59,7 @@ fn read_text<'d>(record: Value<'d>, text: Value<'d>, object: Value<'d>, path: Ve
     let Some(extra) = extra else { return reply };
 
     if let Some(reasoning) = extra.filled_string("reasoning") {
-        reply.add_native(reasoning, false);
+        reply.add_apart(reasoning, false);
         reply.removals.push(Removal::Empty(reasoning));
         let notes = ["reasoning_type", "reasoning_duration"].into_iter().filter_map(|key| extra.get(key));
         reply.removals.extend(notes.map(Removal::Remove));
@@ -71,7 +71,7 @@ fn read_text<'d>(record: Value<'d>, text: Value<'d>, object: Value<'d>, path: Ve
         extra.filled_string("image").is_some() || extra.items("media").next().is_some();
     // The application shows this translation in place of the text.
     reply.read_copy(extra.filled_string("display_text"), |shown| {
-        Reply::of_text(extra, shown, Home::key(extra, TRANSLATED_REASONING))
+        Layout::of_text(extra, shown, Home::key(extra, TRANSLATED_REASONING))
     });
     reply
 }

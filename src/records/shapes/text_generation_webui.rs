@@ -1,8 +1,8 @@
 //! text-generation-webui's histories: pairs of turns in `internal`, and the same as HTML in `visible`.
 
+use crate::apis::conversation::Found;
+use crate::apis::layout::{Home, Layout, Mirror};
 use crate::json::{Kind, PathStep, Value};
-use crate::providers::conversation::Found;
-use crate::providers::reply::{Home, Mirror, Reply};
 
 pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
     let Some((internal, visible)) = record.array("internal").zip(record.array("visible")) else {
@@ -32,13 +32,13 @@ pub(super) fn read<'d>(record: Value<'d>, found: &mut Found<'d>) -> bool {
             PathStep::key("reasoning"),
         ];
         let home = note.map_or_else(|| Home::path(record, path.into()), |note| Home::key(note, "reasoning"));
-        let mut reply = Reply::of_text(note.unwrap_or(pair), text, home);
+        let mut reply = Layout::of_text(note.unwrap_or(pair), text, home);
         reply.mirrors.extend(shown.and_then(answer).map(Mirror::HtmlEscaped));
         reply.facts.is_earlier = row + 1 < internal.child_count();
         if let Some(note) = note {
             reply.read_key(note, "reasoning");
             for version in note.items("versions").filter(|version| version.string("content").is_some()) {
-                let mut own = Reply::keyed(version, "content", "reasoning");
+                let mut own = Layout::keyed(version, "content", "reasoning");
                 own.mirrors.extend(version.string("visible_content").map(Mirror::HtmlEscaped));
                 reply.versions.push(if own.is_repeated_in(text) { own.into_copy() } else { own });
             }

@@ -1,9 +1,9 @@
 //! Every kind of turn. Any list of turns may hold any of them.
 
 use super::{claude_code, codex, gemini_cli, langchain, librechat, lm_studio, sharegpt, sillytavern};
+use crate::apis::conversation::{self, Conversation, Found, Turn, TurnReader};
+use crate::apis::{anthropic, bedrock, chat, gemini, harmony, interactions, responses, vercel};
 use crate::json::{Kind, Value};
-use crate::providers::conversation::{self, Conversation, Found, Turn, TurnReader};
-use crate::providers::{anthropic, bedrock, chat, gemini, harmony, interactions, responses, vercel};
 
 /// The first that knows a value reads it, so the general ones come last.
 const TURNS: [TurnReader; 16] = [

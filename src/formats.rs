@@ -1,0 +1,55 @@
+//! Chat exports, data sets and API streams: read in their own shape, and written back cleaned.
+//!
+//! [`clean`] does one record, bytes to bytes. All that need not change stays as it was.
+//!
+//! ```
+//! use unthink::Splitter;
+//! use unthink::formats::{self, Destination, RecordOptions};
+//!
+//! let options = RecordOptions::new(&Splitter::default()).clean(Destination::OwnPlace);
+//! let record = br#"{"messages":[{"role":"assistant","content":"<think>Add.</think>4"}]}"#;
+//! assert_eq!(
+//!     formats::clean(record, &options)?,
+//!     br#"{"messages":[{"role":"assistant","content":"4","reasoning_content":"Add."}]}"#,
+//! );
+//! # Ok::<(), formats::RecordError>(())
+//! ```
+//!
+//! - A [`RecordReader`] also reports each [`Message`], what became of it, and what was [`Unread`].
+//! - For an input too large to hold, a [`Sniffer`] tells its [`Format`] and a [`Framer`] cuts it into records.
+//! - A [`Stream`] reads or rewrites a live stream.
+//! - A [`Relay`] is the heart of a gateway: it mends replies, and puts back in requests what it moved.
+
+pub use crate::apis::{Destination, Protocol, UnknownProtocol};
+pub use crate::json::{FieldPath, FieldPathError};
+pub use crate::records::error::{RecordError, RecordErrorKind};
+pub use crate::records::faults::Fault;
+pub use crate::records::frame::framer::Framer;
+pub use crate::records::frame::sniff::{Sniffed, Sniffer};
+pub use crate::records::frame::{Format, Frame, RecordPlace};
+pub use crate::records::message::{Message, RecordId};
+pub use crate::records::options::RecordOptions;
+pub use crate::records::read::cell::CleanedCell;
+pub use crate::records::read::reader::RecordReader;
+pub use crate::records::read::unread::{Unread, UnreadKind};
+pub use crate::records::report::Report;
+pub use crate::records::verdict::Verdict;
+pub use crate::relay::Relay;
+pub use crate::streams::{
+    Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions, StreamOutput,
+};
+
+/// Cleans JSON of a known shape: one record, or several. A message that is in doubt is left as it is.
+///
+/// # Errors
+///
+/// The first record that is broken, of no known shape, or an event of a stream.
+pub fn clean(json: &[u8], options: &RecordOptions) -> Result<Vec<u8>, RecordError> {
+    let mut first_error = None;
+    let cleaned = RecordReader::new(options)?.read(json, Format::Json, |report| {
+        if let Report::Error(error) = report {
+            first_error.get_or_insert(error);
+        }
+    });
+    first_error.map_or(Ok(cleaned.into_owned()), Err)
+}

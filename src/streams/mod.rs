@@ -1,0 +1,28 @@
+//! Live API streams: bytes, to events, to deltas, to what is due, and back to events.
+
+mod blocks;
+mod choice;
+mod choices;
+mod decoder;
+mod deltas;
+mod duplicates;
+mod events;
+mod framed;
+mod framing;
+mod handler;
+mod http;
+mod lookahead;
+mod options;
+mod output;
+mod placing;
+mod retained;
+mod rewrite;
+mod sse;
+mod stream;
+mod template;
+
+pub use framing::is_event_stream;
+pub use options::{StreamInput, StreamOptions};
+pub use output::{StreamError, StreamErrorKind, StreamItem, StreamNotice, StreamOutput};
+pub(crate) use retained::Relaying;
+pub use stream::Stream;

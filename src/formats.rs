@@ -20,7 +20,9 @@
 //! - A [`Stream`] reads or rewrites a live stream.
 //! - A [`Relay`] is the heart of a gateway: it mends replies, and puts back in requests what it moved.
 
-pub use crate::apis::{Destination, Protocol, UnknownProtocol};
+pub use crate::apis::{Protocol, UnknownProtocol};
+pub use crate::clean::Destination;
+pub use crate::clean::Verdict;
 pub use crate::json::{FieldPath, FieldPathError};
 pub use crate::records::error::{RecordError, RecordErrorKind};
 pub use crate::records::faults::Fault;
@@ -33,7 +35,6 @@ pub use crate::records::read::cell::CleanedCell;
 pub use crate::records::read::reader::RecordReader;
 pub use crate::records::read::unread::{Unread, UnreadKind};
 pub use crate::records::report::Report;
-pub use crate::records::verdict::Verdict;
 pub use crate::relay::Relay;
 pub use crate::streams::{
     Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions, StreamOutput,

@@ -22,6 +22,8 @@
 
 #[cfg(feature = "formats")]
 mod apis;
+#[cfg(feature = "formats")]
+mod clean;
 mod detect;
 #[cfg(feature = "formats")]
 pub mod formats;
@@ -32,6 +34,8 @@ mod model;
 mod records;
 #[cfg(feature = "formats")]
 mod relay;
+#[cfg(feature = "formats")]
+mod reply;
 mod rules;
 mod split;
 #[cfg(feature = "formats")]

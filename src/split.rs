@@ -100,9 +100,14 @@ pub struct Split<'a> {
     pub(crate) thousandths: Option<u16>,
     /// The content holds a closer that might have been the true end.
     pub(crate) stray_closer: bool,
+    /// No marker ends one of its blocks.
+    pub(crate) is_unclosed: bool,
 }
 
 impl<'a> Split<'a> {
+    /// Below this confidence a split is a guess, whatever ends it.
+    pub(crate) const LEAST_PROVEN: u8 = 80;
+
     pub(crate) fn none(text: &'a str) -> Self {
         let whole = Span { kind: SpanKind::Content, range: 0..text.len(), frames_answer: false };
         Self {
@@ -114,6 +119,7 @@ impl<'a> Split<'a> {
             dialect: None,
             thousandths: None,
             stray_closer: false,
+            is_unclosed: false,
         }
     }
 
@@ -149,6 +155,16 @@ impl<'a> Split<'a> {
     /// There is none if the learned model is turned off or was read from a file of format 1.
     pub fn probability(&self) -> Option<f64> {
         self.thousandths.map(|thousandths| f64::from(thousandths) / 1000.0)
+    }
+
+    /// Whether no marker proves the split: its end is found from structure or by the model, or it has too few signs.
+    pub fn is_guess(&self) -> bool {
+        let is_inferred = match self.boundary {
+            None => return false,
+            Some(Boundary::None) => self.strategy > Strategy::MissingSuffix,
+            Some(boundary) => boundary > Boundary::Marker,
+        };
+        is_inferred || self.confidence < Self::LEAST_PROVEN
     }
 
     /// What ended the reasoning, if there is a split.

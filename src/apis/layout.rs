@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::parts::{self, Part, REASONING_KEYS, Stop, Stored};
 use crate::json::{Editor, Kind, New, PathStep, Value};
+use crate::reply::Facts;
 
 /// Where a row has several columns of replies, each one's reasoning is under its name and this.
 pub(crate) const COLUMN_SUFFIX: &str = "_reasoning";
@@ -32,33 +33,6 @@ pub(crate) struct Layout<'d> {
     /// Why the provider gave no reply, or stopped.
     pub error: Option<String>,
     pub facts: Facts,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Facts {
-    /// The record holds this reply elsewhere too. It is cleaned, but gives no result.
-    pub is_copy: bool,
-    /// It is a column of a row with no roles, so its text may be a whole conversation.
-    pub is_flat: bool,
-    /// A message of the user's comes after it.
-    pub is_earlier: bool,
-    pub hit_token_limit: bool,
-    /// The provider gives a reason for its end, and that is not the model's own accord.
-    pub was_stopped: bool,
-    pub calls_tool: bool,
-    /// It answers with an image, a sound or a file.
-    pub has_attachment: bool,
-    /// It is only reasoning, whose answer is a reply of its own.
-    pub answers_elsewhere: bool,
-    /// Its reasoning is a vendor's summary, in which no answer can be trapped.
-    pub is_summarised: bool,
-}
-
-impl Facts {
-    /// Whether something other than the model's last word ended the text.
-    pub fn is_cut_off(self) -> bool {
-        self.hit_token_limit || self.calls_tool
-    }
 }
 
 pub(crate) struct ApartText<'d> {

@@ -5,7 +5,6 @@ pub(crate) mod bedrock;
 pub(crate) mod chat;
 pub(crate) mod cohere;
 pub(crate) mod conversation;
-mod destination;
 pub(crate) mod errors;
 pub(crate) mod events;
 pub(crate) mod gemini;
@@ -17,12 +16,10 @@ pub(crate) mod ollama;
 pub(crate) mod parts;
 pub(crate) mod plain;
 pub(crate) mod protocol;
-pub(crate) mod repeats;
 pub(crate) mod responses;
 pub(crate) mod speaker;
 pub(crate) mod vercel;
 
-pub use destination::Destination;
 pub use protocol::{Protocol, UnknownProtocol};
 
 /// The whole response of each API.

@@ -173,6 +173,12 @@ pub(crate) fn is_reasoning_key(key: Value) -> bool {
     REASONING_KEYS.iter().any(|known| key.is_word(known.name))
 }
 
+/// The key under which a server sent this reasoning, unless it is in a part of its own.
+pub(crate) fn own_key(text: Value) -> Option<String> {
+    let is_in_part = text.parent().is_some_and(|holder| holder.has("type", "thinking"));
+    text.key().filter(|&key| is_reasoning_key(key) && !is_in_part).map(|key| key.text().into())
+}
+
 /// Whether a message or a delta calls a tool in a field of its own.
 pub(crate) fn has_tool_call(object: Value) -> bool {
     object.members(&TOOL_CALL_KEYS).any(|calls| calls.child_count() > 0)

@@ -100,16 +100,8 @@ pub fn objection(verdict: Verdict) -> Option<String> {
         Verdict::NoAnswer => {
             "there is reasoning but no answer; --unclosed reasoning would allow that".to_owned()
         }
-        Verdict::Weak(confidence) => {
-            format!("the end of the block is a guess; --min-confidence {confidence} would apply it")
-        }
         Verdict::Guessed(confidence) => {
             format!("the split is a guess; --min-confidence {confidence} would apply it")
-        }
-        Verdict::InferredEnd(confidence) => {
-            format!(
-                "no marker ends the reasoning, and a drop cannot be undone; --min-confidence {confidence} would apply it"
-            )
         }
         Verdict::Unclosed => "the reasoning never ends; --unclosed reasoning would take all of it".to_owned(),
         Verdict::Ambiguous => {

@@ -1,17 +1,23 @@
 //! The markers around an answer: its wrapper, end-of-turn tokens, and a closer that trails it.
 
 use super::blocks::Blocks;
+use super::frontier::Until;
 use super::input::Input;
-use super::layout::Cut;
+use super::layout::{Cut, skip_space};
 use super::mentions;
 use super::trace::Trace;
-use crate::rules::{DialectId, Strategy, Token};
+use crate::rules::{DialectId, Strategy, Token, Wrapper};
 use crate::split::Boundary;
+
+/// How much of a live answer may show that the tag before it is no wrapper. The stream holds that much.
+const LIVE_REACH: usize = 256;
 
 /// Where the message ends, less any end-of-turn tokens.
 pub(super) fn turn_end(input: Input) -> usize {
-    let mut end = input.text.len();
-    for token in input.tokens.iter().rev() {
+    // What may yet grow into such a token does not show that the text goes on.
+    let unfinished = input.frontier.and_then(|_| input.rules.unfinished_marker(input.text.as_bytes(), 0));
+    let mut end = unfinished.unwrap_or(input.text.len());
+    for token in input.tokens.iter().rev().skip_while(|token| unfinished.is_some_and(|at| token.end > at)) {
         if !input.rules.roles[token.marker].ends_turn
             || !ends_at(input.text, token, end)
             || mentions::follows_word(&input.text[..token.start])
@@ -35,9 +41,9 @@ pub(super) fn unwrap(
     turn_end: usize,
     trace: &mut Trace,
 ) {
-    let Input { rules, text, .. } = blocks.input;
+    let input @ Input { rules, text, .. } = blocks.input;
     let start = blocks.answer_start();
-    let first = blocks.input.tokens_from(start).first().filter(|token| token.start == start);
+    let first = input.tokens_from(start).first().filter(|token| token.start == start);
     let special = first.and_then(|token| rules.roles[token.marker].opens_answer);
     if blocks.is_empty() {
         match special {
@@ -60,41 +66,62 @@ pub(super) fn unwrap(
         trace.marker(stray.range(), || "is a second closer; it stays in the answer".into());
         blocks.finding.stray_closer = true;
     }
-    for token in blocks.input.tokens_from(turn_end.max(blocks.end)) {
+    for token in input.tokens_from(turn_end.max(blocks.end)) {
+        input.wait(token.start, Until::MoreText);
         trace.marker(token.range(), || "ends the turn; removed".into());
         blocks.finding.cuts.push(Cut::terminator(token.range()));
     }
-
     if let Some(dialect) = special.or(leading_dialect) {
-        let [opener, closer] = wrapper(blocks, dialect, first, end);
-        // A closer with no opener of its own pairs with the end of the block, and goes with that.
-        let cut = if opener.is_some() { Cut::wrapper } else { Cut::marker };
-        for marker in opener.into_iter().chain(closer) {
-            trace.marker(marker.range(), || "wraps the answer; removed".into());
-            blocks.finding.cuts.push(cut(marker.range()));
+        let wrappers = &rules.dialects[dialect].wrappers;
+        let opened =
+            first.and_then(|token| wrappers.iter().find(|wrapper| wrapper.open == Some(token.marker)));
+        if let Some(wrapper) = opened.or_else(|| wrappers.iter().find(|wrapper| wrapper.open.is_none())) {
+            cut_wrapper(blocks, wrapper, opened.and(first).copied(), end, trace);
         }
     }
     blocks.finding.cuts.sort_by_key(|cut| cut.range.start);
 }
 
-/// The opener and the closer of the wrapper around an answer that starts with `first` and stops at `end`.
-fn wrapper(blocks: &Blocks, dialect: DialectId, first: Option<&Token>, end: usize) -> [Option<Token>; 2] {
-    let Input { rules, text, .. } = blocks.input;
-    let wrappers = &rules.dialects[dialect].wrappers;
-    let opened =
-        wrappers.iter().find(|wrapper| first.is_some_and(|token| wrapper.open == Some(token.marker)));
-    let Some(wrapper) = opened.or_else(|| wrappers.iter().find(|wrapper| wrapper.open.is_none())) else {
-        return [None; 2];
+/// Cuts the wrapper around an answer that stops at `end`.
+fn cut_wrapper(blocks: &mut Blocks, wrapper: &Wrapper, opener: Option<Token>, end: usize, trace: &mut Trace) {
+    let input @ Input { rules, text, situation, .. } = blocks.input;
+    let start = opener.map_or(blocks.answer_start(), |opener| opener.end);
+    let is_cut = |token: &Token| {
+        let cuts = blocks.finding.cuts.iter().take_while(|cut| cut.range.end <= blocks.end);
+        token.start < blocks.end && cuts.into_iter().any(|cut| cut.range.contains(&token.start))
     };
-    let opener = opened.and(first).copied();
-    let inside = blocks.input.tokens_from(opener.map_or(blocks.answer_start(), |opener| opener.end));
-    let last_closer = inside.iter().rfind(|token| token.marker == wrapper.close);
-    let closer = last_closer.filter(|token| token.start >= blocks.end && ends_at(text, token, end)).copied();
+    let is_own = |token: &&Token| token.marker == wrapper.close || Some(token.marker) == wrapper.open;
+    let own = || input.tokens_from(start).iter().filter(is_own).take(64).filter(|token| !is_cut(token));
+    let closes = |token: &&Token| token.marker == wrapper.close && input.acts(start, **token);
 
-    // A tag such as `<answer>` may be XML that the prompt asked for, unless it holds the whole answer.
-    let reopened = inside.iter().any(|token| Some(token.marker) == wrapper.open);
-    if rules.markers[wrapper.close].is_tag() && (reopened || last_closer.is_some() && closer.is_none()) {
-        return [None; 2];
+    if let Some(opener) = opener.filter(|opener| rules.markers[opener.marker].is_tag()) {
+        // Such a tag may be XML that the prompt asked for, unless it holds the whole answer and no elements.
+        let reach = if situation.is_live() { start + LIVE_REACH } else { usize::MAX };
+        let mut early = own().take_while(|token| token.start < reach);
+        let inside = &text[skip_space(text, start)..];
+        let is_call = input.tokens_from(start).first().is_some_and(|token| {
+            rules.roles[token.marker].tool_call && token.start == text.len() - inside.len()
+        });
+        let holds_element = !is_call
+            && inside
+                .strip_prefix('<')
+                .is_some_and(|name| name.starts_with(['?', '!']) || name.starts_with(char::is_alphabetic));
+        if text[opener.range()] != rules.markers[opener.marker].text {
+            return;
+        }
+        if end.min(text.trim_end().len()) <= reach.saturating_add(32) || inside.len() < 32 {
+            input.wait(opener.start, Until::MoreText);
+        }
+        if holds_element || early.any(|token| token.marker != wrapper.close || !ends_at(text, token, end)) {
+            return;
+        }
     }
-    [opener, closer]
+    // A closer with no opener of its own pairs with the end of the block, and goes with that.
+    let cut = if opener.is_some() { Cut::wrapper } else { Cut::marker };
+    let markers: Vec<_> = opener.into_iter().chain(own().find(closes).copied()).collect();
+    for marker in markers {
+        trace.marker(marker.range(), || "wraps the answer; removed".into());
+        blocks.finding.cuts.push(cut(marker.range()));
+    }
+    blocks.finding.is_wrapped = true;
 }

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::end_markers;
-use super::fences::Fences;
+use super::frontier::Until;
 use super::input::{End, Finding, Input, LEARNED_CONFIDENCE, Unclosed};
 use super::layout::{Cut, skip_space};
+use super::repeats::repeated_prefix;
+use super::surroundings::Surroundings;
 use super::trace::{Remedy, Trace};
 use super::{boundary, closers, cut_closer};
 use crate::rules::{Dialect, MarkerId, Strategy};
@@ -38,7 +40,8 @@ pub(super) struct OpenBlock<'a> {
 pub(super) struct Blocks<'a, 't> {
     pub input: Input<'a, 't>,
     pub finding: Finding<'a>,
-    pub fences: Fences<'a>,
+    /// Of the text since the last cut.
+    pub surroundings: Surroundings<'a>,
     /// The end of the last cut.
     pub end: usize,
     /// The first byte after it that is not whitespace.
@@ -51,18 +54,17 @@ pub(super) struct Blocks<'a, 't> {
 
 impl<'a, 't> Blocks<'a, 't> {
     pub fn new(input: Input<'a, 't>) -> Self {
-        let mut blocks = Self {
+        let resume = skip_space(input.text, 0);
+        Self {
             input,
             finding: Finding::new(Strategy::PerfectMatch, 100, Boundary::Closer),
-            fences: Fences::new(input.text),
+            surroundings: Surroundings::new(input.text, resume),
             end: 0,
-            resume: skip_space(input.text, 0),
+            resume,
             answer_start: None,
             taken: [0; 4],
             refusals: [None; 4],
-        };
-        blocks.fences.restart(blocks.resume);
-        blocks
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,7 +85,7 @@ impl<'a, 't> Blocks<'a, 't> {
         }
         self.end = cut.range.end;
         self.resume = skip_space(self.input.text, self.end);
-        self.fences.restart(self.resume);
+        self.surroundings = Surroundings::new(self.input.text, self.resume);
         self.finding.cuts.push(cut);
     }
 
@@ -120,6 +122,12 @@ impl<'a, 't> Blocks<'a, 't> {
         let body = block.opener.end..block.limit.max(block.opener.end);
         let quoted = block.dialect.is_some_and(|dialect| dialect.quoted);
 
+        if !input.is_complete() {
+            let is_shown = input.options.unclosed != Some(Unclosed::Content) && self.answer_start.is_none();
+            input.wait(start, if is_shown { Until::Closer(body.start) } else { Until::Marker });
+            return false;
+        }
+
         if let Some(closer) = cut_closer::find(input, body.clone(), block.closers)
             && self.admit(Strategy::PartialSuffix, Boundary::Closer)
         {
@@ -135,11 +143,16 @@ impl<'a, 't> Blocks<'a, 't> {
             return true;
         }
 
+        if input.situation.reasoning_is_apart() && block.dialect.is_some() {
+            return self.stray_opener(start..body.start, body.end, trace);
+        }
+
         let end = match input.situation.guesses_boundary() {
             true => boundary::find(input, body.clone(), block.dialect, trace),
             false => end_markers::by_markers(input, body.clone(), block.dialect, trace),
         };
         let end = end.unwrap_or(End::at(body.end, Boundary::None));
+        self.finding.is_unclosed |= end.boundary > Boundary::Marker;
         if !end.is_found() && input.options.unclosed == Some(Unclosed::Content) {
             let reason = "the block's end was not found, and such a block is to be left alone";
             self.refusals[Strategy::MissingSuffix as usize] = Some(reason);
@@ -158,6 +171,19 @@ impl<'a, 't> Blocks<'a, 't> {
             let so_far = self.finding.probability;
             self.finding.probability = end.probability.map(|own| own * so_far.unwrap_or(1.0)).or(so_far);
             self.cut(Cut::block(input.text, start..end.answer, body.start..end.reasoning).quoted(quoted));
+        }
+        admitted
+    }
+
+    /// Takes an opener that comes after the reasoning has, with any repeat of that.
+    fn stray_opener(&mut self, opener: Range<usize>, limit: usize, trace: &mut Trace) -> bool {
+        let Input { rules, text, situation, .. } = self.input;
+        let admitted = self.admit(Strategy::MissingSuffix, Boundary::Marker);
+        if admitted {
+            trace.note(None, || "the reasoning is apart, so what follows the opener is the answer".into());
+            let repeat = repeated_prefix(&text[opener.end..limit], situation.apart, rules, true, true);
+            let end = opener.end + repeat.ok().flatten().unwrap_or(0);
+            self.cut(Cut::block(text, opener.start..end, opener.end..end));
         }
         admitted
     }

@@ -6,9 +6,9 @@ use super::end_markers::by_markers;
 use super::input::{End, Input};
 use super::layout::skip_space;
 use super::trace::Trace;
-use super::{learned, transition};
+use super::{fences, learned, transition, voice};
 use crate::model::Lead;
-use crate::rules::Dialect;
+use crate::rules::{Dialect, Strategy};
 use crate::split::Boundary;
 
 /// The end of a block that an opener of `dialect` began. The model may say that there is none.
@@ -18,6 +18,14 @@ pub(super) fn find(
     dialect: Option<&Dialect>,
     trace: &mut Trace,
 ) -> Option<End> {
+    // A channel's header, which has no dialect, says outright that reasoning follows.
+    let may_be_answer =
+        dialect.is_some() && input.options.unclosed.is_none() && input.allows(Strategy::Learned);
+    let all_answer = End { probability: Some(1.0), ..End::at(body.start, Boundary::Learned) };
+    if may_be_answer && fences::is_json(&input.text[body.clone()]) {
+        trace.note(None, || "the block is one JSON value, which is an answer".into());
+        return Some(all_answer);
+    }
     by_markers(input, body.clone(), dialect, trace).or_else(|| {
         let turn = transition::find(input, body.clone(), trace);
         if let Some(turn) = turn.as_ref().filter(|turn| turn.is_distinct) {
@@ -28,10 +36,17 @@ pub(super) fn find(
         let answer = |end: End| skip_space(input.text, end.answer);
         let guess = guess.map(|guess| {
             let is_all_answer = guess.is_found() && answer(guess) == skip_space(input.text, body.start);
-            // A channel's header, which has no dialect, says outright that reasoning follows.
-            match is_all_answer && !(dialect.is_some() && learned::may_be_all_answer(input, body.clone())) {
-                true => learned::rated(input, body.clone(), Lead::Opener, End::at(body.end, Boundary::None)),
-                false => guess,
+            if guess.is_found()
+                && (!is_all_answer || may_be_answer && learned::may_be_all_answer(input, body.clone()))
+            {
+                guess
+            } else if may_be_answer && voice::is_answer(input, body.clone()) {
+                trace.note(None, || "the block plans nothing, and reads as an answer".into());
+                all_answer
+            } else if is_all_answer {
+                learned::rated(input, body.clone(), Lead::Opener, End::at(body.end, Boundary::None))
+            } else {
+                guess
             }
         });
         match (turn.map(|turn| turn.end), guess) {

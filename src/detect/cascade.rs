@@ -1,10 +1,11 @@
 //! The strategies in order, each returning stretches of the input to cut out.
 
 use super::input::{CascadeOptions, Finding, Input, LEARNED_CONFIDENCE, Prefill};
-use super::layout::{self, Cut};
+use super::layout::{Cut, skip_space};
 use super::situation::{Scope, Situation};
 use super::trace::{Remedy, Trace};
-use super::{blocks, content_markers, heuristic, labels, learned, markers, scoring};
+use super::walk::{self, Outcome};
+use super::{blocks, content_markers, heuristic, labels, learned, scoring, voice};
 use crate::rules::{Rules, Strategy};
 use crate::split::{Boundary, Split};
 
@@ -18,23 +19,26 @@ const UNTAGGED: [(Strategy, u8, Untagged); 4] = [
     (Strategy::Heuristic, heuristic::CONFIDENCE, heuristic::find),
 ];
 
-pub(crate) fn run<'a>(
+pub(super) fn run<'a>(
     options: &CascadeOptions<'a>,
     text: &'a str,
     situation: Situation,
     trace: &mut Trace,
 ) -> Split<'a> {
     let tokens = options.rules.scan(text.as_bytes());
-    let input = Input { options, rules: options.rules, text, tokens: &tokens, situation };
+    let input = Input { options, rules: options.rules, text, tokens: &tokens, situation, frontier: None };
+    let guesses =
+        matches!(situation.scope, Scope::Message | Scope::Leftover) && !situation.reasoning_is_apart();
 
-    let finding = match markers::find(input, trace) {
-        markers::Outcome::Found(finding) => confident(input, finding, trace),
-        markers::Outcome::Refused => None,
-        markers::Outcome::Absent => match situation.scope {
-            Scope::Message => untagged(input, 0, trace),
-            Scope::Leftover(needed) => untagged(input, needed, trace),
-            _ => None,
-        },
+    let mut is_unclosed = false;
+    let finding = match walk::find(input, trace) {
+        Outcome::Found(finding) => confident(input, with_inside_as_answer(input, finding, trace), trace),
+        Outcome::Refused { is_unclosed: has_open_block } => {
+            is_unclosed = has_open_block;
+            None
+        }
+        Outcome::Absent if guesses => untagged(input, situation.least_untagged, trace),
+        Outcome::Absent => None,
     };
     let finding = match situation.scope {
         Scope::Trapped => finding.or_else(|| Some(all_reasoning(text))),
@@ -48,7 +52,7 @@ pub(crate) fn run<'a>(
         if options.prefill != Prefill::Always {
             trace.advise(|| Remedy::Prefill);
         }
-        return Split::none(text);
+        return Split { is_unclosed, ..Split::none(text) };
     };
 
     trace.advise(|| {
@@ -58,16 +62,35 @@ pub(crate) fn run<'a>(
             min_confidence: (finding.confidence < 100).then_some(finding.confidence + 1),
         }
     });
-    Split {
-        text,
-        spans: layout::spans(text, finding.cuts),
-        strategy: finding.strategy,
-        confidence: finding.confidence,
-        boundary: Some(finding.boundary),
-        dialect: finding.dialect,
-        thousandths: finding.probability.map(|probability| (probability * 1000.0) as u16),
-        stray_closer: finding.stray_closer,
+    finding.into_split(text, situation)
+}
+
+/// A block with nothing after it may hold the answer, if the model wrote that in the wrong place.
+fn with_inside_as_answer<'a>(input: Input, mut finding: Finding<'a>, trace: &mut Trace) -> Finding<'a> {
+    let Input { rules, text, situation, options, .. } = input;
+    let [block, rest @ ..] = &finding.cuts[..] else { return finding };
+    let is_all = || {
+        let end = rest.iter().fold(block.range.end, |end, cut| {
+            if cut.body.is_empty() && skip_space(text, end) == cut.range.start { cut.range.end } else { end }
+        });
+        skip_space(text, end) == text.len() && skip_space(text, 0) >= block.range.start
+    };
+    // A channel's header says outright that reasoning follows.
+    let is_pair = || rules.dialects.iter().any(|dialect| Some(&*dialect.name) == finding.dialect);
+    let may_guess =
+        situation.guesses_boundary() && !situation.reasoning_is_apart() && options.unclosed.is_none();
+    if !(finding.boundary == Boundary::Closer && is_all() && may_guess && block.is_plain_block() && is_pair())
+        || !input.allows(Strategy::Learned)
+        || !voice::is_answer(input, block.body.clone())
+    {
+        return finding;
     }
+    trace.marker(block.range.clone(), || "holds an answer, and nothing follows it".into());
+    let answer_end = block.body.start + text[block.body.clone()].trim_end().len();
+    let markers = [block.range.start..block.body.start, answer_end..block.range.end];
+    finding.cuts.remove(0);
+    finding.cuts.insert_many(0, markers.into_iter().filter(|marker| !marker.is_empty()).map(Cut::marker));
+    Finding { confidence: LEARNED_CONFIDENCE, boundary: Boundary::Learned, ..finding }
 }
 
 /// The strategies that need no tags and may split `text` with the confidence that is `needed`.

@@ -3,16 +3,22 @@
 use std::ops::Range;
 
 use super::blocks::{Blocks, OpenBlock};
+use super::frontier::Until;
 use super::input::Input;
 use super::layout::{Cut, skip_space};
-use super::mentions;
 use super::trace::Trace;
 use crate::rules::{Channel, Header, Strategy, Token};
 use crate::split::Boundary;
 
 /// Whether a run of messages starts at this token, in the middle of a text.
 pub(super) fn start_at(input: Input, token: Token) -> bool {
-    let header_at = |at| input.rules.header_at(input.text.as_bytes(), at, true);
+    let header_at = |at| {
+        let header = input.header_at(at);
+        if header == Header::Partial {
+            input.wait(token.start, Until::MoreText);
+        }
+        header
+    };
     if input.rules.roles[token.marker].ends_message {
         return matches!(header_at(skip_space(input.text, token.end)), Header::Found { .. });
     }
@@ -22,16 +28,17 @@ pub(super) fn start_at(input: Input, token: Token) -> bool {
 
 /// Reads messages from `at` to the end of the text.
 pub(super) fn read(blocks: &mut Blocks, mut at: usize, turn_end: usize, trace: &mut Trace) {
-    let Input { rules, text, .. } = blocks.input;
+    let input @ Input { rules, text, .. } = blocks.input;
     if blocks.is_empty() && at > blocks.resume {
         at = prefilled_message(blocks, at, trace);
     }
     loop {
         let start = skip_space(text, at);
-        if start >= turn_end {
+        if start >= turn_end || input.waits_before(start) {
+            input.wait(start, Until::MoreText);
             return;
         }
-        let (channel, header) = match rules.header_at(text.as_bytes(), start, true) {
+        let (channel, header) = match input.header_at(start) {
             Header::Found { format, channel, end } => {
                 if channel != Channel::Other {
                     blocks.finding.dialect.get_or_insert(rules.channel_name(format));
@@ -56,9 +63,7 @@ fn prefilled_message(blocks: &mut Blocks, at: usize, trace: &mut Trace) -> usize
     let Input { rules, text, .. } = blocks.input;
     let ender = blocks.input.tokens_from(at).first().filter(|token| rules.roles[token.marker].ends_message);
     let closer = ender.map_or(at..at, Token::range);
-    let Header::Found { format, channel, .. } =
-        rules.header_at(text.as_bytes(), skip_space(text, closer.end), true)
-    else {
+    let Header::Found { format, channel, .. } = blocks.input.header_at(skip_space(text, closer.end)) else {
         return at;
     };
     // Before another party's turn or more reasoning, the text may as well be an answer.
@@ -112,16 +117,19 @@ fn trace_end(end: &Range<usize>, trace: &mut Trace) {
 
 /// The token that ends the message, or an empty range where the next header comes without one.
 fn message_end(blocks: &mut Blocks, body: usize, heed_fences: bool) -> Option<Range<usize>> {
-    let Input { rules, text, .. } = blocks.input;
-    blocks.input.tokens_from(body).iter().find_map(|&token| {
-        let role = &rules.roles[token.marker];
-        let header = || matches!(rules.header_at(text.as_bytes(), token.start, true), Header::Found { .. });
-        let end = match () {
-            () if role.ends_message => token.range(),
-            () if role.starts_header && header() => token.start..token.start,
-            () => return None,
-        };
-        let fenced = heed_fences && blocks.fences.around(token.start).is_some();
-        (!fenced && mentions::in_whole_block(rules, text, body, token).is_none()).then_some(end)
+    let input = blocks.input;
+    input.tokens_from(body).iter().find_map(|&token| {
+        let role = &input.rules.roles[token.marker];
+        let starts_header =
+            || role.starts_header && matches!(input.header_at(token.start), Header::Found { .. });
+        let end = if role.ends_message { token.end } else { starts_header().then_some(token.start)? };
+        // A special token ends a message even if that leaves a fence open.
+        let fences = &mut blocks.surroundings.fences;
+        let is_fenced = heed_fences && fences.is_fenced(token.start);
+        if is_fenced {
+            input.wait(token.start, Until::Marker);
+        }
+        ((!is_fenced || fences.is_left_open(token.end)) && input.acts(body, token))
+            .then_some(token.start..end)
     })
 }

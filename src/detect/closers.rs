@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::frontier::Until;
 use super::input::Input;
-use super::mentions;
 use super::verbatim::Verbatim;
 use crate::rules::{DialectId, MarkerId, Token};
 
@@ -28,8 +28,9 @@ impl Closers {
             }
             self.last_found.remove(index);
         }
-        let closer =
-            self.own(input, id, from).or_else(|| first(input, from, &input.rules.dialects[id].other_closers));
+        let closer = self.own(input, id, from).or_else(|| {
+            input.is_complete().then(|| first(input, from, &input.rules.dialects[id].other_closers))?
+        });
         self.last_found.push((id, closer));
         closer
     }
@@ -57,8 +58,12 @@ impl Closers {
             return Some(closer);
         }
         while !input.text[..closer.start].ends_with('\n')
-            && let Some(call) = self.verbatim.around(input, from, closer.start).filter(|call| call.is_closed)
+            && let Some(call) = self.verbatim.around(input, from, closer.start)
         {
+            if !call.is_closed {
+                input.wait(closer.start, Until::MoreText);
+                return input.is_complete().then_some(closer);
+            }
             closer = first(input, call.range.end, closers)?;
         }
         Some(closer)
@@ -76,7 +81,7 @@ pub(super) fn foreign(input: Input, body: Range<usize>) -> Option<Token> {
         }
         let is_free =
             role.closes.is_some_and(|id| !awaited.contains(&id)) && !rules.markers[token.marker].is_words();
-        if (is_free || role.tool_call) && acts(input, body.start, token) {
+        if (is_free || role.tool_call) && input.acts(body.start, token) {
             return is_free.then_some(token);
         }
     }
@@ -87,12 +92,12 @@ pub(super) fn foreign(input: Input, body: Range<usize>) -> Option<Token> {
 fn first(input: Input, from: usize, closers: &[MarkerId]) -> Option<Token> {
     let mut last = None;
     for &token in input.tokens_from(from).iter().filter(|token| closers.contains(&token.marker)) {
-        last = Some(token);
-        if acts(input, from, token) {
-            break;
+        if input.acts(from, token) {
+            return Some(token);
         }
+        last = Some(token);
     }
-    last
+    last.filter(|_| input.is_complete())
 }
 
 /// Searches the text itself, for the dialects whose words the scan leaves out.
@@ -100,13 +105,9 @@ fn first_in_words(input: Input, from: usize, closers: &[MarkerId]) -> Option<Tok
     let text = input.text.as_bytes();
     let firsts = closers.iter().filter_map(|&marker| {
         let starts = memchr::memmem::find_iter(&text[from..], input.rules.markers[marker].head());
-        let mut tokens =
-            starts.filter_map(|at| input.rules.longest_at([marker], text, from + at, true).ok()?);
-        tokens.find(|&token| acts(input, from, token))
+        let mut tokens = starts
+            .filter_map(|at| input.rules.longest_at([marker], text, from + at, input.is_complete()).ok()?);
+        tokens.find(|&token| input.acts(from, token))
     });
     firsts.min_by_key(|token| token.start)
-}
-
-pub(super) fn acts(input: Input, floor: usize, token: Token) -> bool {
-    mentions::in_whole_block(input.rules, input.text, floor, token).is_none()
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::input::{End, Input};
 use super::layout::skip_space;
 use super::lines::{self, Line};
+use super::mentions::Context;
 use super::trace::Trace;
-use super::{mentions, sentence};
 use crate::rules::{Dialect, Token};
 use crate::split::Boundary;
 
@@ -46,12 +46,12 @@ fn answer_token(
         };
         !rules.markers[token.marker].is_tag()
             || before.ends_with('\n')
-            || sentence::is_ended(before) && holds_the_rest()
+            || holds_the_rest()
+                && !Context::new(rules, text, body.start, token.range(), true).after_lead_word()
     };
     let token =
         input.tokens_from(body.start).iter().take_while(|token| token.end <= body.end).find(|token| {
-            (rules.roles[token.marker].tool_call || wraps(token))
-                && mentions::in_whole_block(rules, text, body.start, **token).is_none()
+            (rules.roles[token.marker].tool_call || wraps(token)) && input.acts(body.start, **token)
         })?;
     trace.note(Some(token.range()), || "starts the answer".into());
     Some(End::at(token.start, Boundary::Marker))

@@ -1,141 +1,122 @@
-//! Code in an answer: fences, and JSON that opens it. Only what is closed protects what it holds.
+//! Fenced code as CommonMark has it, and the strings of JSON that opens an answer.
 
 use std::ops::Range;
 
-/// A run of three or more backticks or tildes.
-#[derive(Debug)]
-struct FenceLine {
-    start: usize,
-    end: usize,
-    tilde: bool,
-    starts_line: bool,
-    /// Nothing follows it on its line but perhaps a closing tag, so it can close a fence.
-    bare: bool,
-    /// No backtick follows it on its line, so it is not inline code.
-    can_open: bool,
-    /// The length of the longest later run that could close it.
-    longest_closer: usize,
-}
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-#[derive(Clone, Debug)]
-pub(super) struct Fence {
-    pub range: Range<usize>,
-    /// Another fence opens inside it, so the model may have left this one open.
-    pub doubtful: bool,
-}
+use super::lines;
 
-/// Answers "is this offset fenced?" for rising offsets, in linear time overall.
+/// Answers "is this offset in code?" for rising offsets, in linear time overall. Only what comes before an offset
+/// decides, so a fence that the end of the text leaves open protects too.
 pub(super) struct Fences<'t> {
     text: &'t str,
-    /// Found on first use: most replies never ask.
-    runs: Option<Vec<FenceLine>>,
-    next: usize,
     origin: usize,
-    current: Option<Fence>,
-    /// How many more times the text may be read through for JSON. It keeps time linear.
-    json_checks: u8,
-    json_checked: bool,
+    /// Of the text up to `parsed`.
+    blocks: Vec<Range<usize>>,
+    parsed: usize,
+    json: JsonScan,
+    /// The last line that was found to be a fence, and whether it could close one.
+    next_fence: Option<(usize, bool)>,
 }
 
 impl<'t> Fences<'t> {
-    pub fn new(text: &'t str) -> Self {
-        Self { text, runs: None, next: 0, origin: 0, current: None, json_checks: 4, json_checked: false }
+    /// A fence before `origin`, as in reasoning, does not reach past there.
+    pub fn new(text: &'t str, origin: usize) -> Self {
+        let json = JsonScan { at: origin, ..JsonScan::default() };
+        Self { text, origin, blocks: Vec::new(), parsed: origin, json, next_fence: None }
     }
 
-    /// Forgets all before `origin`, where the answer resumes: a fence in reasoning does not reach it.
-    pub fn restart(&mut self, origin: usize) {
-        (self.origin, self.current, self.json_checked) = (origin, None, false);
-        if let Some(runs) = &self.runs {
-            self.next = runs.partition_point(|run| run.start < origin);
-        }
-    }
-
-    pub fn around(&mut self, at: usize) -> Option<&Fence> {
+    pub fn is_fenced(&mut self, at: usize) -> bool {
         if at <= self.origin {
-            return None;
+            return false;
         }
-        if !std::mem::replace(&mut self.json_checked, true) && self.json_checks > 0 {
-            self.json_checks -= 1;
-            let len = json_len(&self.text.as_bytes()[self.origin..]);
-            self.current = Some(Fence { range: self.origin..self.origin + len, doubtful: false });
+        if at >= self.parsed {
+            self.parse(at);
         }
-        let runs = self.runs.get_or_insert_with(|| find_runs(self.text.as_bytes()));
-        while self.current.as_ref().is_none_or(|fence| fence.range.end <= at) {
-            let open = runs.get(self.next).filter(|run| run.start < at)?;
-            self.next += 1;
-            let len = open.end - open.start;
-            let placed = open.start == self.origin || open.starts_line && open.start > self.origin;
-            if !placed || !open.can_open || open.longest_closer < len {
-                continue;
-            }
-            let mut doubtful = false;
-            for run in &runs[self.next..] {
-                self.next += 1;
-                if run.tilde == open.tilde && run.end - run.start >= len {
-                    if run.bare {
-                        self.current = Some(Fence { range: open.start..run.end, doubtful });
-                        break;
-                    }
-                    doubtful |= run.starts_line;
-                }
-            }
-        }
-        self.current.as_ref()
+        let next = self.blocks.get(self.blocks.partition_point(|block| block.end <= at));
+        next.is_some_and(|block| block.start < at)
     }
-}
 
-/// How much of the start of `text` is whole JSON objects or arrays, judged by brackets and quotes.
-fn json_len(text: &[u8]) -> usize {
-    let (mut len, mut depth, mut in_string, mut escaped) = (0, 0usize, false, false);
-    for (at, &byte) in text.iter().enumerate() {
-        match byte {
-            b'\n' if in_string => break,
-            _ if in_string => (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\'),
-            b'{' | b'[' => depth += 1,
-            _ if byte.is_ascii_whitespace() => {}
-            // Outside its strings, JSON has only punctuation, numbers and a few words.
-            _ if depth == 0 || !b"\"}],:+-.0123456789truefalsnENIiy".contains(&byte) => break,
-            b'"' => in_string = true,
-            b'}' | b']' => {
-                depth -= 1;
-                len = if depth == 0 { at + 1 } else { len };
-            }
-            _ => {}
-        }
+    pub fn is_in_json_string(&mut self, at: usize) -> bool {
+        self.json.advance(&self.text.as_bytes()[..at]);
+        self.json.in_string && !self.json.is_broken
     }
-    len
-}
 
-fn find_runs(text: &[u8]) -> Vec<FenceLine> {
-    let mut runs = Vec::new();
-    let mut from = 0;
-    while let Some(found) = memchr::memchr2(b'`', b'~', &text[from..]) {
-        let start = from + found;
-        let byte = text[start];
-        from = start + text[start..].iter().take_while(|&&b| b == byte).count();
-        if from - start < 3 {
-            continue;
+    /// Whether the fence around `at` is never closed, or another opens before it is.
+    pub fn is_left_open(&mut self, at: usize) -> bool {
+        if self.next_fence.is_none_or(|(start, _)| start < at) {
+            let fence = lines::lines(self.text, at..self.text.len()).find(|line| lines::is_fence(line.text));
+            let closes = |line: &str| line.trim_matches(['`', '~', ' ', '\t']).is_empty();
+            self.next_fence =
+                Some(fence.map_or((self.text.len(), false), |line| (line.range.start, closes(line.text))));
         }
-        let lead = text[..start].iter().rev().find(|b| !b" \t>-*".contains(b));
-        let next = text[from..].iter().find(|b| !b" \t\r".contains(b));
-        let stop = memchr::memchr2(byte, b'\n', &text[from..]).map(|at| text[from + at]);
-        runs.push(FenceLine {
-            start,
-            end: from,
-            tilde: byte == b'~',
-            starts_line: matches!(lead, None | Some(b'\n')),
-            bare: matches!(next, None | Some(b'\n')) || text[from..].starts_with(b"</"),
-            can_open: stop == Some(b'\n'),
-            longest_closer: 0,
+        self.next_fence.is_some_and(|(_, closes)| !closes)
+    }
+
+    /// Reads twice as far as it must, so that it need not often start again.
+    fn parse(&mut self, at: usize) {
+        const LOOKAHEAD: usize = 256;
+        let wanted = self.text.len().min(at + (at - self.origin) + LOOKAHEAD);
+        self.parsed = (wanted..).find(|&end| self.text.is_char_boundary(end)).unwrap_or(wanted);
+        let text = &self.text[self.origin..self.parsed];
+        if !text.contains("```") && !text.contains("~~~") {
+            return;
+        }
+        // Only the blocks matter. A tag would start one of HTML, which hides fences, and may follow one on its line.
+        let plain = text.bytes().enumerate().map(|(at, byte)| match byte {
+            b'<' if text[..at].ends_with("```") => '\n',
+            b'<' | b'[' | b'&' | b'_' | b'\\' | 0 | 0x80.. => 'x',
+            _ => char::from(byte),
         });
+        let (plain, origin) = (plain.collect::<String>(), self.origin);
+        let fenced = Parser::new(&plain).into_offset_iter().filter_map(|(event, range)| {
+            let is_fence = matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
+            is_fence.then_some(origin + range.start..origin + range.end)
+        });
+        self.blocks = fenced.collect();
     }
-    let mut longest = [0; 2];
-    for run in runs.iter_mut().rev() {
-        let longest = &mut longest[usize::from(run.tilde)];
-        run.longest_closer = *longest;
-        if run.bare {
-            *longest = (*longest).max(run.end - run.start);
+}
+
+/// Follows JSON objects and arrays by their brackets and quotes.
+#[derive(Default)]
+struct JsonScan {
+    at: usize,
+    depth: usize,
+    in_string: bool,
+    escaped: bool,
+    is_broken: bool,
+}
+
+impl JsonScan {
+    fn advance(&mut self, text: &[u8]) {
+        while let Some(&byte) = text.get(self.at).filter(|_| !self.is_broken) {
+            self.at += 1;
+            match byte {
+                b'\n' if self.in_string => self.is_broken = true,
+                _ if self.in_string => {
+                    (self.in_string, self.escaped) =
+                        (self.escaped || byte != b'"', !self.escaped && byte == b'\\');
+                }
+                b'{' | b'[' => self.depth += 1,
+                _ if byte.is_ascii_whitespace() => {}
+                // Outside its strings, JSON has only punctuation, numbers and a few words.
+                _ if self.depth == 0 || !b"\"}],:+-.0123456789truefalsnENIiy".contains(&byte) => {
+                    self.is_broken = true;
+                }
+                b'"' => self.in_string = true,
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
         }
     }
-    runs
+}
+
+/// Whether all of `text` is JSON objects or arrays, perhaps in a fence.
+pub(super) fn is_json(text: &str) -> bool {
+    let text = text.trim();
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let text = fenced.map_or(text, |inside| inside.trim_start_matches("json").trim());
+    let mut scan = JsonScan::default();
+    scan.advance(text.as_bytes());
+    !text.is_empty() && !scan.is_broken && scan.depth == 0
 }

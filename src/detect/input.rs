@@ -1,10 +1,12 @@
 //! What the strategies are given, and what they give back.
 
-use super::layout::Cuts;
+use super::frontier::{Frontier, Until};
+use super::layout::{self, Cuts};
+use super::mentions::{CONTEXT, Context};
 use super::situation::Situation;
 use crate::model::Model;
-use crate::rules::{Rules, Strategy, Token};
-use crate::split::Boundary;
+use crate::rules::{Header, NeedMore, Rules, Strategy, Token};
+use crate::split::{Boundary, Split};
 
 /// The confidence of anything that rests on the learned model.
 pub(super) const LEARNED_CONFIDENCE: u8 = 70;
@@ -49,7 +51,9 @@ pub(super) struct Input<'a, 't> {
     pub rules: &'a Rules,
     pub text: &'a str,
     pub tokens: &'t [Token],
-    pub situation: Situation,
+    pub situation: Situation<'t>,
+    /// Set while the text is still arriving.
+    pub frontier: Option<&'t Frontier>,
 }
 
 impl<'t> Input<'_, 't> {
@@ -59,6 +63,50 @@ impl<'t> Input<'_, 't> {
 
     pub fn allows(&self, strategy: Strategy) -> bool {
         !self.rules.is_disabled(strategy.name())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.frontier.is_none()
+    }
+
+    /// Notes that what the text is from `from` on is not known yet, if it is still arriving.
+    pub fn wait(&self, from: usize, until: Until) {
+        if let Some(frontier) = self.frontier {
+            frontier.wait(from, until);
+        }
+    }
+
+    pub fn waits_before(&self, offset: usize) -> bool {
+        self.frontier.and_then(Frontier::first).is_some_and(|(from, _)| from < offset)
+    }
+
+    /// Waits for the rest of the line that goes on at `offset`, as far as any rule reads.
+    pub fn await_line(&self, from: usize, offset: usize) {
+        if !self.is_complete() && self.text.len() < offset + CONTEXT && !self.text[offset..].contains('\n') {
+            self.wait(from, Until::MoreText);
+        }
+    }
+
+    /// The answer to a question about the text at `from`, or else "no" while it waits for more.
+    pub fn settle_at<T: Default>(&self, from: usize, answer: Result<T, NeedMore>) -> T {
+        answer.unwrap_or_else(|NeedMore| {
+            self.wait(from, Until::MoreText);
+            T::default()
+        })
+    }
+
+    /// Whether a marker inside a block that starts at `floor` is more than a mention.
+    pub fn acts(&self, floor: usize, token: Token) -> bool {
+        let context = Context::new(self.rules, self.text, floor, token.range(), self.is_complete());
+        self.settle_at(token.start, context.in_block(token).map(|mention| mention.is_none()))
+    }
+
+    pub fn header_at(&self, at: usize) -> Header {
+        let header = self.rules.header_at(self.text.as_bytes(), at, self.is_complete());
+        if header == Header::Partial {
+            self.wait(at, Until::MoreText);
+        }
+        header
     }
 }
 
@@ -90,10 +138,29 @@ pub(super) struct Finding<'a> {
     pub boundary: Boundary,
     pub dialect: Option<&'a str>,
     pub stray_closer: bool,
+    pub is_unclosed: bool,
+    /// The answer is in a wrapper, whose closer takes the whitespace before it.
+    pub is_wrapped: bool,
     pub probability: Option<f32>,
 }
 
-impl Finding<'_> {
+impl<'a> Finding<'a> {
+    pub fn into_split(self, text: &'a str, situation: Situation) -> Split<'a> {
+        // A stream could take the whitespace before a last cut only by holding back every trailing space.
+        let keeps_last_space = situation.is_live() && !self.is_wrapped;
+        Split {
+            text,
+            spans: layout::spans(text, self.cuts, keeps_last_space),
+            strategy: self.strategy,
+            confidence: self.confidence,
+            boundary: Some(self.boundary),
+            dialect: self.dialect,
+            thousandths: self.probability.map(|probability| (probability * 1000.0) as u16),
+            stray_closer: self.stray_closer,
+            is_unclosed: self.is_unclosed,
+        }
+    }
+
     pub fn new(strategy: Strategy, confidence: u8, boundary: Boundary) -> Self {
         Self {
             cuts: Cuts::new(),
@@ -102,6 +169,8 @@ impl Finding<'_> {
             boundary,
             dialect: None,
             stray_closer: false,
+            is_unclosed: false,
+            is_wrapped: false,
             probability: None,
         }
     }

@@ -2,8 +2,8 @@
 
 use super::input::{Finding, Input};
 use super::layout::{Cut, skip_space};
-use super::lines;
 use super::trace::Trace;
+use super::{lines, voice};
 use crate::rules::Strategy;
 use crate::split::Boundary;
 
@@ -36,6 +36,10 @@ pub(super) fn find<'a>(input: Input<'a, '_>, trace: &mut Trace) -> Option<Findin
         trace.step(Strategy::Labels, false, || "no later line opens with a label such as `Answer:`".into());
         return None;
     };
+    if voice::is_in_character(input, start..answer.end, body..answer.start) {
+        trace.step(Strategy::Labels, false, || "safeguard: the thought is a character's".into());
+        return None;
+    }
     trace.note(Some(answer.clone()), || "labels the answer".into());
     trace.step(Strategy::Labels, true, || "the reasoning and the answer are labelled".into());
 

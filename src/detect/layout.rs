@@ -10,7 +10,7 @@ use crate::split::{Span, SpanKind, Spans};
 #[derive(Clone, Debug)]
 pub(super) struct Cut {
     pub range: Range<usize>,
-    body: Range<usize>,
+    pub body: Range<usize>,
     kind: SpanKind,
     /// A stream could match the usual rule here only by holding back every trailing space.
     keeps_space_before: bool,
@@ -54,14 +54,18 @@ impl Cut {
         self.frames_answer
     }
 
+    pub fn is_plain_block(&self) -> bool {
+        self.kind == SpanKind::Reasoning && !self.body.is_empty()
+    }
+
     pub fn quoted(self, quoted: bool) -> Self {
         Self { kind: if quoted { SpanKind::QuotedReasoning } else { self.kind }, ..self }
     }
 }
 
-/// How much of the whitespace before an answer goes: all but the indentation of its first line.
+/// How much of the whitespace before an answer goes: all but the indentation of its first line. One space is none.
 pub(crate) fn space_before_answer(space: &str) -> usize {
-    space.rfind('\n').map_or(space.len(), |at| at + 1)
+    space.rfind('\n').map(|at| at + 1).filter(|&start| &space[start..] != " ").unwrap_or(space.len())
 }
 
 /// The offset of the first byte from `from` on that is not whitespace.
@@ -72,7 +76,7 @@ pub(crate) fn skip_space(text: &str, from: usize) -> usize {
 pub(super) type Cuts = SmallVec<[Cut; 4]>;
 
 /// `cuts` are in order and do not overlap. Those that only whitespace parts act as one.
-pub(super) fn spans(text: &str, mut cuts: Cuts) -> Spans {
+pub(super) fn spans(text: &str, mut cuts: Cuts, keeps_last_space: bool) -> Spans {
     /// After so many cuts their memory is given back, so that it and the spans' do not add up.
     const RELEASED_EVERY: usize = 1 << 16;
     const MOST_SPANS_PER_CUT: usize = 7;
@@ -95,7 +99,7 @@ pub(super) fn spans(text: &str, mut cuts: Cuts) -> Spans {
         let (leads, ends, follows_space) =
             (solid_end == 0, resume == text.len(), solid_end < first.range.start);
 
-        let takes_space_before = leads || ends && !first.keeps_space_before;
+        let takes_space_before = leads || ends && !first.keeps_space_before && !keeps_last_space;
         out.extend(SpanKind::Content, if takes_space_before { solid_end } else { first.range.start });
         for _ in 0..count {
             let Some(cut) = cuts.pop() else { break };

@@ -105,7 +105,7 @@ fn outline_end(input: Input, body: Range<usize>, trace: &mut Trace) -> Option<En
 /// An opener of words run into the next one, as in `analysisThe user asks`: a reply cut off before its closer.
 fn run_on_opener(input: Input) -> Option<Range<usize>> {
     let Input { rules, text, .. } = input;
-    let opener = rules.opening_word_at(text.as_bytes(), skip_space(text, 0))?;
+    let opener = rules.opening_word_at(text.as_bytes(), skip_space(text, 0), true).ok()??;
     let (word, rest) = text.split_at(opener.end);
     let run_on = word.ends_with(char::is_lowercase) && rest.starts_with(char::is_uppercase);
     (run_on && rest.len() >= MIN_RUN_ON).then_some(opener.range())
@@ -114,16 +114,6 @@ fn run_on_opener(input: Input) -> Option<Range<usize>> {
 /// Whether `range` of the text opens as reasoning does.
 pub(super) fn reads_as_reasoning(input: Input, range: Range<usize>) -> bool {
     input.allows(Strategy::Learned) && input.options.model.opens_with_reasoning(input.text[range].trim())
-}
-
-/// Whether the model would find reasoning and then an answer even if `closer` were not there.
-///
-/// The look at the opening alone takes 3% of real answers for reasoning.
-pub(super) fn is_sure_of_reasoning_before(input: Input, closer: Range<usize>) -> bool {
-    reads_as_reasoning(input, 0..closer.start) && {
-        let unmarked = [input.text[..closer.start].trim(), input.text[closer.end..].trim()].join("\n\n");
-        (1..unmarked.len()).contains(&input.options.model.guess(&unmarked, Lead::Untagged).answer)
-    }
 }
 
 /// The end of reasoning in a text that may be an ordinary answer, if an answer follows it.
@@ -165,7 +155,7 @@ pub(super) fn boundary(input: Input, body: Range<usize>, lead: Lead, trace: &mut
 pub(super) fn may_be_all_answer(input: Input, body: Range<usize>) -> bool {
     let text = input.text[body].trim();
     let least = if lines::ends_mid_sentence(text) { MIN_RUN_ON } else { MIN_LONE_SENTENCE };
-    text.len() >= least && input.options.unclosed.is_none()
+    text.len() >= least
 }
 
 /// An end that a rule guessed at, with the model's probability that it loses none of the answer.

@@ -28,6 +28,16 @@ pub(crate) enum Mention {
     CalledATag,
     InSentence,
     Placeholder,
+    InDiff,
+    InElement,
+    InTemplate,
+    InValue,
+    InLog,
+    InFile,
+    InTurn,
+    Introduced,
+    NotProse,
+    InCharacter,
 }
 
 impl Mention {
@@ -43,7 +53,34 @@ impl Mention {
             Self::CalledATag => "the sentence calls it a tag",
             Self::InSentence => "it is part of a sentence",
             Self::Placeholder => "the pair holds only a placeholder or a connective",
+            Self::InDiff => "it is in a diff",
+            Self::InElement => "it is inside an element",
+            Self::InTemplate => "it is in a template",
+            Self::InValue => "it is in a setting, a pattern or code",
+            Self::InLog => "it is in a log",
+            Self::InFile => "what comes before it is a file, not reasoning",
+            Self::InTurn => "it is in another party's turn",
+            Self::Introduced => "a colon puts it on show",
+            Self::NotProse => "the pair holds a value, not prose",
+            Self::InCharacter => "the pair holds a character's thought",
         }
+    }
+
+    /// Whether an opener that is mentioned so starts something that is shown, so that its closer is text too.
+    pub(super) fn shows_its_closer_too(self) -> bool {
+        use Mention::*;
+        matches!(
+            self,
+            Indented
+                | BlockQuote
+                | Announced
+                | InDiff
+                | InElement
+                | InTemplate
+                | InValue
+                | InLog
+                | Introduced
+        )
     }
 }
 
@@ -408,7 +445,7 @@ impl<'t> Context<'t> {
         follows_word(self.before)
     }
 
-    fn after_lead_word(&self) -> bool {
+    pub fn after_lead_word(&self) -> bool {
         let before = self.before.trim_end_matches([' ', ',']);
         let word = last_word(before);
         // "Option A </think>" ends a thought; "a </think>" does not.

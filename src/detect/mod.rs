@@ -1,4 +1,4 @@
-//! Finds the reasoning in a whole text.
+//! Finds the reasoning in a text: a whole one, or as much of one as has arrived.
 
 mod answer;
 mod blocks;
@@ -10,6 +10,7 @@ mod content_markers;
 mod cut_closer;
 mod end_markers;
 mod fences;
+mod frontier;
 mod heuristic;
 pub(crate) mod incremental;
 mod input;
@@ -18,23 +19,31 @@ pub(crate) mod layout;
 mod learned;
 mod learned_notes;
 mod lines;
-mod markers;
+mod lone_closers;
 pub(crate) mod mentions;
+mod openers;
 mod pairs;
+#[cfg(feature = "formats")]
+mod proven;
+pub(crate) mod repeats;
 mod scoring;
 mod sentence;
 mod situation;
+pub(crate) mod speakers;
 pub(crate) mod splitter;
+mod surroundings;
 mod topic;
 mod trace;
 mod transition;
 mod verbatim;
+mod voice;
+mod walk;
 
 #[cfg(feature = "formats")]
 pub(crate) use cascade::may_guess;
-pub(crate) use cascade::run;
-pub(crate) use input::CascadeOptions;
 pub use input::{Prefill, Unclosed};
-pub(crate) use situation::{Scope, Situation};
-pub(crate) use trace::Trace;
+#[cfg(feature = "formats")]
+pub(crate) use proven::Next;
+#[cfg(feature = "formats")]
+pub(crate) use situation::{Purpose, Scope, Situation};
 pub use trace::{Explanation, Note, Remedy, Step};

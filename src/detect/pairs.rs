@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::input::Input;
 use super::mentions::{self, Context, Mention};
-use super::sentence;
+use super::{sentence, surroundings};
 use crate::rules::{WordList, is_unspaced};
 
 pub(super) struct Pair<'a> {
@@ -31,7 +31,7 @@ impl<'a> Pair<'a> {
         let after = &self.input.text[self.closer.end..];
         // Nearly every real block ends like this, and needs no word looked up.
         if body.ends_with('\n')
-            || after.is_empty() && !body.ends_with(' ')
+            || after.is_empty() && !body.ends_with(' ') && self.input.is_complete()
             || after.starts_with(char::is_uppercase)
         {
             return None;
@@ -42,7 +42,9 @@ impl<'a> Pair<'a> {
             return Some(Mention::Placeholder);
         }
         let goes_on = after.starts_with(|c| c == ' ' || is_unspaced(c));
-        if is_short && goes_on && (body.is_empty() || mentions::is_placeholder(rules, body, true)) {
+        let may_go_on = goes_on || after.is_empty();
+        if is_short && may_go_on && (body.is_empty() || mentions::is_placeholder(rules, body, true)) {
+            self.await_line();
             let rest = Context::new(rules, self.input.text, self.closer.start, self.closer.clone(), true);
             if rest.called_a_tag() {
                 return Some(Mention::Placeholder);
@@ -51,12 +53,19 @@ impl<'a> Pair<'a> {
         let is_named = body.starts_with(|c| c == ' ' || is_unspaced(c))
             && !sentence::is_ended(body)
             && self.at_opener().called_a_tag();
-        (is_named || sentence::opens_with_mark(body)).then(|| self.at_closer().as_lone_closer()).flatten()
+        if !is_named && !sentence::opens_with_mark(body) {
+            return None;
+        }
+        self.await_line();
+        self.at_closer().as_lone_closer()
     }
 
     /// Whether a pair further on is only mentioned, though its opener alone would pass.
     pub fn later_mention(&self) -> Option<Mention> {
         let opener = self.at_opener();
+        if !surroundings::is_prose(self.input.rules.words(), self.body) {
+            return Some(Mention::NotProse);
+        }
         if !self.is_one_line() {
             return opener.within_sentence().then_some(Mention::InSentence);
         }
@@ -80,6 +89,10 @@ impl<'a> Pair<'a> {
         let is_unspaced =
             lead_in.ends_with(|c| is_unspaced(c) || c == '，' || c == '、') && !inside.is_empty();
         are_words || is_unspaced || closer.mark_after() && inside.contains(' ')
+    }
+
+    fn await_line(&self) {
+        self.input.await_line(self.opener.start, self.closer.end);
     }
 
     fn at_opener(&self) -> Context<'a> {

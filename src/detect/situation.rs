@@ -6,34 +6,53 @@
 pub(crate) enum Scope {
     #[default]
     Message,
-    /// The reasoning is already apart. Whole blocks are taken, but a stray closer is only removed.
-    Answer,
-    /// An [`Answer`](Self::Answer) that opens with so many bytes of the reasoning that is apart.
-    Repeating(usize),
+    /// It goes on with a block that is open.
+    InBlock,
+    /// What a cleaning or an earlier text left, so no prompt left a block open.
+    Leftover,
     /// A whole reply that was stored as reasoning. With no answer found in it, it stays reasoning.
     Trapped,
     /// Only whether there is a real block or closer matters, so nothing is guessed.
     Markers,
-    /// What a cleaning left. No prompt left a block open, and only results at this confidence matter.
-    Leftover(u8),
+}
+
+/// What the split is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "formats"), allow(dead_code))]
+pub(crate) enum Purpose {
+    #[default]
+    Show,
+    /// A stored reply is to be cleaned, so a closer that closes nothing goes too.
+    Clean,
+    /// A live one is, so its answer cannot rest on what comes long after.
+    Live,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Situation {
+pub(crate) struct Situation<'t> {
     pub scope: Scope,
-    /// The provider says that the token limit or a tool call ended the text.
+    pub purpose: Purpose,
+    /// The reasoning that is in a field of its own, trimmed.
+    pub apart: &'t str,
+    /// Something other than the model's last word ended the text.
     pub cut_off: bool,
+    /// Strategies that need no tags are tried only if they can reach this confidence.
+    pub least_untagged: u8,
 }
 
-impl From<Scope> for Situation {
+impl From<Scope> for Situation<'_> {
     fn from(scope: Scope) -> Self {
-        Self { scope, cut_off: false }
+        Self { scope, ..Self::default() }
     }
 }
 
-impl Situation {
+impl Situation<'_> {
     pub(super) fn reasoning_is_apart(self) -> bool {
-        matches!(self.scope, Scope::Answer | Scope::Repeating(_))
+        !self.apart.is_empty()
+    }
+
+    pub(super) fn is_live(self) -> bool {
+        self.purpose == Purpose::Live
     }
 
     /// Whether the end of an open block may be guessed where no marker shows it.

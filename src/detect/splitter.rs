@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::detect::{self, CascadeOptions, Explanation, Prefill, Scope, Situation, Trace, Unclosed};
+use super::cascade;
+use super::input::{CascadeOptions, Prefill, Unclosed};
+use super::situation::{Scope, Situation};
+use super::trace::{Explanation, Trace};
 use crate::model::Model;
 use crate::rules::{Config, Rules};
 use crate::split::Split;
@@ -95,10 +98,20 @@ impl Splitter {
         explain: bool,
     ) -> (Split<'a>, Option<Explanation>) {
         let mut trace = if explain { Trace::on() } else { Trace::off() };
+        (cascade::run(&self.options(), text, situation, &mut trace), trace.finish())
+    }
+
+    /// Whether a text is some of a reply, by its markers or by how it reads, and so no preamble of a prompt.
+    #[cfg(feature = "formats")]
+    pub(crate) fn reads_as_reply(&self, text: &str) -> bool {
+        let (options, rules, situation) = (&self.options(), &*self.rules, Situation::default());
+        let input = super::input::Input { options, rules, text, tokens: &[], situation, frontier: None };
+        self.split_at_markers(text).boundary().is_some() || super::voice::is_reasoning(input, 0..text.len())
+    }
+
+    pub(super) fn options(&self) -> CascadeOptions<'_> {
         let Self { min_confidence, unclosed, prefill, .. } = *self;
-        let options =
-            CascadeOptions { rules: &self.rules, model: &self.model, min_confidence, unclosed, prefill };
-        (detect::run(&options, text, situation, &mut trace), trace.finish())
+        CascadeOptions { rules: &self.rules, model: &self.model, min_confidence, unclosed, prefill }
     }
 }
 
@@ -111,9 +124,13 @@ mod tests {
                            Something to do with weather would suit. Let me go with three.";
     const ANSWER: &str = "Here are three names for a grey cat: **Fog**, **Pebble** and **Ash**.";
 
-    fn sides(text: &str, situation: impl Into<Situation>) -> (String, String) {
+    fn sides(text: &str, situation: impl Into<Situation<'static>>) -> (String, String) {
         let (split, _) = BUILTIN.split_in(text, situation.into(), false);
         (split.reasoning().into(), split.content().into())
+    }
+
+    fn apart(apart: &str) -> Situation<'_> {
+        Situation { apart, ..Situation::default() }
     }
 
     fn pair(reasoning: &str, content: &str) -> (String, String) {
@@ -122,7 +139,7 @@ mod tests {
 
     #[test]
     fn no_answer_is_guessed_at_in_a_text_that_was_cut_off() {
-        let cut_off = Situation { scope: Scope::Message, cut_off: true };
+        let cut_off = Situation { cut_off: true, ..Situation::default() };
         let reply = format!("{THOUGHT}\n\n{ANSWER}");
         assert_eq!(sides(&format!("<think>{reply}"), Scope::Message), pair(THOUGHT, ANSWER));
         assert_eq!(sides(&format!("<think>{reply}"), cut_off), pair(&reply, ""));
@@ -132,17 +149,17 @@ mod tests {
 
     #[test]
     fn a_stray_closer_leaves_the_answer_whole() {
-        assert_eq!(sides("It is 4.\n</think>", Scope::Answer), pair("", "It is 4."));
-        assert_eq!(sides("</think>\n\nIt is 4.", Scope::Answer), pair("", "It is 4."));
-        assert_eq!(sides("It is 4.\n</think>\nOr 5.", Scope::Answer), pair("", "It is 4.\nOr 5."));
-        assert_eq!(sides("<think>Add.</think>4", Scope::Answer), pair("Add.", "4"));
-        assert_eq!(sides(&format!("{THOUGHT}</think>{ANSWER}"), Scope::Answer), pair(THOUGHT, ANSWER));
+        assert_eq!(sides("It is 4.\n</think>", apart("Sum.")), pair("", "It is 4."));
+        assert_eq!(sides("</think>\n\nIt is 4.", apart("Sum.")), pair("", "It is 4."));
+        assert_eq!(sides("It is 4.\n</think>\nOr 5.", apart("Sum.")), pair("", "It is 4.\nOr 5."));
+        assert_eq!(sides("<think>Add.</think>4", apart("Sum.")), pair("Add.", "4"));
+        assert_eq!(sides(&format!("{THOUGHT}</think>{ANSWER}"), apart("Sum.")), pair(THOUGHT, ANSWER));
     }
 
     #[test]
     fn repeated_reasoning_is_not_the_answer() {
-        for text in ["Add.\n</think>\n\n4", "Add.\n\n4", "<think>Add.</think>4"] {
-            assert_eq!(sides(text, Scope::Repeating(4)), pair("Add.", "4"), "{text}");
+        for text in ["Add.\n</think>\n\n4", "<think>Add.</think>4"] {
+            assert_eq!(sides(text, apart("Add.")), pair("Add.", "4"), "{text}");
         }
     }
 

@@ -56,11 +56,14 @@ fn find(input: Input) -> Vec<Stretch> {
         }
     });
 
+    // In a text that is still arriving, these may yet be closed.
+    let unsettled = open.into_iter().flatten().filter(|_| !input.is_complete());
+    let mut open_ended: Vec<_> =
+        unsettled.map(|start| Stretch { range: start..text.len(), is_closed: false }).collect();
     paired.sort_unstable();
     let mut closed_until = 0;
     stretches.sort_unstable_by_key(|stretch| stretch.range.start);
     let mut closed = stretches.iter().peekable();
-    let mut open_ended = Vec::new();
     for &call in input.tokens.iter().filter(|token| rules.roles[token.marker].tool_call) {
         while let Some(stretch) = closed.next_if(|stretch| stretch.range.start < call.end) {
             closed_until = closed_until.max(stretch.range.end);

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use super::faults::{self, Fault};
-use super::read::apart::{Apart, COMPARED, holds_block};
+use super::read::apart::{Apart, COMPARED};
 use super::text::{DecodedText, RawBytes};
-use super::verdict::Verdict;
-use crate::apis::layout::Facts;
+use crate::clean::{Plan, Verdict};
 use crate::json::{Indexes, Kind, Value, string};
+use crate::reply::{Facts, holds_block};
 use crate::split::BLOCK_SEPARATOR;
-use crate::{Boundary, Explanation, Span, SpanKind, Split, Strategy};
+use crate::{Boundary, Explanation, Span, SpanKind, Strategy};
 
 /// A record's own id.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,35 +33,30 @@ pub(crate) struct Origin<'d> {
 
 /// One reply of the model's, split into its two sides.
 pub struct Message<'a> {
-    /// The split of `text`.
-    pub(crate) split: Split<'a>,
-    pub(crate) explanation: Option<Explanation>,
+    /// Its spans are those of `text`.
+    pub(crate) plan: Plan<'a>,
     pub(crate) text: DecodedText<'a>,
     /// The bytes of its record.
     pub(crate) record: RawBytes<'a>,
-    pub(crate) apart: Vec<Apart<'a>>,
+    pub(crate) apart: Vec<&'a Apart>,
     pub(crate) origin: Origin<'a>,
     pub(crate) place: Option<Value<'a>>,
     pub(crate) facts: Facts,
     pub(crate) kind: TextKind,
-    /// All that the split found is in the shape's own place already.
-    pub(crate) at_home: bool,
     /// The original bytes are valid in a result as they are.
     pub(crate) copyable: bool,
     pub(crate) error: Option<&'a str>,
-    pub(crate) verdict: Option<Verdict>,
+    pub(crate) dropped_key: Option<Value<'a>>,
 }
 
 /// What a message's `text` is.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum TextKind {
     Whole,
-    /// The visible text, less stretches that could not change the split.
-    Abridged,
+    /// A byte for each part of a text that was not decoded.
+    Outline,
     /// One turn of a rendered template or a transcript.
     Turn,
-    /// What was stored as reasoning, in which the answer was found.
-    Trapped,
 }
 
 impl<'a> Message<'a> {
@@ -78,7 +73,7 @@ impl<'a> Message<'a> {
 
     /// The answer.
     pub fn content(&self) -> Cow<'a, str> {
-        self.unabridged(Self::copy_content).unwrap_or_else(|| self.split.content())
+        self.unescaped(Self::copy_content).unwrap_or_else(|| self.plan.split.content())
     }
 
     /// Appends the [reasoning](Self::reasoning) as a JSON string, mostly by copying the record's own bytes.
@@ -93,45 +88,45 @@ impl<'a> Message<'a> {
 
     /// How reasoning was found in the text.
     pub fn strategy(&self) -> Strategy {
-        self.split.strategy()
+        self.plan.split.strategy()
     }
 
     /// Whether the record kept all of the reasoning apart already.
     pub fn is_native(&self) -> bool {
-        self.at_home || !self.apart.is_empty() && self.split.strategy() == Strategy::None
+        self.plan.at_home || !self.apart.is_empty() && self.plan.split.strategy() == Strategy::None
     }
 
     /// From 0, for no reasoning, to 100.
     pub fn confidence(&self) -> u8 {
-        if self.is_native() { 100 } else { self.split.confidence() }
+        if self.is_native() { 100 } else { self.plan.split.confidence() }
     }
 
     /// If the end of the reasoning is a guess, the probability that it takes none of the answer.
     pub fn probability(&self) -> Option<f64> {
-        self.split.probability().filter(|_| !self.is_native())
+        self.plan.split.probability().filter(|_| !self.is_native())
     }
 
     /// What ended the reasoning in the text.
     pub fn boundary(&self) -> Option<Boundary> {
-        self.split.boundary()
+        self.plan.split.boundary()
     }
 
     /// The name of the dialect, if markers matched.
     pub fn dialect(&self) -> Option<&'a str> {
-        self.split.dialect()
+        self.plan.split.dialect()
     }
 
     /// Whether some of the reasoning comes after the start of the answer.
     pub fn is_interleaved(&self) -> bool {
-        let kinds = self.split.spans().iter().map(|span| span.kind);
+        let kinds = self.plan.split.spans().iter().map(|span| span.kind);
         kinds.skip_while(|&kind| kind != SpanKind::Content).any(SpanKind::is_reasoning)
     }
 
     /// What is wrong with the reply itself, in order.
     pub fn faults(&self) -> impl Iterator<Item = Fault> + use<> {
-        let has_reasoning = !self.apart.is_empty() || self.reasoning_spans().next().is_some();
+        let has_reasoning = !self.apart.is_empty() || self.plan.reasoning_spans().next().is_some();
         let faults = [
-            (Fault::Truncated, self.facts.hit_token_limit || self.is_endless()),
+            (Fault::Truncated, self.facts.hit_token_limit || self.is_unclosed()),
             (Fault::NoAnswer, has_reasoning && !self.has_answer()),
             (Fault::Looping, self.is_looping()),
         ];
@@ -145,12 +140,27 @@ impl<'a> Message<'a> {
 
     /// What cleaning did, if it was asked for.
     pub fn verdict(&self) -> Option<Verdict> {
-        self.verdict
+        self.plan.verdict
+    }
+
+    /// Whether no marker proves its split. See [`Split::is_guess`](crate::Split::is_guess).
+    pub fn is_guess(&self) -> bool {
+        self.plan.split.is_guess()
+    }
+
+    /// Whether it is live and was cleaned, although its answer still has what a second cleaning would cut.
+    pub fn leaves_doubt(&self) -> bool {
+        self.plan.leaves_doubt
+    }
+
+    /// The bare key, such as `reasoning`, that was taken for the model's and dropped from its row.
+    pub fn dropped_key(&self) -> Option<Cow<'a, str>> {
+        self.dropped_key.map(Value::text)
     }
 
     /// If it was asked for: the text that was split, its spans, and how they were decided.
     pub fn explanation(&self) -> Option<(&'a str, &[Span], &Explanation)> {
-        Some((self.text.decoded, self.split.spans(), self.explanation.as_ref()?))
+        Some((self.text.decoded, self.plan.split.spans(), self.plan.explanation.as_deref()?))
     }
 
     /// The line on which its record starts, from 1.
@@ -194,8 +204,8 @@ impl<'a> Message<'a> {
         out.push(b'"');
     }
 
-    fn unabridged(&self, copy: fn(&Self, &mut Vec<u8>)) -> Option<Cow<'a, str>> {
-        (self.kind == TextKind::Abridged).then(|| {
+    fn unescaped(&self, copy: fn(&Self, &mut Vec<u8>)) -> Option<Cow<'a, str>> {
+        (self.kind == TextKind::Outline).then(|| {
             let mut raw = Vec::new();
             copy(self, &mut raw);
             string::decode(&raw).into()
@@ -204,51 +214,29 @@ impl<'a> Message<'a> {
 
     /// The reasoning that was found in the text.
     pub(crate) fn leaked(&self) -> Cow<'a, str> {
-        self.unabridged(Self::copy_leaked).unwrap_or_else(|| self.split.reasoning())
-    }
-
-    pub(crate) fn reasoning_spans(&self) -> impl DoubleEndedIterator<Item = &Span> {
-        self.split.spans().iter().filter(|span| span.kind.is_reasoning())
+        self.unescaped(Self::copy_leaked).unwrap_or_else(|| self.plan.split.reasoning())
     }
 
     /// Whether it says or does anything once its reasoning is gone.
     pub(crate) fn has_answer(&self) -> bool {
-        let is_visible = |span: &Span| {
-            span.kind == SpanKind::Content && !self.text.decoded[span.range.clone()].trim_start().is_empty()
-        };
-        let Facts { calls_tool, has_attachment, answers_elsewhere, .. } = self.facts;
-        calls_tool || has_attachment || answers_elsewhere || self.split.spans().iter().rev().any(is_visible)
+        self.facts.answers_otherwise() || self.plan.has_text()
     }
 
-    /// Whether a block is open and nothing, not even a tool call, shows its end.
-    pub(crate) fn is_endless(&self) -> bool {
-        self.split.boundary() == Some(Boundary::None)
-            && !self.facts.calls_tool
-            && (self.split.dialect().is_some() || !self.has_answer())
-    }
-
-    /// Whether the answer may start with the reasoning, whitespace aside. It decodes neither.
-    pub(crate) fn may_open_alike(&self) -> bool {
-        let raw = |span: &Span| &self.text.source.bytes[self.text.cursor().raw_range(span.range.clone())];
-        let answer = self.split.spans().iter().find(|span| span.kind == SpanKind::Content);
-        let is_outlined = self.text.skipped_tail().is_some();
-        let Some((reasoning, answer)) = self.reasoning_spans().next().zip(answer).filter(|_| is_outlined)
-        else {
-            return true;
-        };
-        let mut pairs = raw(reasoning).iter().zip(raw(answer));
-        let is_certain = |byte: &u8| !b" \\".contains(byte);
-        // After a backslash the two may only be spelled differently.
-        pairs
-            .find(|&(own, other)| own != other || *own == b'\\')
-            .is_none_or(|(own, other)| !is_certain(own) || !is_certain(other))
+    /// Whether a block is open and nothing, not even a tool call, shows its end. A guess at that end counts if it
+    /// is only shown, or if cleaning applied it.
+    fn is_unclosed(&self) -> bool {
+        let Plan { split, verdict, is_trapped, .. } = &self.plan;
+        let has_no_end = split.boundary().is_none_or(|boundary| boundary == Boundary::None);
+        let is_passed_over = verdict.is_some() && !self.plan.is_applied() && !is_trapped;
+        let is_open = split.is_unclosed && (has_no_end || is_passed_over);
+        !self.facts.calls_tool && (is_open || split.boundary() == Some(Boundary::None) && !self.has_answer())
     }
 
     fn is_looping(&self) -> bool {
-        let Some(last) = self.reasoning_spans().next_back() else {
+        let Some(last) = self.plan.reasoning_spans().next_back() else {
             return self.apart.last().is_some_and(|piece| faults::is_looping(piece.text.as_bytes()));
         };
-        if self.kind != TextKind::Abridged {
+        if self.kind != TextKind::Outline {
             return faults::is_looping(self.text.decoded[last.range.clone()].as_bytes());
         }
         faults::is_looping(&self.text.source.bytes[self.text.cursor().raw_range(last.range.clone())])
@@ -257,9 +245,9 @@ impl<'a> Message<'a> {
     /// Whether the text held reasoning that is not also apart.
     pub(crate) fn has_new_reasoning(&self) -> bool {
         if self.apart.is_empty() {
-            return self.reasoning_spans().next().is_some();
+            return self.plan.reasoning_spans().next().is_some();
         }
-        let leaked = self.split.reasoning();
+        let leaked = self.plan.split.reasoning();
         !leaked.is_empty() && !self.apart.iter().take(COMPARED).any(|piece| holds_block(&piece.text, &leaked))
     }
 
@@ -267,7 +255,7 @@ impl<'a> Message<'a> {
     pub(crate) fn copy_reasoning(&self, out: &mut Vec<u8>) {
         let has_leak = self.has_new_reasoning();
         for (index, piece) in self.apart.iter().enumerate() {
-            out.extend_from_slice(piece.raw);
+            out.extend_from_slice(&self.record.bytes[piece.raw.clone()]);
             if index + 1 < self.apart.len() || has_leak {
                 self.serialize(BLOCK_SEPARATOR, out);
             }
@@ -279,8 +267,8 @@ impl<'a> Message<'a> {
 
     pub(crate) fn copy_leaked(&self, out: &mut Vec<u8>) {
         let (start, mut cursor) = (out.len(), self.text.cursor());
-        for span in self.reasoning_spans() {
-            let unquoted = (span.kind == SpanKind::QuotedReasoning).then(|| self.split.text_of(span));
+        for span in self.plan.reasoning_spans() {
+            let unquoted = (span.kind == SpanKind::QuotedReasoning).then(|| self.plan.split.text_of(span));
             if out.len() > start && unquoted.as_ref().is_none_or(|text| !text.is_empty()) {
                 self.serialize(BLOCK_SEPARATOR, out);
             }
@@ -293,7 +281,7 @@ impl<'a> Message<'a> {
 
     pub(crate) fn copy_content(&self, out: &mut Vec<u8>) {
         let mut cursor = self.text.cursor();
-        for span in self.split.spans().iter().filter(|span| span.kind == SpanKind::Content) {
+        for span in self.plan.split.spans().iter().filter(|span| span.kind == SpanKind::Content) {
             cursor.copy(span.range.clone(), out);
         }
     }

@@ -2,49 +2,44 @@
 
 use std::sync::Arc;
 
+use super::error::{RecordError, RecordErrorKind};
 use crate::Splitter;
-use crate::apis::Destination;
+use crate::clean::{Destination, Policy};
 use crate::json::FieldPath;
 
 /// How records are read, and whether they are cleaned.
 #[derive(Clone, Debug)]
 pub struct RecordOptions {
-    pub(crate) splitter: Splitter,
+    pub(crate) policy: Policy,
     pub(crate) fields: Arc<Vec<FieldPath>>,
     pub(crate) reasoning_key: Option<String>,
-    pub(crate) destination: Option<Destination>,
-    pub(crate) min_confidence: Option<u8>,
-    pub(crate) min_probability: Option<f64>,
-    pub(crate) keep_last: bool,
     pub(crate) fill: bool,
     pub(crate) joins_turns: bool,
-    pub(crate) explain: bool,
     pub(crate) max_record: usize,
 }
 
 impl RecordOptions {
     /// Reads every known shape with this splitter, and changes nothing.
     pub fn new(splitter: &Splitter) -> Self {
+        let (fields, reasoning_key, fill, joins_turns) = Default::default();
         Self {
-            splitter: splitter.clone(),
-            fields: Arc::default(),
-            reasoning_key: None,
-            destination: None,
-            min_confidence: None,
-            min_probability: None,
-            keep_last: false,
-            fill: false,
-            joins_turns: false,
-            explain: false,
+            policy: Policy::new(splitter),
+            fields,
+            reasoning_key,
+            fill,
+            joins_turns,
             max_record: 256 << 20,
         }
     }
 
     /// Takes reasoning out of the visible text, and puts it here.
     #[must_use]
-    pub fn clean(self, destination: Destination) -> Self {
-        let key = if let Destination::Key(key) = &destination { Some(key.clone()) } else { None };
-        Self { reasoning_key: key.or(self.reasoning_key), destination: Some(destination), ..self }
+    pub fn clean(mut self, destination: Destination) -> Self {
+        if let Destination::Key(key) = &destination {
+            self.reasoning_key = Some(key.clone());
+        }
+        self.policy.destination = Some(destination);
+        self
     }
 
     /// Names a string, a message or a list of messages, in place of the known shapes. Each call adds one.
@@ -60,27 +55,38 @@ impl RecordOptions {
         Self { reasoning_key: Some(key.into()), ..self }
     }
 
-    /// Cleaning leaves alone what is found with less confidence. The default is 80.
+    /// Cleaning acts on what is found with at least this confidence, guesses too. By default it acts on no guess.
     ///
-    /// Giving a value also lets reasoning be dropped when no marker shows where it ends. It takes the
-    /// place of the splitter's own minimum, so that what is left alone is still reported.
+    /// It takes the place of the splitter's own minimum, so that what is left alone is still reported.
     #[must_use]
     pub fn min_confidence(mut self, min_confidence: u8) -> Self {
-        self.splitter.min_confidence = min_confidence.min(Splitter::DEFAULT_MIN_CONFIDENCE);
-        Self { min_confidence: Some(min_confidence), ..self }
+        self.policy.set_min_confidence(min_confidence);
+        self
     }
 
-    /// Cleaning acts on a guess whose [probability](crate::Split::probability) is at least this, and on
-    /// no other unless [`min_confidence`](Self::min_confidence) is given and admits it.
+    /// Cleaning acts on a guess whose [probability](crate::Split::probability) is at least this. One that has none
+    /// is rated by its confidence, out of 100.
     #[must_use]
-    pub fn min_probability(self, min_probability: f64) -> Self {
-        Self { min_probability: Some(min_probability), ..self }
+    pub fn min_probability(mut self, min_probability: f64) -> Self {
+        self.policy.min_probability = Some(min_probability);
+        self
+    }
+
+    /// Says that someone waits for each reply, so that it cannot be left alone and reported.
+    ///
+    /// Cleaning then takes the best guess at the end of a block that has an opener, and leaves an empty answer if
+    /// it finds none. The answer is the one that a cleaned [`Stream`](crate::formats::Stream) gives.
+    #[must_use]
+    pub fn live(mut self, is_live: bool) -> Self {
+        self.policy.set_live(is_live);
+        self
     }
 
     /// Cleans only the turns before the user's last message.
     #[must_use]
-    pub fn keep_last(self, keep_last: bool) -> Self {
-        Self { keep_last, ..self }
+    pub fn keep_last(mut self, keep_last: bool) -> Self {
+        self.policy.keep_last = keep_last;
+        self
     }
 
     /// When reasoning is moved, gives every reply its key for reasoning, empty if there is none.
@@ -100,13 +106,21 @@ impl RecordOptions {
 
     /// Records how each message's split was decided.
     #[must_use]
-    pub fn explain(self, explain: bool) -> Self {
-        Self { explain, ..self }
+    pub fn explain(mut self, explain: bool) -> Self {
+        self.policy.explain = explain;
+        self
     }
 
     /// A larger record is refused. The default is 256 MiB.
     #[must_use]
     pub fn max_record(self, bytes: usize) -> Self {
         Self { max_record: bytes, ..self }
+    }
+
+    /// Fails if reasoning is to be written inline in a dialect that is not known.
+    pub(crate) fn check(&self) -> Result<(), RecordError> {
+        let Some(name) = self.policy.unknown_dialect() else { return Ok(()) };
+        let names = self.policy.splitter.rules.spelling_names().map(str::to_owned).collect();
+        Err(RecordError { line: 0, kind: RecordErrorKind::UnknownDialect(name.to_owned(), names) })
     }
 }

@@ -11,8 +11,6 @@ struct TextPiece {
     string: usize,
     decoded: Range<usize>,
     raw: Range<usize>,
-    /// The end of `raw` was not decoded.
-    has_gap: bool,
 }
 
 /// The memory for decoding, kept from one message to the next.
@@ -44,24 +42,11 @@ impl TextDecoder {
             if !source.escaped
                 && let Ok(decoded) = simdutf8::basic::from_utf8(&source.bytes[raw.clone()])
             {
-                self.pieces.push(TextPiece { string: index, decoded: 0..decoded.len(), raw, has_gap: false });
+                self.pieces.push(TextPiece { string: index, decoded: 0..decoded.len(), raw });
                 return DecodedText { decoded, source, pieces: &self.pieces };
             }
-            self.push(source, index, raw.clone(), raw.end);
+            self.push(source, index, raw);
         }
-        self.text(source)
-    }
-
-    /// Decodes one string without a gap in its middle. A span that reaches across the gap maps back to all of it.
-    pub fn decode_around<'a>(
-        &'a mut self,
-        source: RawBytes<'a>,
-        raw: Range<usize>,
-        gap: Range<usize>,
-    ) -> DecodedText<'a> {
-        self.clear();
-        self.push(source, 0, raw.start..gap.end, gap.start);
-        self.push(source, 0, gap.end..raw.end, raw.end);
         self.text(source)
     }
 
@@ -74,12 +59,7 @@ impl TextDecoder {
     ) -> DecodedText<'a> {
         self.clear();
         for (at, ends) in bounds.windows(2).enumerate() {
-            self.pieces.push(TextPiece {
-                string: 0,
-                decoded: at..at + 1,
-                raw: ends[0]..ends[1],
-                has_gap: true,
-            });
+            self.pieces.push(TextPiece { string: 0, decoded: at..at + 1, raw: ends[0]..ends[1] });
         }
         DecodedText { decoded: outline, source, pieces: &self.pieces }
     }
@@ -89,19 +69,14 @@ impl TextDecoder {
         self.pieces.clear();
     }
 
-    fn push(&mut self, source: RawBytes, string: usize, raw: Range<usize>, read_to: usize) {
-        let (start, bytes) = (self.bytes.len(), &source.bytes[raw.start..read_to]);
+    fn push(&mut self, source: RawBytes, string: usize, raw: Range<usize>) {
+        let (start, bytes) = (self.bytes.len(), &source.bytes[raw.clone()]);
         match (source.escaped, source.valid_utf8) {
             (true, true) => string::decode_into(bytes, &mut self.bytes),
             (true, false) => self.bytes.extend_from_slice(string::decode(bytes).as_bytes()),
             (false, _) => self.bytes.extend_from_slice(String::from_utf8_lossy(bytes).as_bytes()),
         }
-        self.pieces.push(TextPiece {
-            string,
-            decoded: start..self.bytes.len(),
-            has_gap: read_to < raw.end,
-            raw,
-        });
+        self.pieces.push(TextPiece { string, decoded: start..self.bytes.len(), raw });
     }
 
     fn text<'a>(&'a self, source: RawBytes<'a>) -> DecodedText<'a> {
@@ -118,16 +93,6 @@ pub(crate) struct DecodedText<'a> {
 }
 
 impl<'a> DecodedText<'a> {
-    /// The decoded length of the first piece.
-    pub fn first_piece_len(&self) -> usize {
-        self.pieces.first().map_or(0, |piece| piece.decoded.end)
-    }
-
-    /// The bytes of the last piece, if its end was skipped.
-    pub fn skipped_tail(&self) -> Option<&'a [u8]> {
-        self.pieces.last().filter(|piece| piece.has_gap).map(|piece| &self.source.bytes[piece.raw.clone()])
-    }
-
     /// Where each of its strings is in the record.
     pub fn raw_ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let strings = self.pieces.chunk_by(|a, b| a.string == b.string);

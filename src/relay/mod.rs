@@ -8,20 +8,21 @@ mod restore;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::apis::{Destination, anthropic, ollama};
+use moves::{Form, Moves};
+use restore::restore;
+
+use crate::apis::{anthropic, ollama};
+use crate::clean::{Destination, Policy};
 use crate::records::error::RecordError;
 use crate::records::message::Message;
 use crate::records::options::RecordOptions;
-use crate::streams::{Relaying, StreamInput, StreamOptions};
+use crate::streams::{SentReply, StreamInput, StreamOptions};
 use crate::{Prefill, Unclosed};
-use bodies::BodyCleaner;
-use moves::Moves;
-use restore::restore;
 
 /// Mends the replies that pass from one server to its clients, and the history that they send back.
 ///
-/// A reply that ends of its own accord always has an answer: if it was all reasoning, the answer is searched
-/// for there. A relay does no I/O, and can be shared between threads.
+/// Replies are [live](RecordOptions::live), so one has the same answer whole and streamed.
+/// A relay does no I/O, and can be shared between threads.
 ///
 /// ```
 /// use unthink::Splitter;
@@ -44,18 +45,16 @@ use restore::restore;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Relay {
-    destination: Destination,
-    replies: BodyCleaner,
+    replies: RecordOptions,
     history: Option<History>,
     moves: Arc<Moves>,
 }
 
 #[derive(Clone, Debug)]
 struct History {
-    destination: Destination,
-    turns: BodyCleaner,
+    turns: RecordOptions,
     /// Ollama's turns look like those of chat completions, but have another key for reasoning.
-    ollama_turns: BodyCleaner,
+    ollama_turns: RecordOptions,
 }
 
 impl Relay {
@@ -71,43 +70,35 @@ impl Relay {
     pub fn new(replies: &RecordOptions, history: Option<Destination>) -> Result<Self, RecordError> {
         let history = history.map(|destination| {
             // The prompt opened only the block of the reply to come.
-            let mut options = replies.clone().keep_last(destination == Destination::Nowhere);
-            options.splitter = options.splitter.prefill(Prefill::Never);
+            let mut options = replies.clone().live(false).keep_last(destination == Destination::Nowhere);
+            options.policy.splitter.prefill = Prefill::Never;
             let for_ollama = match &destination {
                 Destination::OwnPlace => Destination::Key(ollama::REASONING_KEY.to_owned()),
                 other => other.clone(),
             };
-            let (turns, ollama_turns) =
-                (BodyCleaner::new(&options, &destination)?, BodyCleaner::new(&options, &for_ollama)?);
-            Ok(History { destination, turns, ollama_turns })
+            History { turns: options.clone().clean(destination), ollama_turns: options.clean(for_ollama) }
         });
-        let destination = replies.destination.clone().unwrap_or_default();
-        Ok(Self {
-            replies: BodyCleaner::new(replies, &destination)?,
-            destination,
-            history: history.transpose()?,
-            moves: Arc::default(),
-        })
+        let replies =
+            replies.clone().clean(replies.policy.destination.clone().unwrap_or_default()).live(true);
+        history.iter().map(|history| &history.turns).chain([&replies]).try_for_each(RecordOptions::check)?;
+        Ok(Self { replies, history, moves: Arc::default() })
     }
 
     /// The body to send on in place of a request to `path`. Anything but JSON with earlier turns is unchanged.
     pub fn request<'b>(&self, path: &str, body: &'b [u8]) -> Cow<'b, [u8]> {
         let mut body = Cow::Borrowed(body);
-        if let Some(history) = &self.history {
-            let cleaned = match history.destination {
-                // Its turns have no key for reasoning, and only the server can sign a block.
-                Destination::OwnPlace | Destination::Key(_) if anthropic::owns_path(path) => None,
-                _ if ollama::owns_path(path) => history.ollama_turns.request(&body),
-                _ => history.turns.request(&body),
-            };
-            body = cleaned.map_or(body, Cow::Owned);
+        // Anthropic's turns have no key for reasoning, and only the server can sign a block.
+        let can_clean = |history: &&History| !(history.turns.policy.moves() && anthropic::owns_path(path));
+        if let Some(history) = self.history.as_ref().filter(can_clean) {
+            let options = if ollama::owns_path(path) { &history.ollama_turns } else { &history.turns };
+            body = bodies::clean_request(&body, options).map_or(body, Cow::Owned);
         }
-        let restores =
-            self.history.as_ref().is_none_or(|history| history.destination == Destination::Nowhere);
-        if restores && !self.moves.is_empty() {
-            let inlines = matches!(self.destination, Destination::Inline(_));
-            let inliner = inlines.then(|| self.replies.options.splitter.clone().prefill(Prefill::Never));
-            body = restore(path, &body, &self.moves, inliner.as_ref()).map_or(body, Cow::Owned);
+        if self.history.as_ref().is_none_or(|history| history.turns.policy.drops()) && !self.moves.is_empty()
+        {
+            let policy = &self.replies.policy;
+            let inliner = policy.inline().map(|_| policy.splitter.clone().prefill(Prefill::Never));
+            body = restore(path, &body, &self.moves, &policy.splitter.rules, inliner.as_ref())
+                .map_or(body, Cow::Owned);
         }
         body
     }
@@ -115,21 +106,38 @@ impl Relay {
     /// The body to send on in place of a whole response. Anything but an API's reply is unchanged, and
     /// `report` is then not called.
     pub fn response<'b>(&self, body: &'b [u8], mut report: impl FnMut(&Message)) -> Cow<'b, [u8]> {
-        self.replies.response(body, &self.moves, &mut report).map_or(body.into(), Cow::Owned)
+        bodies::clean_response(body, &self.replies, &self.moves, &mut report).map_or(body.into(), Cow::Owned)
     }
 
     /// The options of a [`Stream`](crate::formats::Stream) that rewrites a streamed response.
     ///
     /// Reasoning flows as it arrives, unless an unclosed block is to be content. Events of no known API pass.
     pub fn stream_options(&self) -> StreamOptions {
-        let RecordOptions { splitter, min_confidence, min_probability, max_record, .. } =
-            &self.replies.options;
-        let (min_confidence, min_probability) = (*min_confidence, *min_probability);
-        StreamOptions::new(splitter)
-            .clean(self.destination.clone())
-            .eager(splitter.unclosed != Some(Unclosed::Content))
+        let (policy, moves) = (self.replies.policy.clone(), Arc::clone(&self.moves));
+        StreamOptions::relayed(self.replies.policy.clone(), move |sent| note(sent, &policy, &moves))
+            .eager(self.replies.policy.splitter.unclosed != Some(Unclosed::Content))
             .input(StreamInput::Json)
-            .max_event(*max_record)
-            .relaying(Relaying { moves: Arc::clone(&self.moves), min_confidence, min_probability })
+            .max_event(self.replies.max_record)
+    }
+}
+
+/// Notes how the reasoning of a streamed reply is to be put back.
+fn note(sent: &SentReply, policy: &Policy, moves: &Moves) {
+    let has_own_place = !sent.apart.is_empty() && !sent.is_sealed;
+    match policy.destination {
+        Some(Destination::Nowhere) => {}
+        Some(Destination::OwnPlace) if has_own_place => moves.forget(&sent.apart),
+        _ if has_own_place => {
+            moves.note(&[&*sent.apart, &sent.leaked].concat(), Form::Apart(sent.key.clone().flatten()))
+        }
+        _ => {
+            let split = policy.splitter.split_at_markers(&sent.text);
+            if let Some(spelling) = Form::spelling(&split, &policy.splitter.rules) {
+                moves.note(
+                    &sent.leaked,
+                    if sent.repeats_answer { Form::Trapped } else { Form::Text }(spelling),
+                );
+            }
+        }
     }
 }

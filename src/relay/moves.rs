@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, Hasher, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::apis::parts::is_reasoning_key;
-use crate::json::Value;
 use crate::rules::{Rules, Spelling};
 use crate::{SpanKind, Split};
 
@@ -26,19 +24,11 @@ pub(crate) enum Form {
 }
 
 impl Form {
-    /// The form of reasoning that is apart, in this string.
-    pub fn apart(text: Value) -> Self {
-        let is_in_part = text.parent().is_some_and(|holder| holder.has("type", "thinking"));
-        Self::Apart(
-            text.key().filter(|&key| is_reasoning_key(key) && !is_in_part).map(|key| key.text().into()),
-        )
-    }
-
-    /// The form of a text with reasoning in it. One that is not a block and then an answer gets its dialect's.
-    pub fn of(split: &Split, rules: &Rules) -> Option<Self> {
+    /// How a text has its reasoning. One that is not a block and then an answer gets its dialect's spelling.
+    pub fn spelling(split: &Split, rules: &Rules) -> Option<Spelling> {
         let usual =
             || split.dialect.and_then(|name| rules.spelling(name)).or_else(|| rules.spelling("think"));
-        spelling_in(split).or_else(usual).map(Self::Text)
+        spelling_in(split).or_else(|| usual().cloned())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::json::{Editor, New, string};
 use crate::records::read::apart;
 use crate::records::rewrite::store;
 use crate::records::text::{RawBytes, TextDecoder};
-use crate::rules::Spelling;
+use crate::rules::{Rules, Spelling};
 use crate::split::BLOCK_SEPARATOR;
 
 /// `inliner` is given if the relay writes reasoning inline. `None` if nothing changes.
@@ -17,6 +17,7 @@ pub(crate) fn restore(
     path: &str,
     request: &[u8],
     moves: &Moves,
+    rules: &Rules,
     inliner: Option<&Splitter>,
 ) -> Option<Vec<u8>> {
     rewrite(request, find_turns, |_, source, replies| {
@@ -27,15 +28,21 @@ pub(crate) fn restore(
             }
             match inliner.filter(|_| reply.apart.iter().all(|piece| piece.sealed)) {
                 Some(splitter) => from_text(reply, splitter, moves, &mut editor),
-                None => from_apart(reply, source, moves, &mut editor),
+                None => from_apart(reply, source, rules, moves, &mut editor),
             };
         }
         editor
     })
 }
 
-fn from_apart(reply: &Layout, source: RawBytes, moves: &Moves, editor: &mut Editor) -> Option<()> {
-    let pieces = apart::pieces(reply, source, &mut TextDecoder::default());
+fn from_apart(
+    reply: &Layout,
+    source: RawBytes,
+    rules: &Rules,
+    moves: &Moves,
+    editor: &mut Editor,
+) -> Option<()> {
+    let pieces = apart::pieces(reply, source, rules, &mut TextDecoder::default());
     let pieces: Vec<&str> = pieces.iter().filter(|piece| !piece.sealed).map(|piece| &*piece.text).collect();
     let reasoning = Some(pieces.join(BLOCK_SEPARATOR)).filter(|reasoning| !reasoning.is_empty())?;
     let answer: String = reply.texts.iter().map(|text| text.text()).collect();

@@ -18,6 +18,8 @@ use super::trie::Trie;
 use super::words::Words;
 
 const USUAL_DIALECT: &str = "think";
+/// With a tag's attributes.
+const LONGEST_MARKER: usize = 512;
 
 #[derive(Debug)]
 #[cfg_attr(not(feature = "formats"), allow(dead_code))]
@@ -141,8 +143,8 @@ impl Rules {
 
     /// How the dialect or channel format of this name is written, if it can be.
     #[cfg(feature = "formats")]
-    pub fn spelling(&self, name: &str) -> Option<Spelling> {
-        self.spellings.iter().find(|(known, _)| known == name).map(|(_, spelling)| spelling.clone())
+    pub fn spelling(&self, name: &str) -> Option<&Spelling> {
+        self.spellings.iter().find(|(known, _)| known == name).map(|(_, spelling)| spelling)
     }
 
     /// The names that have a [spelling](Self::spelling).
@@ -266,9 +268,42 @@ impl Rules {
     }
 
     /// The longest of the [`opening_words`](Self::opening_words) at `at`.
-    pub fn opening_word_at(&self, text: &[u8], at: usize) -> Option<Token> {
-        let words = self.opening_initials.admit(&text[at..]).then(|| self.opening_words.iter().copied())?;
-        self.longest_at(words, text, at, true).ok()?
+    pub fn opening_word_at(&self, text: &[u8], at: usize, complete: bool) -> Result<Option<Token>, NeedMore> {
+        if complete && !self.opening_initials.admit(&text[at..]) {
+            return Ok(None);
+        }
+        self.longest_at(self.opening_words.iter().copied(), text, at, complete)
+    }
+
+    /// Where `text` may end inside a marker that the scan finds, from `from` on.
+    pub fn unfinished_marker(&self, text: &[u8], from: usize) -> Option<usize> {
+        (from.max(text.len().saturating_sub(LONGEST_MARKER))..text.len()).find(|&at| {
+            let mut is_unfinished = self.trie.has_longer(&text[at..]);
+            self.trie.for_each_prefix(&text[at..], |marker| {
+                is_unfinished |= self.markers[marker].match_at(text, at, false) == Match::Partial;
+            });
+            is_unfinished
+        })
+    }
+
+    /// Whether a marker has its anchor in this range.
+    #[cfg(feature = "formats")]
+    pub fn has_token_in(&self, text: &[u8], anchors: std::ops::Range<usize>) -> bool {
+        let mut starts = std::iter::successors(self.trie.next_start(text, anchors.start), |&at| {
+            self.trie.next_start(text, at + 1)
+        });
+        starts.by_ref().take_while(|&at| at < anchors.end).any(|at| self.token_at(text, at).is_some())
+    }
+
+    /// Whether a marker may end a block, or the message that one is.
+    #[cfg(feature = "formats")]
+    pub fn may_end_block(&self, marker: MarkerId) -> bool {
+        let role = &self.roles[marker];
+        role.tool_call
+            || role.ends_message
+            || role.starts_header
+            || role.ends_turn
+            || self.dialects.iter().any(|dialect| dialect.closers.contains(&marker) && !dialect.quoted)
     }
 
     /// The longest marker of any dialect that has its anchor at this offset.

@@ -129,6 +129,9 @@ impl Config {
 
     fn check_references(&self) -> Result<(), ConfigError> {
         let rows = &self.file.dialect;
+        if let Some(row) = rows.iter().find(|row| row.close.0.is_empty() && !(row.quoted && row.leading)) {
+            return Err(ConfigError::new(format!("missing field `close` in the dialect `{}`", row.name.0)));
+        }
         let mut names = rows.iter().filter_map(|row| row.answer_like.as_ref());
         match names.find(|&name| rows.iter().all(|row| row.name != *name)) {
             Some(name) => {

@@ -20,7 +20,7 @@ mod words;
 pub(crate) use channel::{Channel, Header};
 pub(crate) use compiled::Rules;
 pub use config::{Config, ConfigError};
-pub(crate) use dialect::{Dialect, DialectId, MarkerId, Role, Token};
+pub(crate) use dialect::{Dialect, DialectId, MarkerId, Role, Token, Wrapper};
 pub(crate) use initials::Initials;
 pub(crate) use marker::{Marker, Match, NeedMore};
 pub(crate) use named_pair::NamedTag;

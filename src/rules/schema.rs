@@ -60,6 +60,16 @@ pub(crate) enum WordList {
     ReplyIdentifiers,
     EverydayIdentifiers,
     PlanningVerbs,
+    Settings,
+    Exhibits,
+    Undertakings,
+    Requests,
+    Musings,
+    TaskWords,
+    Orders,
+    Selves,
+    Others,
+    Narrators,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -84,6 +94,8 @@ pub(crate) struct DialectRow {
     /// Left out for a closer whose opener is always in the prompt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub open: Texts,
+    /// Left out for a block that is a quote, and ends where that does.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub close: Texts,
     pub group: Option<Text>,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -141,6 +141,15 @@ impl Trie {
         }
     }
 
+    /// Whether one of the strings starts with `text` and goes on.
+    #[inline]
+    pub fn has_longer(&self, text: &[u8]) -> bool {
+        text.len()
+            .checked_sub(1)
+            .and_then(|last| self.path(text).nth(last))
+            .is_some_and(|node| self.nodes[node].child != NONE)
+    }
+
     /// Whether `key` leads to one string and nothing else, whatever follows it.
     #[cfg(feature = "formats")]
     pub fn has_one_prefix_of(&self, key: &[u8]) -> bool {

@@ -65,6 +65,19 @@ impl Words {
             || !word.is_ascii() && self.has(list, &word.to_lowercase())
     }
 
+    /// Whether `text` has a word of `list`, in any case. A `*` that ends a word stands for any letters.
+    pub fn is_in(&self, list: WordList, text: &str) -> bool {
+        let lowered = text.to_lowercase().replace('’', "'");
+        let in_word = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+        self.of(list).any(|word| {
+            let stem = word.trim_end_matches('*');
+            lowered.match_indices(stem).any(|(at, _)| {
+                let runs_on = word.ends_with(in_word) && lowered[at + stem.len()..].starts_with(in_word);
+                !(runs_on || word.starts_with(in_word) && lowered[..at].ends_with(in_word))
+            })
+        })
+    }
+
     /// Each place where `text` has a word of `list`, in any case.
     pub fn find<'t>(&self, list: WordList, text: &'t str) -> impl Iterator<Item = regex::Match<'t>> {
         let regex =

@@ -1,293 +1,347 @@
-//! One choice of a stream: its classifier, and what it has said.
+//! One choice of a stream. Its text is split by a classifier, or cleaned as a live reply.
 
 use super::decoder::Decoder;
 use super::duplicates::{Continuation, Duplicates};
 use super::options::StreamOptions;
+use super::outlet::{Outlet, Source, TextEnd};
 use super::output::{StreamNotice, StreamOutput};
-use super::retained::Retained;
+use super::tags::FieldTags;
+use crate::clean::live::{Due, LiveReply};
+use crate::reply::Facts;
 use crate::rules::Rules;
-use crate::split::BLOCK_SEPARATOR;
-use crate::{Due, Notice, StreamClassifier, Unclosed};
+use crate::{Notice, StreamClassifier};
 
-/// What a choice has said since it was last asked.
-#[derive(Default)]
-pub(super) struct Said {
-    /// Reasoning that came out of the text.
-    pub leaked: String,
-    /// The same, and the reasoning that came apart.
-    pub all_reasoning: String,
-    pub content: String,
-    /// Some of it had been held, and came out because the text ended.
-    pub released: bool,
-    /// The reasoning that came apart repeated what had come out of the text.
-    pub repeats: bool,
-    pub sealed: bool,
-    pub ending: Option<TextEnd>,
-}
-
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum TextEnd {
-    /// More text may follow.
-    Run,
-    /// A tool is called, or the reply is over.
-    Reply,
-}
-
-/// Where a piece of reasoning came from. Pieces from different places are parted by a blank line.
-#[derive(Clone, Copy, PartialEq)]
-enum ReasoningOrigin {
-    Apart(u64),
-    Text,
-    /// Something that has ended.
-    Earlier,
-}
-
-/// What a lane needs to handle one event.
-pub(super) struct Occasion<'o> {
-    pub rules: &'o Rules,
+/// What a choice needs to handle one event.
+pub(super) struct Context<'c> {
+    pub options: &'c StreamOptions,
     pub line: u64,
-    pub out: &'o mut StreamOutput,
+    pub out: &'c mut StreamOutput,
+}
+
+enum Reader {
+    Splitting(Box<StreamClassifier>),
+    Cleaning(LiveReply),
 }
 
 pub(super) struct Choice {
-    pub classifier: StreamClassifier,
+    reader: Reader,
     text: Decoder,
     apart: Decoder,
-    pub voice: Voice,
-    explain: bool,
+    /// `None` where reasoning that is apart stays in its events as it is.
+    field_tags: Option<FieldTags>,
+    pub outlet: Outlet,
     /// Some text has come in the current run.
     pub has_text: bool,
     /// A tool has been called in the current run.
     pub has_called: bool,
+    /// Reasoning that is apart is signed or encrypted.
+    pub is_sealed: bool,
+    pub is_summarised: bool,
     /// The protocol promised to announce this choice's end, and has not.
     pub unfinished: bool,
     pub finished: bool,
-    /// Something has been taken out of the text.
-    pub marked: bool,
     /// The first line with bytes that are not UTF-8.
     pub lossy: Option<u64>,
 }
 
-/// The way out of a lane.
-pub(super) struct Voice {
-    choice: usize,
-    duplicates: Duplicates,
-    origin: Option<ReasoningOrigin>,
-    /// How many more bytes of text have come in than have gone out as content.
-    withheld: usize,
-    /// Kept only when the stream is written back.
-    pub said: Option<Said>,
-    /// Kept only when the stream is relayed.
-    pub retained: Option<Retained>,
-    /// There has been text or a tool call.
-    pub has_answered: bool,
-}
-
-impl Voice {
-    fn give(&mut self, reasoning: &str, origin: ReasoningOrigin, content: &str, out: &mut StreamOutput) {
-        if reasoning.is_empty() && content.is_empty() {
-            return;
-        }
-        let joined;
-        let reasoning =
-            if !reasoning.is_empty() && self.origin.replace(origin).is_some_and(|last| last != origin) {
-                joined = [BLOCK_SEPARATOR, reasoning].concat();
-                &joined
-            } else {
-                reasoning
-            };
-        if let Some(said) = &mut self.said {
-            let is_leaked = origin == ReasoningOrigin::Text || said.repeats;
-            said.leaked.push_str(if is_leaked { reasoning } else { "" });
-            said.all_reasoning.push_str(if is_leaked || !said.sealed { reasoning } else { "" });
-            said.content.push_str(content);
-        }
-        if let Some(retained) = &mut self.retained {
-            retained.take_due(reasoning, origin == ReasoningOrigin::Text, content);
-        }
-        self.has_answered = self.has_answered || !content.trim_start().is_empty();
-        self.withheld = self.withheld.saturating_sub(content.len());
-        out.due(self.choice, reasoning, content);
-    }
-
-    fn give_due(&mut self, due: Due, in_block: bool, occasion: &mut Occasion) {
-        let content = match due.notice {
-            Some(Notice::Unclosed) => self.duplicates.unclosed(due.content, occasion.rules),
-            _ => due.content,
-        };
-        let was_ahead = self.duplicates.block_is_ahead;
-        let reasoning = self.duplicates.leaked(due.reasoning, in_block);
-        if self.duplicates.block_is_ahead && !was_ahead {
-            self.origin = Some(ReasoningOrigin::Text);
-        }
-        self.give(&reasoning, ReasoningOrigin::Text, content, occasion.out);
-        due.notice.into_iter().for_each(|notice| occasion.out.notice(StreamNotice::Split(notice)));
-    }
-
-    /// Gives reasoning that came apart, if it was held in case it only repeated a block.
-    fn give_late(&mut self, text: &str, in_block: bool, ends: bool, out: &mut StreamOutput) -> bool {
-        let Some(due) = self.duplicates.late(text, in_block, ends) else { return false };
-        self.said.iter_mut().for_each(|said| said.repeats = true);
-        self.give(&due, ReasoningOrigin::Apart(0), "", out);
-        true
-    }
-
-    pub fn begin_part(&mut self) {
-        self.origin = self.origin.map(|_| ReasoningOrigin::Earlier);
-    }
-
-    pub fn has_reasoned(&self) -> bool {
-        self.origin.is_some()
-    }
-
-    pub fn mark(&mut self, ending: TextEnd) {
-        if let Some(said) = self.said.as_mut().filter(|said| said.ending < Some(ending)) {
-            said.ending = Some(ending);
-        }
-    }
-
-    /// Another reply may follow on this choice.
-    pub fn end_reply(&mut self) {
-        (self.duplicates, self.has_answered) = (Duplicates::default(), true);
-        self.mark(TextEnd::Reply);
-    }
-}
-
 impl Choice {
-    pub fn new(choice: usize, options: &StreamOptions) -> Self {
+    pub fn new(index: usize, options: &StreamOptions) -> Self {
+        let (text, apart, has_text, has_called, is_sealed, is_summarised, unfinished, finished, lossy) =
+            Default::default();
+        let reader = match options.policy.destination {
+            None => Reader::Splitting(Box::new(options.classifier(false))),
+            Some(_) => Reader::Cleaning(LiveReply::new()),
+        };
+        let field_tags = (!options.policy.moves()).then(FieldTags::default);
+        let outlet = Outlet::new(index, options);
         Self {
-            classifier: options.classifier(false),
-            text: Decoder::default(),
-            apart: Decoder::default(),
-            voice: Voice {
-                choice,
-                duplicates: Duplicates::default(),
-                origin: None,
-                withheld: 0,
-                said: options.destination.as_ref().map(|_| Said::default()),
-                retained: options.relaying.as_ref().map(|_| Retained::default()),
-                has_answered: false,
-            },
-            explain: options.explain,
-            has_text: false,
-            has_called: false,
-            unfinished: false,
-            finished: false,
-            marked: false,
-            lossy: None,
+            reader,
+            text,
+            apart,
+            field_tags,
+            outlet,
+            has_text,
+            has_called,
+            is_sealed,
+            is_summarised,
+            unfinished,
+            finished,
+            lossy,
         }
     }
 
     /// Takes reasoning that came apart. `is_removable` says that its event could go on without it.
-    pub fn reason(&mut self, escaped: &[u8], part: u64, is_removable: bool, occasion: &mut Occasion) {
+    pub fn reason(&mut self, escaped: &[u8], part: u64, is_removable: bool, context: &mut Context) {
+        let in_block = self.is_in_block();
         let (text, lossy) = self.apart.decode(escaped, true, false);
-        self.lossy = self.lossy.or(lossy.and(Some(occasion.line)));
-        let out = &mut *occasion.out;
-        if !(is_removable && self.voice.give_late(&text, self.classifier.is_in_block(), false, out)) {
-            self.classifier.reasoning_is_apart();
-            self.voice.duplicates.note_apart(&text);
-            self.voice.give(&text, ReasoningOrigin::Apart(part), "", out);
+        self.lossy = self.lossy.or(lossy.and(Some(context.line)));
+        if is_removable && self.outlet.give_late(&text, in_block, false, context.out) {
+            return;
+        }
+        match &mut self.reader {
+            Reader::Splitting(classifier) => classifier.reasoning_is_apart(),
+            Reader::Cleaning(reply) => reply.note_apart(&text),
+        }
+        let rules = &context.options.policy.splitter.rules;
+        let text = self.field_tags.as_mut().map_or((&*text).into(), |tags| tags.take(&text, rules));
+        self.outlet.duplicates.note_apart(&text);
+        self.outlet.give(&text, Source::Apart(part), "", context.out);
+    }
+
+    /// Gives the end of the reasoning that came apart.
+    pub fn end_field(&mut self, context: &mut Context) {
+        if let Some(tags) = self.field_tags.as_mut().filter(|tags| tags.is_holding()) {
+            let rest = tags.finish(&context.options.policy.splitter.rules);
+            self.outlet.duplicates.note_apart(&rest);
+            let source = self.outlet.source.filter(|source| matches!(source, Source::Apart(_)));
+            self.outlet.give(&rest, source.unwrap_or(Source::Apart(0)), "", context.out);
         }
     }
 
     /// Takes text. `with_reasoning` says that the same event brought reasoning.
-    pub fn feed(&mut self, raw: &[u8], escaped: bool, with_reasoning: bool, occasion: &mut Occasion) {
-        let was_holding = self.explain && !self.classifier.held().is_empty();
+    pub fn feed(&mut self, raw: &[u8], escaped: bool, with_reasoning: bool, context: &mut Context) {
+        let (options, before) = (context.options, context.options.explain.then(|| self.state()));
+        if !with_reasoning {
+            self.end_field(context);
+        }
         let (text, lossy) = self.text.decode(raw, escaped, false);
-        self.voice.withheld += text.len();
-        if let Some(retained) = &mut self.voice.retained {
-            retained.take_text(&text);
+        match &mut self.reader {
+            Reader::Splitting(classifier) => {
+                let rules = &options.policy.splitter.rules;
+                classifier.feed(&self.outlet.duplicates.text(
+                    &text,
+                    with_reasoning,
+                    Continuation::Continues,
+                    rules,
+                ));
+                give_classified(
+                    classifier.due(),
+                    classifier.is_in_block(),
+                    &mut self.outlet,
+                    rules,
+                    context.out,
+                );
+            }
+            Reader::Cleaning(reply) => {
+                let give = &mut |due: Due| give_cleaned(due, &mut self.outlet, context.out);
+                reply.feed(&text, with_reasoning, &options.policy, options.holding, give);
+            }
         }
-        let text = self.voice.duplicates.text(&text, with_reasoning, Continuation::Continues, occasion.rules);
-        self.classifier.feed(&text);
-        self.voice.give_due(self.classifier.due(), self.classifier.is_in_block(), occasion);
         self.has_text = true;
-        self.lossy = self.lossy.or(lossy.map(|lines| occasion.line + lines));
-        self.marked =
-            self.marked || self.voice.duplicates.found || self.classifier.changes_text() == Some(true);
-        if self.explain {
-            self.log(was_holding, occasion);
+        self.lossy = self.lossy.or(lossy.map(|lines| context.line + lines));
+        if let Some(before) = before {
+            self.log(before, context);
         }
     }
 
-    /// Gives all that is held. Any text after this is another run.
-    pub fn end_run(&mut self, cut_off: bool, occasion: &mut Occasion) {
-        let said_len = |voice: &Voice| voice.said.as_ref().map(|said| said.leaked.len() + said.content.len());
-        let said_before = said_len(&self.voice);
-        let (apart, apart_lossy) = self.apart.decode(b"", true, true);
-        self.voice.give(&apart, self.voice.origin.unwrap_or(ReasoningOrigin::Apart(0)), "", occasion.out);
-        let (text, lossy) = self.text.decode(b"", false, true);
-        self.voice.withheld += text.len();
-        let flow = if cut_off { Continuation::IsCutOff } else { Continuation::Ends };
-        self.classifier.feed(&self.voice.duplicates.text(&text, false, flow, occasion.rules));
-        self.voice.give_due(self.classifier.due(), self.classifier.is_in_block(), occasion);
-        self.lossy = self.lossy.or(lossy.or(apart_lossy).and(Some(occasion.line)));
-
-        let changes_text = self.classifier.changes_text();
-        let was_holding = !self.classifier.held().is_empty();
-        let due = if cut_off { self.classifier.finish_cut_off() } else { self.classifier.finish() };
-        self.voice.give_due(due, false, occasion);
-        self.marked |= std::mem::take(&mut self.voice.withheld) > 0;
-        if std::mem::take(&mut self.has_text) {
-            self.voice.give_late("", false, true, occasion.out);
-            self.voice.duplicates.restart_text();
+    /// Ends one run of text. An answer that flows goes on in the next, as it would in the whole reply.
+    pub fn end_run(&mut self, cut_off: bool, context: &mut Context) {
+        if matches!(&self.reader, Reader::Cleaning(reply) if !reply.is_open()) && !self.text.is_holding() {
+            self.end_field(context);
+            self.has_text = false;
+            return self.outlet.begin_part();
         }
-
-        let released = said_len(&self.voice) != said_before;
-        self.voice.said.iter_mut().for_each(|said| said.released |= released);
-        if changes_text.is_some() {
-            // The prompt did not open the next run's block.
-            self.classifier.forget_prefill();
-            self.voice.begin_part();
-        }
-        if self.explain && (changes_text.is_some() || was_holding) {
-            self.log(false, occasion);
-        }
-        self.classifier.take_log();
+        self.end_text(cut_off, false, context);
     }
 
-    /// Ends a relayed reply. If the model `has_finished` of its own accord, it must have an answer.
-    pub fn end_relayed(&mut self, has_finished: bool, options: &StreamOptions, out: &mut StreamOutput) {
-        let Some(relay) = options.relaying.as_ref().zip(options.destination.as_ref()) else { return };
-        let Some(mut retained) = self.voice.retained.take() else { return };
-        let splitter = &options.splitter;
-        if has_finished
-            && !self.voice.has_answered
-            && splitter.unclosed != Some(Unclosed::Reasoning)
-            && let Some(answer) = retained.trapped_answer(splitter, relay.0)
+    /// What is held must not come after a call. `text_goes_on` says that the protocol has one text for a reply.
+    pub fn call_tool(&mut self, text_goes_on: bool, context: &mut Context) {
+        let in_block = self.is_in_block();
+        self.end_field(context);
+        let is_undecided = match &self.reader {
+            Reader::Splitting(classifier) => classifier.is_undecided(),
+            Reader::Cleaning(_) => false,
+        };
+        if self.has_text && (is_undecided || self.is_open() || !self.held().is_empty()) {
+            self.end_text(true, false, context);
+        }
+        // The rest of the block and its closer may still come.
+        match &mut self.reader {
+            _ if !(in_block && text_goes_on) => {}
+            Reader::Splitting(classifier) => **classifier = context.options.classifier(true),
+            Reader::Cleaning(reply) => reply.restart(true),
+        }
+        (self.has_called, self.outlet.has_answered) = (text_goes_on, true);
+        self.outlet.mark(TextEnd::Reply);
+    }
+
+    /// Gives all that is held. Another reply may follow on this choice.
+    pub fn end_reply(&mut self, cut_off: bool, context: &mut Context) {
+        self.end_text(cut_off || self.has_called, true, context);
+        if let Some((listener, mut sent)) = context.options.listener.as_ref().zip(self.outlet.sent.take()) {
+            sent.is_sealed = self.is_sealed;
+            (listener.0)(&sent);
+        }
+        if matches!(self.reader, Reader::Cleaning(_))
+            && self.outlet.has_reasoned()
+            && !self.outlet.has_answered
         {
-            self.voice.give("", ReasoningOrigin::Text, &answer, out);
-            self.voice.said.iter_mut().for_each(|said| said.released = true);
-            self.marked = true;
+            context.out.notice(StreamNotice::NoAnswer);
         }
-        retained.finish(self.voice.choice, splitter, relay, out);
+        (self.has_called, self.outlet.duplicates, self.outlet.has_answered) =
+            (false, Duplicates::default(), true);
+        self.outlet.mark(TextEnd::Reply);
+    }
+
+    fn end_text(&mut self, cut_off: bool, ends_reply: bool, context: &mut Context) {
+        let (options, before) = (context.options, self.state());
+        let (policy, unwritten) = (&options.policy, self.outlet.unwritten_len());
+        self.end_field(context);
+        let outlet = &mut self.outlet;
+        let (apart, apart_lossy) = self.apart.decode(b"", true, true);
+        outlet.give(&apart, outlet.source.unwrap_or(Source::Apart(0)), "", context.out);
+        let (text, lossy) = self.text.decode(b"", false, true);
+        self.lossy = self.lossy.or(lossy.or(apart_lossy).and(Some(context.line)));
+
+        let has_begun = match &mut self.reader {
+            Reader::Splitting(classifier) => {
+                let rules = &policy.splitter.rules;
+                let flow = if cut_off { Continuation::IsCutOff } else { Continuation::Ends };
+                classifier.feed(&outlet.duplicates.text(&text, false, flow, rules));
+                give_classified(classifier.due(), classifier.is_in_block(), outlet, rules, context.out);
+                let has_begun = classifier.has_begun();
+                let due = if cut_off { classifier.finish_cut_off() } else { classifier.finish() };
+                give_classified(due, false, outlet, rules, context.out);
+                // The prompt did not open the next run's block.
+                if has_begun {
+                    classifier.forget_prefill();
+                }
+                has_begun
+            }
+            Reader::Cleaning(reply) => {
+                let may_be_trapped =
+                    ends_reply && !outlet.has_answered && !outlet.has_leaked && !self.is_sealed;
+                let facts =
+                    Facts { was_stopped: cut_off, is_summarised: self.is_summarised, ..Facts::default() };
+                let give = &mut |due: Due| give_cleaned(due, outlet, context.out);
+                if !text.is_empty() {
+                    reply.feed(&text, false, policy, options.holding, give);
+                }
+                let outcome = reply.finish(facts, may_be_trapped, policy, give);
+                if outcome.leaves_doubt {
+                    context.out.notice(StreamNotice::Ambiguous);
+                }
+                if let Some(sent) = &mut outlet.sent {
+                    sent.repeats_answer |= outcome.repeats_answer;
+                    if let Some((strategy, dialect)) = outcome.leak.filter(|_| sent.text.is_empty()) {
+                        reply.text().clone_into(&mut sent.text);
+                        context.out.leak(outlet.choice, strategy, dialect);
+                    }
+                }
+                let has_begun = !reply.text().is_empty();
+                if has_begun {
+                    reply.restart(false);
+                }
+                has_begun
+            }
+        };
+        if std::mem::take(&mut self.has_text) {
+            outlet.give_late("", false, true, context.out);
+            outlet.duplicates.restart_text();
+        }
+        let is_released = outlet.unwritten_len() != unwritten;
+        if let Some(unwritten) = &mut outlet.unwritten {
+            unwritten.released |= is_released;
+        }
+        if has_begun {
+            outlet.begin_part();
+        }
+        if options.explain && (has_begun || before.1) {
+            self.log((before.0, false), context);
+        }
+        if let Reader::Splitting(classifier) = &mut self.reader {
+            classifier.take_log();
+        }
+    }
+
+    /// Whether something has been taken out of the text.
+    pub fn has_changed(&self) -> bool {
+        matches!(&self.reader, Reader::Cleaning(reply) if reply.has_changed())
     }
 
     /// Whether any text has gone in that has not come out.
     pub fn is_holding(&self) -> bool {
-        !self.classifier.held().is_empty() || self.text.is_holding() || self.is_open()
+        !self.held().is_empty()
+            || self.text.is_holding()
+            || self.is_in_block()
+            || self.outlet.duplicates.is_holding()
     }
 
     /// Whether it matters to the text so far that the reply was cut off.
     pub fn is_open(&self) -> bool {
-        self.classifier.is_in_block() || self.voice.duplicates.is_holding()
+        match &self.reader {
+            Reader::Splitting(classifier) => classifier.is_in_block() || self.outlet.duplicates.is_holding(),
+            Reader::Cleaning(reply) => reply.is_open(),
+        }
     }
 
-    fn log(&mut self, was_holding: bool, occasion: &mut Occasion) {
-        let place = match (occasion.line, self.voice.choice) {
+    fn is_in_block(&self) -> bool {
+        match &self.reader {
+            Reader::Splitting(classifier) => classifier.is_in_block(),
+            Reader::Cleaning(reply) => reply.is_in_block(),
+        }
+    }
+
+    fn held(&self) -> &str {
+        match &self.reader {
+            Reader::Splitting(classifier) => classifier.held(),
+            Reader::Cleaning(reply) => reply.held(),
+        }
+    }
+
+    /// The name of its state, and whether it holds text.
+    fn state(&self) -> (&'static str, bool) {
+        let name = match &self.reader {
+            Reader::Splitting(classifier) => classifier.state_name(),
+            Reader::Cleaning(reply) => reply.state_name(),
+        };
+        (name, !self.held().is_empty())
+    }
+
+    fn log(&mut self, (before, was_holding): (&str, bool), context: &mut Context) {
+        let place = match (context.line, self.outlet.choice) {
             (line, 0) => format!("line {line}"),
             (line, choice) => format!("line {line}, choice {choice}"),
         };
-        let changes = self.classifier.take_log();
+        let (state, is_holding) = self.state();
+        let changes = match &mut self.reader {
+            Reader::Splitting(classifier) => classifier.take_log(),
+            Reader::Cleaning(_) => Vec::from_iter((before != state).then(|| format!("{before} -> {state}"))),
+        };
         for change in &changes {
-            occasion.out.log(format!("{place}: {change}"));
+            context.out.log(format!("{place}: {change}"));
         }
-        let held = self.classifier.held();
-        if !held.is_empty() && (!was_holding || !changes.is_empty() || !self.classifier.is_in_block()) {
+        if is_holding && (!was_holding || !changes.is_empty() || !self.is_in_block()) {
+            let held = self.held();
             let start: String = held.chars().take(40).collect();
             let more = if start.len() < held.len() { "…" } else { "" };
-            let state = self.classifier.state_name();
-            occasion.out.log(format!("{place}: {state}, holding {} bytes: {start:?}{more}", held.len()));
+            context.out.log(format!("{place}: {state}, holding {} bytes: {start:?}{more}", held.len()));
         }
+    }
+}
+
+fn give_classified(
+    due: crate::Due,
+    in_block: bool,
+    outlet: &mut Outlet,
+    rules: &Rules,
+    out: &mut StreamOutput,
+) {
+    let content = match due.notice {
+        Some(Notice::Unclosed) => outlet.duplicates.unclosed(due.content, rules),
+        _ => due.content,
+    };
+    outlet.give_split(due.reasoning, content, in_block, out);
+    if let Some(notice) = due.notice {
+        out.notice(StreamNotice::Split(notice));
+    }
+}
+
+fn give_cleaned(due: Due, outlet: &mut Outlet, out: &mut StreamOutput) {
+    match due {
+        Due::Reasoning(reasoning) => outlet.give_split(reasoning, "", false, out),
+        Due::Answer(answer) => outlet.give("", Source::Text, answer, out),
+        Due::LateCloser => out.notice(StreamNotice::LateCloser),
+        Due::Overflow => out.notice(StreamNotice::Split(Notice::PendingLimit)),
     }
 }

@@ -1,16 +1,16 @@
-//! Hands what each event says to the choices of its choices.
+//! Hands what each event says to its choices.
 
 use std::collections::BTreeMap;
 
-use super::choice::{Choice, Occasion, Said, TextEnd};
+use super::choice::{Choice, Context};
 use super::lookahead::is_cut_off;
 use super::options::StreamOptions;
+use super::outlet::{TextEnd, Unwritten};
 use super::output::{StreamNotice, StreamOutput};
-use crate::StreamClassifier;
+use crate::apis::Protocol;
 use crate::apis::errors::is_withheld;
 use crate::apis::events::{EventItem, EventItems, Writing, has_item};
-use crate::apis::parts::{Stop, has_attachment, is_own_accord};
-use crate::apis::{Destination, Protocol};
+use crate::apis::parts::has_attachment;
 use crate::json::Value;
 
 /// No API allows more, and each costs memory.
@@ -37,96 +37,84 @@ pub(super) struct Choices {
     pub marked: bool,
     /// The first line with bytes that are not UTF-8.
     pub lossy: Option<u64>,
-    /// The input is the text alone, so reasoning has no place of its own.
-    is_raw: bool,
 }
 
 impl Choices {
     pub fn new(options: &StreamOptions) -> Self {
         let (options, choices) = (options.clone(), BTreeMap::new());
-        Self { options, choices, cut_off: false, sealed: None, marked: false, lossy: None, is_raw: false }
+        Self { options, choices, cut_off: false, sealed: None, marked: false, lossy: None }
     }
 
-    /// A classifier that has seen nothing.
-    pub fn classifier(&self) -> StreamClassifier {
-        self.options.classifier(false)
-    }
-
-    fn with_lane(
+    fn with_choice(
         &mut self,
-        choice: usize,
+        index: usize,
         line: u64,
         out: &mut StreamOutput,
-        work: impl FnOnce(&mut Choice, &StreamOptions, &mut Occasion),
+        work: impl FnOnce(&mut Choice, &mut Context),
     ) {
         let options = &self.options;
-        let lane = self.choices.entry(choice).or_insert_with(|| Choice::new(choice, options));
-        work(lane, options, &mut Occasion { rules: &options.splitter.rules, line, out });
-        self.marked |= lane.marked;
-        self.lossy = self.lossy.or(lane.lossy);
+        let choice = self.choices.entry(index).or_insert_with(|| Choice::new(index, options));
+        work(choice, &mut Context { options, line, out });
+        self.marked |= choice.has_changed();
+        self.lossy = self.lossy.or(choice.lossy);
     }
 
     pub fn feed_raw(&mut self, bytes: &[u8], line: u64, out: &mut StreamOutput) {
-        self.is_raw = true;
-        self.with_lane(0, line, out, |lane, _, occasion| lane.feed(bytes, false, false, occasion));
+        self.with_choice(0, line, out, |choice, context| choice.feed(bytes, false, false, context));
     }
 
     pub fn feed_string(&mut self, string: Value, line: u64, out: &mut StreamOutput) {
-        self.with_lane(0, line, out, |lane, _, occasion| lane.feed(string.inner(), true, false, occasion));
+        self.with_choice(0, line, out, |choice, context| choice.feed(string.inner(), true, false, context));
     }
 
     pub fn apply(&mut self, protocol: Protocol, items: &EventItems, line: u64, out: &mut StreamOutput) {
         let is_removable = matches!(protocol.0.writing, Writing::Deltas(_));
         for items in items.chunk_by(|(a, _), (b, _)| a == b) {
-            let (cut_off, mut sealed) = (self.cut_off, self.sealed);
-            self.with_lane(items[0].0, line, out, |lane, options, occasion| {
-                if let Some(said) = &mut lane.voice.said {
-                    said.sealed = sealed.unwrap_or(false) || is_sealed(items);
+            let (cut_off, cleans, mut sealed) = (self.cut_off, self.cleans(), self.sealed);
+            self.with_choice(items[0].0, line, out, |choice, context| {
+                if let Some(unwritten) = &mut choice.outlet.unwritten {
+                    unwritten.sealed = sealed.unwrap_or(false) || is_sealed(items);
                 }
                 let mut with_reasoning = false;
-                for &(choice, item) in items {
-                    if let Some(retained) = &mut lane.voice.retained {
-                        retained.take_item(item);
+                for &(index, item) in items {
+                    if let Some(sent) = &mut choice.outlet.sent {
+                        sent.take_item(item);
                     }
                     match item {
-                        EventItem::Delta(object) if !lane.voice.has_answered && lane.voice.has_reasoned() => {
-                            lane.voice.has_answered = has_attachment(object);
+                        EventItem::Delta(object)
+                            if !choice.outlet.has_answered && choice.outlet.has_reasoned() =>
+                        {
+                            choice.outlet.has_answered = has_attachment(object);
                         }
-                        EventItem::WholeText(_) if lane.has_text => {}
+                        EventItem::WholeText(_) if choice.has_text => {}
                         EventItem::Text(text) | EventItem::WholeText(text) if !text.inner().is_empty() => {
-                            lane.feed(text.inner(), true, with_reasoning, occasion);
+                            choice.feed(text.inner(), true, with_reasoning, context);
                         }
                         EventItem::Reasoning { text, part } if !text.inner().is_empty() => {
-                            lane.reason(text.inner(), part, is_removable, occasion);
+                            choice.reason(text.inner(), part, is_removable, context);
                             with_reasoning = true;
                         }
-                        EventItem::ReasoningBegins => lane.voice.begin_part(),
+                        EventItem::ReasoningBegins => choice.outlet.begin_part(),
+                        EventItem::Sealed | EventItem::Store { sealed: true, .. } => choice.is_sealed = true,
+                        EventItem::Summarised => choice.is_summarised = true,
                         EventItem::Refusal(words) => {
-                            occasion.out.due(choice, "", &words.text());
-                            lane.voice.has_answered = true;
+                            context.out.due(index, "", &words.text());
+                            choice.outlet.has_answered = true;
                         }
-                        EventItem::ToolCall => call_tool(lane, is_removable, options, occasion),
+                        EventItem::ToolCall => choice.call_tool(is_removable, context),
                         EventItem::RunEnds => {
-                            lane.end_run(cut_off, occasion);
-                            lane.voice.mark(TextEnd::Run);
-                            (lane.has_called, sealed) = (false, None);
+                            choice.end_run(cut_off, context);
+                            choice.outlet.mark(TextEnd::Run);
+                            (choice.has_called, sealed) = (false, None);
                         }
                         EventItem::Stops(reason) => {
-                            let drops = options.destination == Some(Destination::Nowhere);
-                            let withheld = reason.filter(|&reason| is_withheld(reason));
-                            let stop = match reason.map(Stop::of) {
-                                Some(Stop::Natural) if !reason.is_some_and(is_own_accord) => {
-                                    Some(Stop::Error)
-                                }
-                                stop => stop,
-                            };
-                            end_reply(lane, stop.unwrap_or(Stop::Natural), drops, options, occasion);
-                            withheld.inspect(|why| {
-                                occasion.out.notice(StreamNotice::Withheld(why.text().into()))
-                            });
+                            choice.end_reply(is_cut_off(reason, cleans), context);
+                            if let Some(why) = reason.filter(|&reason| is_withheld(reason)) {
+                                context.out.notice(StreamNotice::Withheld(why.text().into()));
+                            }
                         }
-                        EventItem::Unfinished => lane.unfinished = !lane.finished,
-                        EventItem::Finished => (lane.unfinished, lane.finished) = (false, true),
+                        EventItem::Unfinished => choice.unfinished = !choice.finished,
+                        EventItem::Finished => (choice.unfinished, choice.finished) = (false, true),
                         _ => {}
                     }
                 }
@@ -137,37 +125,31 @@ impl Choices {
 
     /// Ends every choice's text. Says whether one of them had been promised an end that never came.
     pub fn end_all(&mut self, ending: Ending, line: u64, out: &mut StreamOutput) -> bool {
-        let drops = match &self.options.destination {
-            Some(Destination::Inline(_)) | None => false,
-            Some(destination) => self.is_raw || *destination == Destination::Nowhere,
-        };
-        let mut cut_short = false;
-        for choice in self.choices() {
-            self.with_lane(choice, line, out, |lane, options, occasion| {
-                let has_failed = ending == Ending::Failure || ending == Ending::Input && lane.unfinished;
-                end_reply(
-                    lane,
-                    if has_failed { Stop::Error } else { Stop::Natural },
-                    drops,
-                    options,
-                    occasion,
-                );
-                cut_short |= std::mem::take(&mut lane.unfinished);
+        let (mut cut_short, cleans) = (false, self.cleans());
+        for index in self.indexes() {
+            self.with_choice(index, line, out, |choice, context| {
+                let has_failed = ending == Ending::Failure || ending == Ending::Input && choice.unfinished;
+                choice.end_reply(has_failed && cleans, context);
+                cut_short |= std::mem::take(&mut choice.unfinished);
             });
         }
         cut_short
     }
 
+    pub fn cleans(&self) -> bool {
+        self.options.policy.destination.is_some()
+    }
+
     /// Whether what becomes of a run that `item` ends depends on why it ended.
-    pub fn may_be_cut_off(&self, choice: usize, item: EventItem) -> bool {
-        let lane = self.choices.get(&choice);
+    pub fn may_be_cut_off(&self, index: usize, item: EventItem) -> bool {
+        let choice = self.choices.get(&index);
         match item {
-            EventItem::WholeText(_) => lane.is_none_or(|lane| !lane.has_text),
-            _ => lane.is_some_and(Choice::is_open),
+            EventItem::WholeText(_) => choice.is_none_or(|choice| !choice.has_text),
+            _ => choice.is_some_and(Choice::is_open),
         }
     }
 
-    pub fn choices(&self) -> Vec<usize> {
+    pub fn indexes(&self) -> Vec<usize> {
         self.choices.keys().copied().collect()
     }
 
@@ -176,9 +158,9 @@ impl Choices {
         self.choices.values().any(Choice::is_holding)
     }
 
-    pub fn take_said(&mut self, choice: usize) -> Said {
-        let said = self.choices.get_mut(&choice).and_then(|lane| lane.voice.said.as_mut());
-        said.map(std::mem::take).unwrap_or_default()
+    pub fn take_unwritten(&mut self, index: usize) -> Unwritten {
+        let unwritten = self.choices.get_mut(&index).and_then(|choice| choice.outlet.unwritten.as_mut());
+        unwritten.map(std::mem::take).unwrap_or_default()
     }
 }
 
@@ -187,30 +169,4 @@ fn is_sealed(items: &[(usize, EventItem)]) -> bool {
     has_item(items, |item| matches!(item, EventItem::Sealed))
         || has_item(items, |item| matches!(item, EventItem::Store { sealed: true, .. }))
             && !has_item(items, |item| matches!(item, EventItem::Store { sealed: false, .. }))
-}
-
-/// What is held must not come after the call. `text_goes_on` says that the protocol has one text for a reply.
-fn call_tool(lane: &mut Choice, text_goes_on: bool, options: &StreamOptions, occasion: &mut Occasion) {
-    let in_block = lane.classifier.is_in_block();
-    if lane.has_text
-        && (lane.is_open() || lane.classifier.is_undecided() || !lane.classifier.held().is_empty())
-    {
-        lane.end_run(true, occasion);
-    }
-    if in_block && text_goes_on {
-        // The rest of the block and its closer may still come.
-        lane.classifier = options.classifier(true);
-    }
-    (lane.has_called, lane.voice.has_answered) = (text_goes_on, true);
-    lane.voice.mark(TextEnd::Reply);
-}
-
-fn end_reply(lane: &mut Choice, stop: Stop, drops: bool, options: &StreamOptions, occasion: &mut Occasion) {
-    lane.end_run(is_cut_off(Some(stop)) || lane.has_called, occasion);
-    lane.end_relayed(stop == Stop::Natural, options, occasion.out);
-    if drops && lane.voice.has_reasoned() && !lane.voice.has_answered {
-        occasion.out.notice(StreamNotice::NoAnswer);
-    }
-    lane.has_called = false;
-    lane.voice.end_reply();
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::template::EventTemplate;
-use crate::apis::Destination;
 use crate::apis::events::{Cleaning, DeltaSyntax, EventItem, EventPlan, StreamTurn, Writer};
 use crate::apis::parts::{is_reasoning_key, reasoning_members};
+use crate::clean::Destination;
 use crate::json::{Kind, New, Value};
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use crate::apis::repeats::{Comparison, Overlap, is_repeat, repeated_prefix};
+use crate::detect::repeats::{Comparison, Overlap, is_repeat, repeated_prefix};
 use crate::rules::Rules;
 use crate::split::BLOCK_SEPARATOR;
 
@@ -61,8 +61,6 @@ pub(super) struct Duplicates {
     with_reasoning: bool,
     /// The block has said the rest of the reasoning before that came apart.
     pub block_is_ahead: bool,
-    /// A copy has been taken out.
-    pub found: bool,
 }
 
 impl Duplicates {
@@ -138,7 +136,6 @@ impl Duplicates {
                 },
             },
         };
-        self.found |= copy_len > 0;
         self.text.settle(copy_len)
     }
 
@@ -175,7 +172,8 @@ impl Duplicates {
 
     /// What is left of a block that was never closed, and so is content.
     pub fn unclosed<'t>(&self, content: &'t str, rules: &Rules) -> &'t str {
-        &content[repeated_prefix(content, &self.apart, rules, false).unwrap_or(0)..]
+        let repeat = repeated_prefix(content, &self.apart, rules, false, true).ok().flatten();
+        repeat.map_or(content, |len| content[len..].trim_start())
     }
 
     /// `None` if reasoning that came apart cannot be a copy of a block before it. Otherwise what is due of it.

@@ -47,21 +47,11 @@ pub(super) struct Events {
     extent: Extent,
     searched: usize,
     crlf: bool,
-    /// One piece of raw text gives its reasoning before its content, so where order matters a tag starts the next.
-    cuts_at_tags: bool,
 }
 
 impl Events {
-    pub fn new(framing: Framing, line: u64, cuts_at_tags: bool) -> Self {
-        Self {
-            framing,
-            line,
-            sse: SseReader::default(),
-            extent: Extent::default(),
-            searched: 0,
-            crlf: false,
-            cuts_at_tags,
-        }
+    pub fn new(framing: Framing, line: u64) -> Self {
+        Self { framing, line, sse: SseReader::default(), extent: Extent::default(), searched: 0, crlf: false }
     }
 
     /// An event with no bytes, at the current place.
@@ -84,9 +74,6 @@ impl Events {
             return None;
         }
         let found = match self.framing {
-            Framing::Text if self.cuts_at_tags => {
-                Some(memchr::memchr(b'<', &bytes[1..]).map_or(bytes.len(), |at| at + 1))
-            }
             Framing::Text => Some(bytes.len()),
             Framing::Sse => self.sse.advance(bytes),
             Framing::JsonValues | Framing::JsonArray => self.value_len(bytes),

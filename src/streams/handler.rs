@@ -10,7 +10,8 @@ use super::rewrite::Rewriter;
 use super::sse::is_ping;
 use crate::apis::errors::error_in;
 use crate::apis::events::{EventItem, EventItems, EventPlan, has_item};
-use crate::apis::{Destination, Protocol, plain};
+use crate::apis::{Protocol, plain};
+use crate::clean::Destination;
 use crate::json::{FieldPath, Kind, Tape, Value};
 
 pub(super) struct Handler {
@@ -36,14 +37,14 @@ pub(super) struct Handler {
 
 impl Handler {
     pub fn new(options: &StreamOptions) -> Result<Self, StreamError> {
-        let rewriter = options.destination.as_ref().map(|to| Rewriter::new(to, &options.splitter.rules));
+        let rewriter = options.policy.destination.as_ref().map(|to| Rewriter::new(to, &options.policy));
         Ok(Self {
             fields: options.fields.clone(),
             choices: Choices::new(options),
             rewriter: rewriter.transpose()?,
             explain: options.explain,
-            inlines: matches!(options.destination, Some(Destination::Inline(_))),
-            is_relayed: options.relaying.is_some(),
+            inlines: matches!(options.policy.destination, Some(Destination::Inline(_))),
+            is_relayed: options.listener.is_some(),
             tape: Tape::default(),
             protocol: options.protocol,
             protocol_is_named: options.protocol.is_some(),
@@ -279,7 +280,7 @@ impl Handler {
         let may_be_signed = self.inlines && protocol.is_some_and(|protocol| protocol.0.signs_late);
         let question = items.iter().find_map(|&(choice, item)| match item {
             EventItem::RunEnds | EventItem::WholeText(_) if self.choices.may_be_cut_off(choice, item) => {
-                Some(Question::CutOff)
+                Some(Question::CutOff { cleans: self.choices.cleans() })
             }
             EventItem::Reasoning { .. } | EventItem::ReasoningBegins | EventItem::Sealed
                 if may_be_signed && self.choices.sealed.is_none() =>
@@ -301,7 +302,7 @@ impl Handler {
         let Some(lookahead) = self.lookahead.take() else { return };
         let answer = answer.unwrap_or(lookahead.question.fallback());
         match lookahead.question {
-            Question::CutOff => self.choices.cut_off = answer,
+            Question::CutOff { .. } => self.choices.cut_off = answer,
             Question::Sealed => self.choices.sealed = Some(answer),
         }
         lookahead.events().for_each(|event| self.json(event, false, out));

@@ -2,7 +2,8 @@
 
 use super::events::{Event, EventForm};
 use crate::apis::events::{EventItem, EventItems};
-use crate::apis::parts::Stop;
+use crate::apis::parts::{Stop, is_own_accord};
+use crate::json::Value;
 
 /// How many bytes of events may wait. Past it, the answer that changes least is taken.
 const MAX_WAITING: usize = 16 << 20;
@@ -10,7 +11,7 @@ const MAX_WAITING: usize = 16 << 20;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Question {
     /// A run of text has ended inside a block, and the reason comes in a later event. Was it cut off?
-    CutOff,
+    CutOff { cleans: bool },
     /// Reasoning that is apart is to go inline. Will it be signed?
     Sealed,
 }
@@ -18,11 +19,12 @@ pub(super) enum Question {
 impl Question {
     pub fn answer(self, items: &EventItems) -> Option<bool> {
         items.iter().find_map(|&(_, item)| match (self, item) {
-            (Self::CutOff, EventItem::ToolCall) | (Self::Sealed, EventItem::Sealed) => Some(true),
-            (Self::CutOff, EventItem::Stops(reason)) => Some(is_cut_off(reason.map(Stop::of))),
-            (Self::CutOff, EventItem::Reasoning { .. } | EventItem::ReasoningBegins | EventItem::Sealed) => {
-                Some(false)
-            }
+            (Self::CutOff { .. }, EventItem::ToolCall) | (Self::Sealed, EventItem::Sealed) => Some(true),
+            (Self::CutOff { cleans }, EventItem::Stops(reason)) => Some(is_cut_off(reason, cleans)),
+            (
+                Self::CutOff { .. },
+                EventItem::Reasoning { .. } | EventItem::ReasoningBegins | EventItem::Sealed,
+            ) => Some(false),
             (Self::Sealed, EventItem::RunEnds | EventItem::ToolCall | EventItem::Stops(_)) => Some(false),
             (_, EventItem::Text(_) | EventItem::Refusal(_)) => Some(false),
             _ => None,
@@ -31,12 +33,15 @@ impl Question {
 
     /// The answer when none comes.
     pub fn fallback(self) -> bool {
-        self == Self::Sealed
+        self != Self::CutOff { cleans: false }
     }
 }
 
-pub(super) fn is_cut_off(stop: Option<Stop>) -> bool {
-    matches!(stop, Some(Stop::TokenLimit | Stop::ToolCall))
+/// Cleaning searches for an answer only if the model ended the reply of its own accord.
+pub(super) fn is_cut_off(reason: Option<Value>, cleans: bool) -> bool {
+    reason.is_some_and(|reason| {
+        matches!(Stop::of(reason), Stop::TokenLimit | Stop::ToolCall) || cleans && !is_own_accord(reason)
+    })
 }
 
 pub(super) struct WaitingEvents {

@@ -1,7 +1,11 @@
 //! How a stream is read, and whether it is written back.
 
-use super::retained::Relaying;
-use crate::apis::{Destination, Protocol};
+use std::sync::Arc;
+
+use super::sent::{Listener, SentReply};
+use crate::apis::Protocol;
+use crate::clean::live::Holding;
+use crate::clean::{Destination, Policy};
 use crate::json::FieldPath;
 use crate::{Prefill, Splitter, StreamClassifier};
 
@@ -21,18 +25,15 @@ pub enum StreamInput {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct StreamOptions {
-    pub(super) splitter: Splitter,
-    eager: bool,
-    max_pending: usize,
-    max_lead: usize,
+    pub(super) policy: Policy,
+    pub(super) holding: Holding,
     pub(super) max_event: usize,
     pub(super) input: Option<StreamInput>,
     pub(super) protocol: Option<Protocol>,
     pub(super) fields: Vec<FieldPath>,
-    pub(super) destination: Option<Destination>,
     pub(super) explain: bool,
-    expects_closer: bool,
-    pub(super) relaying: Option<Relaying>,
+    /// Set if the stream is a relay's.
+    pub(super) listener: Option<Listener>,
 }
 
 impl Default for StreamOptions {
@@ -45,42 +46,59 @@ impl Default for StreamOptions {
 impl StreamOptions {
     /// Splits with this splitter's dialects and its `prefilled` and `unclosed` settings.
     pub fn new(splitter: &Splitter) -> Self {
+        let (eager, expects_closer, input, protocol, fields, explain, listener) = Default::default();
+        let (max_pending, max_lead) =
+            (StreamClassifier::DEFAULT_MAX_PENDING, StreamClassifier::DEFAULT_MAX_LEAD);
+        let (mut policy, holding) =
+            (Policy::new(splitter), Holding { eager, expects_closer, max_pending, max_lead });
+        policy.set_live(true);
+        Self { policy, holding, max_event: 64 << 20, input, protocol, fields, explain, listener }
+    }
+
+    /// For a relay, which hears of each reply that has ended.
+    pub(crate) fn relayed(policy: Policy, listener: impl Fn(&SentReply) + Send + Sync + 'static) -> Self {
+        let options = Self::new(&policy.splitter);
         Self {
-            splitter: splitter.clone(),
-            eager: false,
-            max_pending: StreamClassifier::DEFAULT_MAX_PENDING,
-            max_lead: StreamClassifier::DEFAULT_MAX_LEAD,
-            max_event: 64 << 20,
-            input: None,
-            protocol: None,
-            fields: Vec::new(),
-            destination: None,
-            explain: false,
-            expects_closer: false,
-            relaying: None,
+            policy: Policy { explain: false, keep_last: false, ..policy },
+            listener: Some(Listener(Arc::new(listener))),
+            ..options
         }
     }
 
-    /// Writes the stream back in its own protocol, with the reasoning at `destination`.
+    /// Writes the stream back in its own protocol, with the reasoning at `destination`. Each reply has the answer
+    /// that it would have whole, if that were [live](crate::formats::RecordOptions::live).
     ///
     /// In a protocol that has blocks or parts for reasoning, [`Destination::Key`] means that place.
-    pub fn clean(self, destination: Destination) -> Self {
-        Self { destination: Some(destination), ..self }
+    pub fn clean(mut self, destination: Destination) -> Self {
+        self.policy.destination = Some(destination);
+        self
+    }
+
+    /// See [`RecordOptions::min_confidence`](crate::formats::RecordOptions::min_confidence). Only cleaning guesses.
+    pub fn min_confidence(mut self, min_confidence: u8) -> Self {
+        self.policy.set_min_confidence(min_confidence);
+        self
+    }
+
+    /// See [`RecordOptions::min_probability`](crate::formats::RecordOptions::min_probability).
+    pub fn min_probability(mut self, min_probability: f64) -> Self {
+        self.policy.min_probability = Some(min_probability);
+        self
     }
 
     /// See [`StreamClassifier::eager`].
     pub fn eager(self, eager: bool) -> Self {
-        Self { eager, ..self }
+        Self { holding: Holding { eager, ..self.holding }, ..self }
     }
 
-    /// See [`StreamClassifier::max_pending`].
+    /// See [`StreamClassifier::max_pending`]. Cleaning gives a block that is so long as reasoning.
     pub fn max_pending(self, characters: usize) -> Self {
-        Self { max_pending: characters, ..self }
+        Self { holding: Holding { max_pending: characters, ..self.holding }, ..self }
     }
 
     /// See [`StreamClassifier::max_lead`].
     pub fn max_lead(self, characters: usize) -> Self {
-        Self { max_lead: characters, ..self }
+        Self { holding: Holding { max_lead: characters, ..self.holding }, ..self }
     }
 
     /// A larger event stops the stream with an error. The default is 64 MiB.
@@ -113,18 +131,15 @@ impl StreamOptions {
     ///
     /// It is reasoning if a closer comes, and otherwise content.
     pub fn expect_closer(self, expects_closer: bool) -> Self {
-        Self { expects_closer, ..self }
+        Self { holding: Holding { expects_closer, ..self.holding }, ..self }
     }
 
-    pub(crate) fn relaying(self, relaying: Relaying) -> Self {
-        Self { relaying: Some(relaying), ..self }
-    }
-
-    /// `prefilled` says that the text starts inside a block, whatever the splitter says.
-    pub(super) fn classifier(&self, prefilled: bool) -> StreamClassifier {
-        let splitter =
-            if prefilled { self.splitter.clone().prefill(Prefill::Always) } else { self.splitter.clone() };
-        let classifier = StreamClassifier::new(&splitter).eager(self.eager).logged(self.explain);
-        classifier.expect_closer(self.expects_closer).max_pending(self.max_pending).max_lead(self.max_lead)
+    /// `in_block` says that the text starts inside a block, whatever the splitter says.
+    pub(super) fn classifier(&self, in_block: bool) -> StreamClassifier {
+        let (splitter, Holding { eager, expects_closer, max_pending, max_lead }) =
+            (&self.policy.splitter, self.holding);
+        let splitter = splitter.clone().prefill(if in_block { Prefill::Always } else { splitter.prefill });
+        let classifier = StreamClassifier::new(&splitter).eager(eager).logged(self.explain);
+        classifier.expect_closer(expects_closer).max_pending(max_pending).max_lead(max_lead)
     }
 }

@@ -65,8 +65,14 @@ pub enum StreamItem<'o> {
 pub enum StreamNotice {
     /// Something about the blocks in the text.
     Split(Notice),
-    /// A reply ended with neither text nor a tool call, and its reasoning was dropped.
+    /// A cleaned reply ended with reasoning, but with neither text nor a tool call.
     NoAnswer,
+    /// A closer came after text had gone out as the answer, so the reply would have had another answer whole.
+    LateCloser,
+    /// The answer still has what a second cleaning would cut.
+    Ambiguous,
+    /// Reasoning was to be moved, but raw text has no place for it.
+    LeftOut,
     /// The provider withheld some or all of a reply, with this finish reason.
     Withheld(String),
 }
@@ -186,8 +192,8 @@ impl StreamOutput {
         });
     }
 
-    pub(super) fn leak(&mut self, choice: usize, strategy: Strategy, dialect: Option<&str>) {
-        self.entries.push(Entry::Leak(choice, strategy, dialect.map(Box::from)));
+    pub(super) fn leak(&mut self, choice: usize, strategy: Strategy, dialect: Option<Box<str>>) {
+        self.entries.push(Entry::Leak(choice, strategy, dialect));
     }
 
     pub(super) fn notice(&mut self, notice: StreamNotice) {

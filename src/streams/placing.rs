@@ -2,91 +2,83 @@
 
 use std::collections::BTreeMap;
 
-use super::choice::{Said, TextEnd};
-use crate::apis::Destination;
+use super::outlet::{TextEnd, Unwritten};
 use crate::apis::events::StreamTurn;
-use crate::rules::{Rules, Spelling};
+use crate::clean::Policy;
+use crate::rules::Spelling;
 
-#[derive(Clone)]
-pub(super) enum Placing {
-    Apart,
-    Nowhere,
-    Inline(Spelling, BTreeMap<usize, InlineBlock>),
+pub(super) struct Placing {
+    moves: bool,
+    /// How reasoning is written in the text, if it is.
+    spelling: Option<Spelling>,
+    blocks: BTreeMap<usize, InlineBlock>,
 }
 
 /// How far the inline block of one choice has got.
-#[derive(Clone, Default)]
-pub(super) enum InlineBlock {
-    #[default]
-    None,
-    /// With the whitespace that is written only if more reasoning follows.
-    Open(String),
+#[derive(Default)]
+struct InlineBlock {
+    /// While it is open, the whitespace that is written only if more reasoning follows.
+    space: Option<String>,
+    /// Some of the answer has been written, so a block now stands in the middle of it.
+    has_answered: bool,
     /// The token that ends the answer is still to come.
-    Closed,
+    owes_end: bool,
 }
 
 impl Placing {
     /// `Err` is the name of a dialect that cannot be written.
-    pub fn new(destination: &Destination, rules: &Rules) -> Result<Self, String> {
-        Ok(match destination {
-            Destination::OwnPlace | Destination::Key(_) => Self::Apart,
-            Destination::Nowhere => Self::Nowhere,
-            Destination::Inline(name) => Self::Inline(rules.spelling(name).ok_or(name)?, BTreeMap::new()),
-        })
-    }
-
-    /// The same placing, for another text.
-    pub fn afresh(&self) -> Self {
-        match self {
-            Self::Inline(spelling, _) => Self::Inline(spelling.clone(), BTreeMap::new()),
-            other => other.clone(),
+    pub fn new(policy: &Policy) -> Result<Self, String> {
+        if let Some(name) = policy.unknown_dialect() {
+            return Err(name.to_owned());
         }
+        let spelling = policy.inline().map(|(_, spelling)| spelling.clone());
+        Ok(Self { moves: policy.moves(), spelling, blocks: BTreeMap::new() })
     }
 
-    pub fn turn(&mut self, choice: usize, said: Said) -> StreamTurn {
-        let Said { released, repeats, sealed, .. } = said;
+    pub fn turn(&mut self, choice: usize, new: Unwritten) -> StreamTurn {
+        let Unwritten { released, repeats, sealed, .. } = new;
         let turn = StreamTurn { choice, released, repeats, sealed, ..StreamTurn::default() };
-        match self {
-            Self::Apart => StreamTurn {
-                reasoning: said.leaked,
-                all_reasoning: said.all_reasoning,
-                text: said.content,
-                ..turn
-            },
-            Self::Nowhere => StreamTurn { text: said.content, ..turn },
-            Self::Inline(spelling, blocks) => {
-                let text = blocks.entry(choice).or_default().write(&said, spelling);
-                let released = released || said.ending.is_some() && text != said.content;
-                StreamTurn { text, released, ..turn }
-            }
+        if let Some(spelling) = &self.spelling {
+            let text = self.blocks.entry(choice).or_default().write(&new, spelling);
+            let released = released || new.ending.is_some() && text != new.content;
+            StreamTurn { text, released, ..turn }
+        } else if self.moves {
+            StreamTurn { reasoning: new.leaked, all_reasoning: new.all_reasoning, text: new.content, ..turn }
+        } else {
+            StreamTurn { text: new.content, ..turn }
         }
     }
 }
 
 impl InlineBlock {
-    fn write(&mut self, said: &Said, spelling: &Spelling) -> String {
-        let (mut text, mut reasoning, mut content) = (String::new(), &*said.all_reasoning, &*said.content);
-        if !matches!(self, Self::Open(_)) && !reasoning.trim_start().is_empty() {
+    fn write(&mut self, new: &Unwritten, spelling: &Spelling) -> String {
+        let (mut reasoning, is_inside) = (&*new.all_reasoning, self.has_answered && self.space.is_none());
+        let (before, mut content) = new.content.split_at(if is_inside { new.content_before } else { 0 });
+        let mut text = before.to_owned();
+        if self.space.is_none() && !reasoning.trim_start().is_empty() {
             text.push_str(&spelling.open);
-            (*self, reasoning) = (Self::Open(String::new()), reasoning.trim_start());
+            (self.space, reasoning) = (Some(String::new()), reasoning.trim_start());
         }
-        if let Self::Open(space) = self {
+        if let Some(space) = &mut self.space {
             let solid = reasoning.trim_end();
             if !solid.is_empty() {
                 text.extend([&*std::mem::take(space), solid]);
             }
             space.push_str(&reasoning[solid.len()..]);
-            // The closer brings its own blank line.
-            content = content.trim_start_matches(['\r', '\n']);
-            if !content.is_empty() || said.ending == Some(TextEnd::Reply) {
-                text.push_str(&spelling.close);
-                *self = Self::Closed;
+            // Before the answer the closer brings its own blank line. Inside it, the answer has its own whitespace.
+            if !self.has_answered {
+                content = content.trim_start_matches(['\r', '\n']);
+            }
+            if !content.is_empty() || new.ending == Some(TextEnd::Reply) {
+                text.push_str(if self.has_answered { spelling.close.trim_end() } else { &spelling.close });
+                (self.space, self.owes_end) = (None, true);
             }
         }
         text.push_str(content);
-        if matches!(self, Self::Closed) && said.ending.is_some() {
+        self.has_answered =
+            new.ending != Some(TextEnd::Reply) && (self.has_answered || !new.content.is_empty());
+        if self.space.is_none() && new.ending.is_some() && std::mem::take(&mut self.owes_end) {
             text.push_str(&spelling.end);
-            *self = Self::None;
         }
         text
     }

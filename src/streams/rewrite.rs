@@ -1,22 +1,25 @@
 //! Writes a stream back with each event as its protocol's writer has planned it.
 
+use std::collections::BTreeMap;
+
 use super::blocks::BlockWriter;
-use super::choice::{Said, TextEnd};
 use super::choices::Choices;
 use super::deltas::DeltaWriter;
 use super::events::Event;
 use super::framed::Framed;
-use super::output::{StreamError, StreamErrorKind, StreamOutput};
+use super::output::{StreamError, StreamErrorKind, StreamNotice, StreamOutput};
 use super::placing::Placing;
+use crate::apis::Protocol;
 use crate::apis::events::{
     Cleaning, EventItem, EventItems, EventPlan, StreamTurn, Writer, Writing, has_item, logprobs,
 };
-use crate::apis::{Destination, Protocol};
+use crate::clean::{Destination, Policy};
 use crate::json::Value;
-use crate::rules::Rules;
 
 /// How many bytes of events may wait to learn whether they need to change.
 const MAX_WAITING: usize = 16 << 20;
+/// No server repeats more of a text.
+const MAX_WRITTEN: usize = 4 << 20;
 
 pub(super) struct Rewriter {
     destination: Destination,
@@ -29,25 +32,32 @@ pub(super) struct Rewriter {
     original: Vec<u8>,
     rewritten: Framed,
     changed: bool,
+    /// Each choice's text so far, for the servers that repeat all of it in every event.
+    written: BTreeMap<usize, String>,
 }
 
 impl Rewriter {
-    pub fn new(destination: &Destination, rules: &Rules) -> Result<Self, StreamError> {
+    pub fn new(destination: &Destination, policy: &Policy) -> Result<Self, StreamError> {
         let unknown = |name| StreamError { line: 0, kind: StreamErrorKind::UnknownDialect(name) };
         Ok(Self {
             destination: destination.clone(),
-            placing: Placing::new(destination, rules).map_err(unknown)?,
+            placing: Placing::new(policy).map_err(unknown)?,
             deltas: DeltaWriter::default(),
             other: None,
             original: Vec::new(),
             rewritten: Framed::default(),
             changed: false,
+            written: BTreeMap::new(),
         })
     }
 
     /// Writes what is due of a stream that is the text alone.
     pub fn write_text(&mut self, choices: &mut Choices, out: &mut StreamOutput) {
-        out.bytes.extend_from_slice(self.placing.turn(0, choices.take_said(0)).text.as_bytes());
+        let turn = self.placing.turn(0, choices.take_unwritten(0));
+        out.bytes.extend_from_slice(turn.text.as_bytes());
+        if !turn.reasoning.is_empty() && !std::mem::replace(&mut self.changed, true) {
+            out.notice(StreamNotice::LeftOut);
+        }
     }
 
     fn choose_writer(&mut self, protocol: Protocol) {
@@ -81,12 +91,16 @@ impl Rewriter {
         let no_items = items.is_empty().then_some(&[][..]);
         for items in items.chunk_by(|(a, _), (b, _)| a == b).chain(no_items) {
             let choice = items.first().map_or(0, |&(choice, _)| choice);
-            let turn = self.placing.turn(choice, choices.take_said(choice));
+            let turn = self.placing.turn(choice, choices.take_unwritten(choice));
             let changed = self.changed || choices.marked || plan.changed;
             let cleaning = Cleaning { destination: &self.destination, changed };
             let writer =
                 self.other.as_mut().map_or(&mut self.deltas as &mut dyn Writer, |(_, writer)| &mut **writer);
             writer.plan(root, items, &turn, cleaning, plan);
+            let written = self.written.entry(choice).or_default();
+            if written.len() < MAX_WRITTEN {
+                written.push_str(&turn.text);
+            }
             self.plan_copies(items, &turn, choices, plan);
         }
     }
@@ -103,15 +117,7 @@ impl Rewriter {
         for &(_, item) in items {
             match item {
                 EventItem::Cumulative(so_far) if choices.marked => {
-                    plan.put(
-                        so_far,
-                        &self.cleaned(
-                            &so_far.text(),
-                            has_item(items, |item| matches!(item, EventItem::Stops(_))),
-                            turn,
-                            choices,
-                        ),
-                    );
+                    plan.put(so_far, &self.written[&turn.choice])
                 }
                 EventItem::Recap(recap) if changed && recap.child_count() > 0 => plan.editor.remove(recap),
                 EventItem::Logprobs(list) if self.destination == Destination::Nowhere => {
@@ -129,25 +135,10 @@ impl Rewriter {
         }
     }
 
-    /// What has been written of a text that has come `so_far`.
-    fn cleaned(&self, so_far: &str, ends: bool, turn: &StreamTurn, choices: &Choices) -> String {
-        let (mut classifier, mut said) = (choices.classifier(), Said::default());
-        let due = classifier.feed(so_far);
-        (said.all_reasoning, said.content) = (due.reasoning.to_owned(), due.content.to_owned());
-        if ends {
-            // An open block went to the text only if the last turn has text.
-            let due = if turn.text.is_empty() { classifier.finish_cut_off() } else { classifier.finish() };
-            said.all_reasoning.push_str(due.reasoning);
-            said.content.push_str(due.content);
-            said.ending = Some(TextEnd::Reply);
-        }
-        self.placing.afresh().turn(0, said).text
-    }
-
     /// Adds events for the text that the choices gave up when all of them were ended.
     pub fn plan_release(&mut self, choices: &mut Choices, plan: &mut EventPlan) {
-        for choice in choices.choices() {
-            let turn = self.placing.turn(choice, choices.take_said(choice));
+        for choice in choices.indexes() {
+            let turn = self.placing.turn(choice, choices.take_unwritten(choice));
             self.writer().release(&turn, plan);
         }
     }

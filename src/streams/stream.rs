@@ -9,7 +9,6 @@ use super::handler::Handler;
 use super::http::{Body, Head, HeadReader, error_words};
 use super::options::{StreamInput, StreamOptions};
 use super::output::{StreamError, StreamErrorKind, StreamOutput};
-use crate::apis::Destination;
 use crate::rules::Rules;
 
 /// Splits or cleans one live stream, in any known protocol or as raw text.
@@ -40,7 +39,6 @@ pub struct Stream {
     is_json: bool,
     max_event: usize,
     cleans: bool,
-    inlines: bool,
     is_relayed: bool,
     explain: bool,
     handler: Handler,
@@ -63,21 +61,19 @@ impl Stream {
     ///
     /// Reasoning is to be written inline in a dialect that the splitter cannot write.
     pub fn new(options: &StreamOptions) -> Result<Self, StreamError> {
-        let inlines = matches!(options.destination, Some(Destination::Inline(_)));
         Ok(Self {
             stage: match options.input {
-                Some(StreamInput::Text) => Stage::Events(Events::new(Framing::Text, 1, inlines)),
-                Some(StreamInput::Lines) => Stage::Events(Events::new(Framing::Lines, 1, inlines)),
+                Some(StreamInput::Text) => Stage::Events(Events::new(Framing::Text, 1)),
+                Some(StreamInput::Lines) => Stage::Events(Events::new(Framing::Lines, 1)),
                 Some(StreamInput::Json) | None => Stage::Head(HeadReader::default()),
             },
             buffer: Vec::new(),
             first_line: 1,
-            rules: Arc::clone(&options.splitter.rules),
+            rules: Arc::clone(&options.policy.splitter.rules),
             is_json: options.input.is_some() || options.protocol.is_some() || !options.fields.is_empty(),
             max_event: options.max_event,
-            cleans: options.destination.is_some(),
-            inlines,
-            is_relayed: options.relaying.is_some(),
+            cleans: options.policy.destination.is_some(),
+            is_relayed: options.listener.is_some(),
             explain: options.explain,
             handler: Handler::new(options)?,
             out: StreamOutput::default(),
@@ -178,7 +174,7 @@ impl Stream {
         if self.explain {
             self.out.log(format!("the input is {}", framing.name()));
         }
-        self.stage = Stage::Events(Events::new(framing, self.first_line, self.inlines));
+        self.stage = Stage::Events(Events::new(framing, self.first_line));
     }
 }
 

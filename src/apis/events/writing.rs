@@ -1,8 +1,8 @@
 //! How a protocol is written back.
 
 use super::reading::EventItem;
-use crate::apis::Destination;
 use crate::apis::parts::Part;
+use crate::clean::Destination;
 use crate::json::{Editor, New, Value};
 
 pub(crate) enum Writing {

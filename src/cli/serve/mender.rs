@@ -88,9 +88,7 @@ impl StreamFindings {
             match item {
                 StreamItem::Text { .. } => self.has_text = true,
                 StreamItem::Leak { strategy, dialect, .. } => journal.leak(strategy, dialect),
-                StreamItem::Notice(StreamNotice::Split(Notice::CloserWithoutOpener)) => {
-                    journal.missed_closer()
-                }
+                StreamItem::Notice(StreamNotice::LateCloser) => journal.missed_closer(),
                 StreamItem::Notice(StreamNotice::Split(Notice::PendingLimit)) => {
                     journal.note("a block ran past --max-pending");
                 }

@@ -91,12 +91,12 @@ impl Block {
     pub fn advance(&mut self, machine: &mut Machine, complete: bool) -> Option<Exit> {
         if self.skip_repeats(machine, complete) {
             while let Some(token) = machine.window.next_marker(&machine.rules, &self.watch, complete) {
-                let is_foreign =
-                    !self.closers.contains(&token.marker) && !machine.rules.roles[token.marker].tool_call;
+                let is_foreign = !self.closers.contains(&token.marker);
                 if is_foreign && self.tentative.is_some() {
                     return Some(self.give_up(machine, "an opener came, so the prompt had opened no block"));
                 }
-                if is_foreign && !self.may_close(machine, token) {
+                let is_call = machine.rules.roles[token.marker].tool_call;
+                if is_foreign && !is_call && !self.may_close(machine, token) {
                     self.await_closer(machine, token);
                     continue;
                 }
@@ -155,7 +155,7 @@ impl Block {
             && machine.rules.roles[closer.marker].closes.is_some_and(|id| self.awaited.contains(&id))
     }
 
-    /// Another dialect's closer ends the block only if its own never comes, so what follows has to wait.
+    /// A tool call or another dialect's closer ends the block only if its own never comes, so what follows has to wait.
     fn hold(&mut self, machine: &mut Machine) {
         self.give(machine);
         self.eager = false;

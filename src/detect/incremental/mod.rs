@@ -212,12 +212,9 @@ impl StreamClassifier {
         self.machine.prefill_model = None;
     }
 
-    /// Whether the output differs from the input, once that is known.
-    pub(crate) fn changes_text(&self) -> Option<bool> {
-        let machine::Seen { marker, content, .. } = self.machine.seen;
-        let marker = marker || self.strays.as_ref().is_some_and(|strays| strays.removed_any);
-        let is_holding = self.strays.as_ref().is_some_and(|strays| !strays.held().is_empty());
-        (marker || content && !is_holding).then_some(marker)
+    /// Whether any of the message has been told apart.
+    pub(crate) fn has_begun(&self) -> bool {
+        self.machine.seen.marker || self.machine.seen.content
     }
 }
 

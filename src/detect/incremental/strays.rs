@@ -15,7 +15,6 @@ pub(super) struct Strays {
     fence: FenceTracker,
     /// A closer was removed after whitespace, so the whitespace after it goes too.
     skips_space: bool,
-    pub removed_any: bool,
 }
 
 impl Strays {
@@ -25,7 +24,7 @@ impl Strays {
         let others = rules.with_role(|role| role.opens.is_some() || role.tool_call).filter(is_token);
         let watch = Some(Watch::new(rules, others.chain(closers.iter().copied())));
         let (window, fence) = Default::default();
-        Self { window, closers, watch, unsettled: 0, fence, skips_space: false, removed_any: false }
+        Self { window, closers, watch, unsettled: 0, fence, skips_space: false }
     }
 
     #[cfg(feature = "formats")]
@@ -51,7 +50,6 @@ impl Strays {
                 Ok(false) => self.window.examine_to(token.end),
                 Ok(true) => {
                     self.skips_space |= self.window.text[..token.start].ends_with(char::is_whitespace);
-                    self.removed_any = true;
                     self.window.restart(token.end);
                 }
             }

@@ -67,5 +67,5 @@ impl Framer {
 
 /// Whether a record must be read together with the next.
 pub(crate) fn continues(options: &RecordOptions, record: crate::json::Value) -> bool {
-    options.fields.is_empty() && shapes::continues(record, options.keep_last)
+    options.fields.is_empty() && shapes::continues(record, options.policy.keep_last)
 }

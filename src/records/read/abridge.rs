@@ -1,19 +1,14 @@
-//! Finds the part of a JSON string that the cascade does not need to see.
+//! Splits a JSON string without decoding it.
 //!
 //! When a block opens the text and its closer starts a line, nothing between them can change the split.
-//! If the answer has no marker either, the split is known, and nothing is decoded at all.
-
-use std::ops::Range;
+//! If the answer has no marker either, the split is known.
 
 use smallvec::smallvec;
 
+use crate::clean::Policy;
 use crate::json::{Value, string};
-use crate::records::message::Message;
 use crate::rules::{Dialect, Match, Rules, Token};
-use crate::{Boundary, Span, SpanKind, Split, Splitter, Strategy, detect};
-
-/// How much is kept at each end of the block, for trimming and for a repeated opener.
-const KEPT: usize = 24;
+use crate::{Boundary, Span, SpanKind, Split, Strategy, detect};
 
 /// What stands for a text whose split is known: a byte for each of its four parts.
 pub(crate) const OUTLINE: &str = "<r>a";
@@ -38,7 +33,7 @@ impl<'r, 'd> LeadingBlock<'r, 'd> {
         let closer = &rules.markers[marker];
         // Such a closer is spelled the same in the bytes as in the text.
         let is_plain = closer.head().iter().all(|&b| b.is_ascii_graphic() && b != b'"' && b != b'\\');
-        if dialect.quoted || !is_plain || closer.is_words() {
+        if dialect.quoted || dialect.leading || !is_plain || closer.is_words() {
             return None;
         }
 
@@ -55,13 +50,16 @@ impl<'r, 'd> LeadingBlock<'r, 'd> {
 
     /// If the cascade could find only this block and an answer: where the parts of the [`OUTLINE`] are in the
     /// record, and the split of that.
-    pub fn outline(&self, splitter: &Splitter) -> Option<([usize; 5], Split<'r>)> {
+    pub fn outline(&self, policy: &Policy) -> Option<([usize; 5], Split<'r>)> {
+        let splitter = &policy.splitter;
         let (rules, raw) = (&*splitter.rules, self.text.inner());
         let body = &raw[self.opener.end..self.closer.start];
         let start = self.opener.end + string::leading_space(body).len;
         let end = start + string::trimmed_len(&raw[start..self.closer.start]);
         let space = string::leading_space(&raw[self.closer.end..]);
-        let answer = self.closer.end + space.through_last_line_break.unwrap_or(space.len);
+        let indented =
+            space.through_last_line_break.filter(|&len| &raw[self.closer.end..][len..space.len] != b" ");
+        let answer = self.closer.end + indented.unwrap_or(space.len);
 
         let may_repeat = start < end
             && self
@@ -78,7 +76,12 @@ impl<'r, 'd> LeadingBlock<'r, 'd> {
             && splitter.min_confidence <= 100
             && !rules.is_disabled(Strategy::PerfectMatch.name())
             && !rules.may_have_escaped_marker(&raw[answer..], self.text.escapes().unicode);
-        if !is_known {
+        let is_final = || {
+            !detect::may_guess(rules, &raw[answer..], policy.least_untagged())
+                && !may_open_unscanned(rules, &raw[answer..])
+                && !(policy.moves() && may_open_alike(&raw[start..end], &raw[answer..]))
+        };
+        if !is_known || policy.destination.is_some() && !is_final() {
             return None;
         }
 
@@ -98,26 +101,19 @@ impl<'r, 'd> LeadingBlock<'r, 'd> {
             dialect: Some(&self.dialect.name),
             thousandths: None,
             stray_closer: false,
+            is_unclosed: false,
         };
         let offset = self.text.inner_range().start;
         Some(([0, start, end, answer, raw.len()].map(|at| offset + at), split))
     }
-
-    /// A stretch of the record's bytes inside the block.
-    pub fn gap(&self) -> Option<Range<usize>> {
-        let (raw, offset) = (self.text.inner(), self.text.inner_range().start);
-        let is_seam =
-            |&at: &usize| raw[at] == b' ' || raw[at] >= 0xc0 || raw[at] == b'\\' && raw[at - 1] != b'\\';
-        let start = (self.opener.end + KEPT..self.closer.start).find(is_seam)?;
-        let end = (start..self.closer.start.checked_sub(KEPT)?).rfind(is_seam)?;
-        (!raw[self.opener.end..start].contains(&raw[0])).then_some(offset + start..offset + end)
-    }
 }
 
-/// Whether an answer that was skipped for having no marker cannot be split with this confidence either.
-pub(crate) fn is_plain_answer(message: &Message, rules: &Rules, confidence: u8) -> bool {
-    let may_split = |raw| detect::may_guess(rules, raw, confidence) || may_open_unscanned(rules, raw);
-    message.text.skipped_tail().is_some_and(|raw| !may_split(raw))
+/// Whether the answer may start with the reasoning, whitespace aside, and so pass for a repeat of it.
+fn may_open_alike(reasoning: &[u8], answer: &[u8]) -> bool {
+    let is_certain = |byte: &u8| !b" \\".contains(byte);
+    // After a backslash the two may only be spelled differently.
+    let difference = reasoning.iter().zip(answer).find(|&(own, other)| own != other || *own == b'\\');
+    difference.is_none_or(|(own, other)| !is_certain(own) || !is_certain(other))
 }
 
 /// Whether a string's bytes may start with an opener that the scan leaves out: words, or a tag with a telling name.
@@ -125,10 +121,4 @@ pub(crate) fn may_open_unscanned(rules: &Rules, raw: &[u8]) -> bool {
     let words = &raw[string::leading_space(raw).len..];
     rules.may_open_in_escaped_words(words)
         || string::first_char(words).is_some_and(|(first, _)| rules.may_start_named_tag(first))
-}
-
-/// Whether the split of an abridged text has the gap, at `offset`, in reasoning.
-pub(crate) fn holds(split: &Split, offset: usize) -> bool {
-    let is_around = |span: &Span| span.range.start < offset && offset < span.range.end;
-    split.spans().iter().any(|span| span.kind == SpanKind::Reasoning && is_around(span))
 }

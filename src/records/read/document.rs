@@ -7,16 +7,15 @@ use super::examine::Examiner;
 use super::unread::{Accounts, Unread, UnreadKind};
 use crate::apis::conversation::Found;
 use crate::apis::layout::Layout;
+use crate::clean::Verdict;
 use crate::json::{Key, Kind, Splice, Value};
 use crate::records::error::{RecordError, RecordErrorKind};
 use crate::records::frame::{Frame, FrameKind};
 use crate::records::message::Origin;
 use crate::records::options::RecordOptions;
-use crate::records::policy::Action;
 use crate::records::report::{Report, Tell};
 use crate::records::shapes::{self, Recognised};
 use crate::records::text::RawBytes;
-use crate::records::verdict::Verdict;
 
 const ID_KEYS: [Key; 2] = Key::list(["custom_id", "id"]);
 
@@ -26,8 +25,8 @@ pub(crate) struct DocumentReader {
 }
 
 impl DocumentReader {
-    pub fn new(options: RecordOptions, action: Option<Action>) -> Self {
-        Self { examiner: Examiner::new(options, action), accounts: Accounts::default() }
+    pub fn new(options: RecordOptions) -> Self {
+        Self { examiner: Examiner::new(options), accounts: Accounts::default() }
     }
 
     pub fn options(&self) -> &RecordOptions {
@@ -62,7 +61,7 @@ impl DocumentReader {
         let mut refusal = None;
 
         self.accounts.clear();
-        let recognised = shapes::find(root, element, &fields, self.examiner.action.is_some(), &mut |found| {
+        let recognised = shapes::find(root, element, &fields, self.examiner.cleans(), &mut |found| {
             self.accounts.add_others(found);
             for reply in &mut found.replies {
                 refusal = refusal
@@ -111,11 +110,10 @@ impl DocumentReader {
         tell: Tell,
     ) -> Option<CleanedCell> {
         let (options, mut all) = (&self.examiner.options, Found::default());
-        let recognised =
-            shapes::find(root, None, &options.fields, self.examiner.action.is_some(), &mut |found| {
-                all.replies.append(&mut found.replies);
-                all.not_the_models.append(&mut found.not_the_models);
-            });
+        let recognised = shapes::find(root, None, &options.fields, self.examiner.cleans(), &mut |found| {
+            all.replies.append(&mut found.replies);
+            all.not_the_models.append(&mut found.not_the_models);
+        });
         self.accounts.clear();
         self.accounts.add_others(&mut all);
         let ([reply], Recognised::Known) = (&mut all.replies[..], recognised) else { return None };
@@ -142,7 +140,7 @@ impl DocumentReader {
     ) {
         let is_copy = reply.facts.is_copy;
         let origin = origins.of(reply.place());
-        self.examiner.reply(source, reply, origin, &mut |message| {
+        let note = self.examiner.reply(source, reply, origin, &mut |message| {
             let verdict = message.verdict().unwrap_or(Verdict::Unchanged);
             if !is_copy || !verdict.was_clean() && !*has_spoken || verdict == Verdict::NoPlace {
                 tell(Report::Message(message));
@@ -150,6 +148,9 @@ impl DocumentReader {
             *has_spoken |= !is_copy && !verdict.was_clean();
         });
         self.accounts.add(reply);
+        if let Some(note) = note.filter(|_| !is_copy) {
+            tell(origins.unread(note, UnreadKind::Key));
+        }
         for &part in reply.unknown_parts.iter().filter(|_| !is_copy) {
             tell(origins.unread(part, UnreadKind::Part));
         }

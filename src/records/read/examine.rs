@@ -1,31 +1,27 @@
-//! Splits each reply with all that its record tells of it, and cleans it if that was asked for.
+//! Puts each reply to the decision with all that its record tells of it, and has the plan carried out.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use super::abridge::{self, LeadingBlock};
-use super::apart::{self, Apart, COMPARED, holds_block};
+use super::apart::{self, Apart, COMPARED};
 use super::cell::{self, CellHome, CleanedCell};
-use super::keys;
-use crate::apis::layout::{Facts, Home, Layout};
-use crate::apis::repeats::repeated_prefix;
-use crate::detect::{Scope, Situation};
+use super::keys::{self, BareKey};
+use crate::Split;
+use crate::apis::layout::{Home, Layout};
+use crate::clean::{Plan, Verdict, decide, decide_known, decide_turns};
 use crate::json::{Value, string};
 use crate::records::message::{Message, Origin, TextKind};
 use crate::records::options::RecordOptions;
-use crate::records::policy::{Action, Policy};
 use crate::records::rewrite::Cleaner;
-use crate::records::rewrite::details;
 use crate::records::text::{DecodedText, RawBytes, TextDecoder};
-use crate::records::turns;
-use crate::records::verdict::Verdict;
+use crate::reply::turns::{self, ModelTurn};
+use crate::reply::{Facts, Place, Reply, holds_block};
 use crate::split::BLOCK_SEPARATOR;
-use crate::{Split, Strategy};
 
 pub(crate) type Visit<'v> = &'v mut dyn FnMut(&Message);
 
 pub(crate) struct Examiner {
     pub options: RecordOptions,
-    pub action: Option<Action>,
     pub cleaner: Cleaner,
     decoder: TextDecoder,
 }
@@ -34,69 +30,81 @@ pub(crate) struct Examiner {
 #[derive(Clone, Copy)]
 struct Subject<'s, 'd> {
     options: &'s RecordOptions,
-    policy: Option<Policy<'s>>,
     source: RawBytes<'s>,
     origin: Origin<'d>,
-    reply: Option<&'s Layout<'d>>,
+    /// `None` for text that is not in JSON.
+    layout: Option<&'s Layout<'d>>,
     place: Option<Value<'d>>,
     facts: Facts,
+    apart: &'s [Apart],
+    bare_key: BareKey<'d>,
 }
 
 impl Examiner {
-    pub fn new(options: RecordOptions, action: Option<Action>) -> Self {
-        Self { options, action, cleaner: Cleaner::default(), decoder: TextDecoder::default() }
+    pub fn new(options: RecordOptions) -> Self {
+        Self { options, cleaner: Cleaner::default(), decoder: TextDecoder::default() }
+    }
+
+    pub fn cleans(&self) -> bool {
+        self.options.policy.destination.is_some()
     }
 
     pub fn text(&mut self, source: RawBytes, origin: Origin, visit: Visit) {
-        let options = &self.options;
-        let policy = self.action.as_ref().map(|action| Policy { action, options });
         let facts = Facts { is_flat: true, ..Facts::default() };
-        let subject = Subject { options, policy, source, origin, reply: None, place: None, facts };
-        let whole = 0..source.bytes.len();
-        subject.read(std::iter::once(whole), Vec::new(), &mut self.decoder, &mut self.cleaner, visit);
+        let text = self.decoder.decode(source, std::iter::once(0..source.bytes.len()));
+        Subject::new(&self.options, source, origin, None, facts).read(text, &mut self.cleaner, visit);
     }
 
-    pub fn reply<'d>(&mut self, source: RawBytes, reply: &mut Layout<'d>, origin: Origin<'d>, visit: Visit) {
-        let options = &self.options;
-        if reply.facts.is_flat && !reply.apart.is_empty() {
-            let drops = self.action == Some(Action::Drop);
-            keys::disown_bare_keys(reply, options.reasoning_key.as_deref(), drops, &options.splitter);
-        }
+    /// Returns a key that may hold reasoning and is kept, although the mode takes such keys away.
+    pub fn reply<'d>(
+        &mut self,
+        source: RawBytes,
+        layout: &mut Layout<'d>,
+        origin: Origin<'d>,
+        visit: Visit,
+    ) -> Option<Value<'d>> {
+        let (options, policy) = (&self.options, &self.options.policy);
+        let bare_key = match layout.facts.is_flat && !layout.apart.is_empty() {
+            true => keys::disown_bare_keys(layout, options.reasoning_key.as_deref(), &policy.splitter),
+            false => BareKey::None,
+        };
         if let Some(key) = &options.reasoning_key {
-            keys::use_key(reply, key);
+            keys::use_key(layout, key);
         }
-        if reply.facts.is_copy && self.action.is_none() {
-            return;
+        if layout.facts.is_copy && !self.cleans() {
+            return None;
         }
-        let policy = self.action.as_ref().map(|action| Policy { action, options });
-        let (place, facts) = (Some(reply.place()), reply.facts);
-        let subject = Subject { options, policy, source, origin, reply: Some(reply), place, facts };
-        let apart = apart::pieces(reply, source, &mut self.decoder);
-        if !(apart.is_empty() && subject.read_abridged(&mut self.decoder, &mut self.cleaner, visit)) {
-            let strings = reply.texts.iter().map(|text| text.inner_range());
-            subject.read(strings, apart, &mut self.decoder, &mut self.cleaner, visit);
+        let apart = &apart::pieces(layout, source, &policy.splitter.rules, &mut self.decoder);
+        let facts = Facts { is_flat: layout.facts.is_flat && layout.texts.len() == 1, ..layout.facts };
+        let subject = Subject::new(options, source, origin, Some(layout.place()), facts);
+        let subject = Subject { layout: Some(layout), apart, bare_key, ..subject };
+        if !subject.read_outline(&mut self.decoder, &mut self.cleaner, visit) {
+            let text = self.decoder.decode(source, layout.texts.iter().map(|text| text.inner_range()));
+            subject.read(text, &mut self.cleaner, visit);
         }
-        self.cleaner.finish(reply, self.moves() && self.options.fill);
+        self.cleaner.finish(layout, policy.moves() && options.fill);
+        match bare_key {
+            BareKey::Note(key) | BareKey::Rival(key) if self.cleans() && !policy.moves() => Some(key),
+            _ => None,
+        }
     }
 
-    /// Reads `text`, which is not escaped, in place of the one string of `reply`.
+    /// Reads `text`, which is not escaped, in place of the one string of `layout`.
     pub fn cell<'d>(
         &mut self,
         text: &str,
-        reply: &Layout<'d>,
+        layout: &Layout<'d>,
         home: CellHome,
         origin: Origin<'d>,
         visit: Visit,
     ) -> CleanedCell {
-        let (options, moves) = (&self.options, self.moves());
-        let policy = self.action.as_ref().map(|action| Policy { action, options });
+        let (options, moves) = (&self.options, self.options.policy.moves());
         let source = RawBytes { bytes: text.as_bytes(), escaped: false, valid_utf8: true };
-        let (place, facts) = (Some(reply.place()), reply.facts);
-        let subject = Subject { options, policy, source, origin, reply: None, place, facts };
+        let subject = Subject::new(options, source, origin, Some(layout.place()), layout.facts);
         let mut moved = String::new();
-        let whole = std::iter::once(0..text.len());
-        subject.read(whole, Vec::new(), &mut self.decoder, &mut self.cleaner, &mut |message| {
-            if moves && message.verdict == Some(Verdict::Changed) && message.has_new_reasoning() {
+        let decoded = self.decoder.decode(source, std::iter::once(0..text.len()));
+        subject.read(decoded, &mut self.cleaner, &mut |message| {
+            if moves && message.plan.is_applied() && message.has_new_reasoning() {
                 moved.push_str(if moved.is_empty() { "" } else { BLOCK_SEPARATOR });
                 moved.push_str(&message.leaked());
             }
@@ -108,225 +116,124 @@ impl Examiner {
             reasoning: is_stored.then_some((home.key, moved)),
         }
     }
-
-    fn moves(&self) -> bool {
-        matches!(self.action, Some(Action::Move { .. }))
-    }
 }
 
 impl<'s, 'd: 's> Subject<'s, 'd> {
-    /// Reads a reply that is one leading block and an answer, without decoding most of either.
-    fn read_abridged(self, decoder: &mut TextDecoder, cleaner: &mut Cleaner, visit: Visit) -> bool {
-        let Some(Layout { texts, home, .. }) = self.reply else { return false };
-        let needs_text = self.options.explain
-            || matches!(home, Home::Details)
-            || self.policy.is_some_and(|policy| matches!(policy.action, Action::Inline { .. }));
-        let [string] = texts[..] else { return false };
-        let (splitter, may_abridge) = (&self.options.splitter, !needs_text && self.is_copyable());
-        let Some(block) = may_abridge.then(|| LeadingBlock::of(&splitter.rules, string)).flatten() else {
-            return false;
-        };
-        if let Some((bounds, split)) = block.outline(splitter) {
-            let text = decoder.outline(self.source, abridge::OUTLINE, &bounds);
-            self.finish(self.assemble(text, Vec::new(), TextKind::Abridged, split), cleaner, visit);
-            return true;
-        }
-        let Some(gap) = block.gap() else { return false };
-        let text = decoder.decode_around(self.source, string.inner_range(), gap);
-        let message = self.message(text, Vec::new(), TextKind::Abridged);
-        let holds = abridge::holds(&message.split, text.first_piece_len());
-        if holds {
-            self.finish(message, cleaner, visit);
-        }
-        holds
+    fn new(
+        options: &'s RecordOptions,
+        source: RawBytes<'s>,
+        origin: Origin<'d>,
+        place: Option<Value<'d>>,
+        facts: Facts,
+    ) -> Self {
+        Self { options, source, origin, layout: None, place, facts, apart: &[], bare_key: BareKey::None }
     }
 
-    fn read(
-        self,
-        strings: impl ExactSizeIterator<Item = Range<usize>>,
-        apart: Vec<Apart<'s>>,
-        decoder: &mut TextDecoder,
-        cleaner: &mut Cleaner,
-        visit: Visit,
-    ) {
-        let may_hold_turns = self.facts.is_flat && strings.len() == 1;
-        let text = decoder.decode(self.source, strings);
-        match may_hold_turns.then(|| turns::find(text.decoded, &self.options.splitter.rules)).flatten() {
-            Some(turns) => self.read_turns(text, &turns, apart, cleaner, visit),
-            None => {
-                let message = self.message(text, apart, TextKind::Whole);
-                if message.has_answer() || !self.read_trapped(&message, cleaner, visit) {
-                    self.finish(message, cleaner, visit);
-                }
-            }
+    fn reply<'a>(self, text: &'a str) -> Reply<'a, 'static> {
+        let place = match self.layout.map(|layout| &layout.home) {
+            Some(Home::Details) => Place::Details,
+            _ if self.place.is_none() => Place::Nowhere,
+            _ => Place::Field,
+        };
+        let has_field =
+            !self.apart.is_empty() || self.layout.is_some_and(|layout| !layout.removals.is_empty());
+        Reply { text, has_field, place, facts: self.facts, ..Reply::default() }
+    }
+
+    /// Reads a reply that is one leading block and an answer, without decoding either.
+    fn read_outline(self, decoder: &mut TextDecoder, cleaner: &mut Cleaner, visit: Visit) -> bool {
+        let (policy, reply) = (&self.options.policy, self.reply(abridge::OUTLINE));
+        let Some(&[string]) = self.layout.map(|layout| &layout.texts[..]) else { return false };
+        let needs_text = policy.explain || reply.place == Place::Details || policy.inline().is_some();
+        if needs_text || !self.apart.is_empty() || !self.is_copyable() {
+            return false;
         }
+        let block = LeadingBlock::of(&policy.splitter.rules, string);
+        let Some((bounds, split)) = block.and_then(|block| block.outline(policy)) else { return false };
+        let text = decoder.outline(self.source, abridge::OUTLINE, &bounds);
+        self.carry_out(text, TextKind::Outline, decide_known(&reply, split, policy), cleaner, visit);
+        true
+    }
+
+    fn read(self, text: DecodedText, cleaner: &mut Cleaner, visit: Visit) {
+        let policy = &self.options.policy;
+        let apart = match self.apart {
+            [only] => Cow::Borrowed(&*only.text),
+            pieces => {
+                pieces.iter().map(|piece| &*piece.text).collect::<Vec<_>>().join(BLOCK_SEPARATOR).into()
+            }
+        };
+        let mut reply = Reply { apart: &apart, ..self.reply(text.decoded) };
+        if let Some(turns) = reply.turns(&policy.splitter) {
+            return self.read_turns(text, &reply, &turns, cleaner, visit);
+        }
+
+        // Signed reasoning cannot give up an answer that is in it without breaking its signature.
+        let last = self.apart.last().filter(|piece| !piece.sealed);
+        let quoted = (reply.place == Place::Details && self.apart.is_empty())
+            .then(|| policy.splitter.split_at_markers(text.decoded).reasoning());
+        reply.trap = quoted.as_deref().or(last.map(|piece| &*piece.text));
+        let plan = decide(&reply, policy);
+        if !plan.is_trapped {
+            return self.carry_out(text, TextKind::Whole, plan, cleaner, visit);
+        }
+        let (mut escaped, mut decoder) = (Vec::new(), TextDecoder::default());
+        let field = match last {
+            Some(piece) => decoder.decode(self.source, std::iter::once(piece.raw.clone())),
+            None => {
+                string::encode_into(plan.split.text, &mut escaped);
+                let source = RawBytes { bytes: &escaped, escaped: true, valid_utf8: true };
+                decoder.decode(source, std::iter::once(0..escaped.len()))
+            }
+        };
+        let earlier = &self.apart[..self.apart.len().saturating_sub(1)];
+        Self { apart: earlier, ..self }.carry_out(field, TextKind::Whole, plan, cleaner, visit);
     }
 
     /// Each of the model's turns in a template or a transcript is one message.
     fn read_turns(
         self,
         text: DecodedText,
-        turns: &[turns::ModelTurn],
-        mut apart: Vec<Apart<'s>>,
+        whole: &Reply,
+        turns: &[ModelTurn],
         cleaner: &mut Cleaner,
         visit: Visit,
     ) {
+        let policy = &self.options.policy;
         if turns.is_empty() {
-            let mut whole = self.assemble(text, apart, TextKind::Turn, Split::none(text.decoded));
-            whole.facts.answers_elsewhere = true;
-            return self.finish(whole, cleaner, visit);
+            let facts = Facts { answers_elsewhere: true, ..self.facts };
+            let mut plan = decide_known(&Reply { facts, ..*whole }, Split::none(text.decoded), policy);
+            if plan.is_applied() && policy.inline().is_some() {
+                plan.verdict = Some(Verdict::NoPlace);
+            }
+            return Self { facts, ..self }.carry_out(text, TextKind::Turn, plan, cleaner, visit);
         }
-        if self.options.joins_turns && self.policy.is_none() && turns.len() > 1 {
-            let split = turns::split_each(text.decoded, turns, &self.options.splitter);
-            let explanation = self.options.explain.then(|| self.options.splitter.explain(text.decoded).1);
-            return visit(&Message { explanation, ..self.assemble(text, apart, TextKind::Whole, split) });
+        if self.options.joins_turns && policy.destination.is_none() && turns.len() > 1 {
+            let split = turns::split_each(text.decoded, turns, &policy.splitter);
+            let plan = Plan::new(split, policy.explain.then(|| policy.splitter.explain(text.decoded).1));
+            return self.carry_out(text, TextKind::Whole, plan, cleaner, visit);
         }
-        // The row's one key for reasoning cannot say which turn each part of it belongs to.
-        let shares_key = turns.len() > 1 && !apart.is_empty();
-        let inlining = self.policy.filter(|policy| matches!(policy.action, Action::Inline { .. }));
-        let rules = &self.options.splitter.rules;
-        let breaks_turns =
-            |piece: &Apart| turns::would_change(text.decoded, turns[0].range.start, &piece.text, rules);
-        let is_homeless = inlining.is_some() && (shares_key || apart.iter().take(COMPARED).any(breaks_turns));
-        // A text that starts with an opener is one reply, so the tags in all its later turns would be the model's.
-        let hides_turns = text.decoded[..turns[0].range.start].trim_start().is_empty()
-            && inlining.is_some_and(|policy| policy.has_block_marker(&text.decoded[turns[0].range.end..]));
         let (mut cursor, mut decoder) = (text.cursor(), TextDecoder::default());
-        // With its opener gone, this turn's answer would be part of a block that the turn before it keeps.
-        let mut would_join_block = false;
-        for (index, turn) in turns.iter().enumerate() {
-            let is_last = index + 1 == turns.len();
-            let facts = Facts {
-                is_earlier: turn.is_earlier || self.facts.is_earlier,
-                hit_token_limit: is_last && self.facts.hit_token_limit,
-                ..self.facts
-            };
-            let subject = Subject { facts, ..self };
-            let text = decoder.decode(self.source, std::iter::once(cursor.raw_range(turn.range.clone())));
-            let own = if is_last { std::mem::take(&mut apart) } else { Vec::new() };
-            let mut message = subject.message(text, own, TextKind::Turn);
-            // A prompt ends with the model's turn open, and perhaps its block.
-            let is_open = is_last && !message.has_answer();
-            // A template that turns reasoning off writes the closer itself.
-            let moves = self.policy.is_some_and(|policy| *policy.action == Action::Move { renames: false });
-            let is_lone_closer = message.strategy() == Strategy::MissingPrefix;
-            let is_the_templates = (is_open || is_lone_closer) && message.reasoning().is_empty()
-                // The row's reasoning may be what an earlier cleaning moved out of another turn.
-                || moves && is_lone_closer && subject.message(text, Vec::new(), TextKind::Turn).reasoning().is_empty();
-            let holds_turns_apart = index == 0 && hides_turns || would_join_block;
-            let is_in_doubt = || {
-                holds_turns_apart && subject.would_clean(&message)
-                    || is_last && shares_key && subject.is_cut_by_key(&message)
-            };
-            message.verdict = self.policy.map(|policy| match () {
-                () if is_the_templates => Verdict::Unchanged,
-                () if is_homeless => Verdict::NoPlace,
-                () if is_in_doubt() => Verdict::Ambiguous,
-                () => cleaner.clean(&message, self.reply, policy),
-            });
-            would_join_block = turn.ends_at_opener
-                && inlining.is_none()
-                && message.strategy() != Strategy::None
-                && message.verdict != Some(Verdict::Changed)
-                && self.policy.is_some_and(|policy| policy.has_block_marker(text.decoded));
-            visit(&message);
+        for (index, plan) in decide_turns(whole, turns, policy).into_iter().enumerate() {
+            let own =
+                decoder.decode(self.source, std::iter::once(cursor.raw_range(turns[index].range.clone())));
+            let apart = if index + 1 == turns.len() { self.apart } else { &[] };
+            let turn = Self { apart, facts: whole.turn(turns, index).facts, ..self };
+            turn.carry_out(own, TextKind::Turn, plan, cleaner, visit);
         }
-    }
-
-    fn would_clean(self, turn: &Message) -> bool {
-        self.policy.is_some_and(|policy| {
-            turn.strategy() != Strategy::None
-                && (turn.facts.is_earlier || !self.options.keep_last)
-                && policy.objection(turn).is_none()
-        })
-    }
-
-    /// Whether cleaning would cut `turn` only because of the row's reasoning, which may be another turn's.
-    fn is_cut_by_key(self, turn: &Message) -> bool {
-        self.would_clean(turn) && {
-            let alone = self.message(turn.text, Vec::new(), TextKind::Turn);
-            !self.would_clean(&alone) || alone.content() != turn.content()
-        }
-    }
-
-    /// Looks for the answer of a reply that was stored whole as reasoning, and says whether it was there.
-    fn read_trapped(self, stored: &Message, cleaner: &mut Cleaner, visit: Visit) -> bool {
-        if self.facts.hit_token_limit || self.facts.is_summarised || !stored.is_native() {
-            return false;
-        }
-        let mut unquoted = Vec::new();
-        let (source, string, earlier) = match stored.apart.split_last() {
-            Some((last, earlier)) if !stored.at_home && !last.sealed => {
-                (self.source, last.string.clone(), earlier)
-            }
-            None => {
-                string::encode_into(&stored.split.reasoning(), &mut unquoted);
-                (RawBytes { bytes: &unquoted, escaped: true, valid_utf8: true }, 0..unquoted.len(), &[][..])
-            }
-            Some(_) => return false,
-        };
-        let mut decoder = TextDecoder::default();
-        let message = self.message(
-            decoder.decode(source, std::iter::once(string)),
-            earlier.to_vec(),
-            TextKind::Trapped,
-        );
-        let is_overruled =
-            self.policy.is_some_and(|policy| policy.takes_all() && policy.objection(&message).is_some());
-        let is_found = message.has_answer() && message.reasoning_spans().next().is_some() && !is_overruled;
-        if is_found {
-            self.finish(message, cleaner, visit);
-        }
-        is_found
-    }
-
-    fn finish(self, mut message: Message, cleaner: &mut Cleaner, visit: Visit) {
-        message.verdict = self.policy.map(|policy| cleaner.clean(&message, self.reply, policy));
-        visit(&message);
     }
 
     #[inline]
-    fn message<'a>(self, text: DecodedText<'a>, mut apart: Vec<Apart<'a>>, kind: TextKind) -> Message<'a>
-    where
-        's: 'a,
-    {
-        let splitter = &self.options.splitter;
-        let cut_off = self.facts.is_cut_off();
-        let scope = match () {
-            () if kind == TextKind::Trapped => Scope::Trapped,
-            () if apart.is_empty() => Scope::Message,
-            () => {
-                let all = apart.iter().map(|piece| &*piece.text).collect::<Vec<_>>().join(BLOCK_SEPARATOR);
-                repeated_prefix(text.decoded, &all, &splitter.rules, cut_off)
-                    .map_or(Scope::Answer, Scope::Repeating)
-            }
-        };
-        let (split, explanation) =
-            splitter.split_in(text.decoded, Situation { scope, cut_off }, self.options.explain);
-        if !apart.is_empty() && apart.len() <= COMPARED && split.strategy() != Strategy::None {
+    fn carry_out(self, text: DecodedText, kind: TextKind, plan: Plan, cleaner: &mut Cleaner, visit: Visit) {
+        let policy = &self.options.policy;
+        let mut apart: Vec<_> = self.apart.iter().collect();
+        if (1..=COMPARED).contains(&apart.len()) && plan.is_split() {
             // What is both apart and part of a longer block counts once.
-            let leaked = split.reasoning();
+            let leaked = plan.split.reasoning();
             apart.retain(|piece| holds_block(&piece.text, &leaked) || !holds_block(&leaked, &piece.text));
         }
-        let at_home = self.reply.is_some_and(|reply| matches!(reply.home, Home::Details))
-            && details::is_all_details(&split, splitter);
-        Message { explanation, at_home, ..self.assemble(text, apart, kind, split) }
-    }
-
-    #[inline]
-    fn assemble<'a>(
-        self,
-        text: DecodedText<'a>,
-        apart: Vec<Apart<'a>>,
-        kind: TextKind,
-        split: Split<'a>,
-    ) -> Message<'a>
-    where
-        's: 'a,
-    {
-        Message {
-            split,
-            explanation: None,
+        let mut message = Message {
+            plan,
             text,
             record: self.source,
             apart,
@@ -334,16 +241,29 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             place: self.place,
             facts: self.facts,
             kind,
-            at_home: false,
             copyable: self.is_copyable(),
-            error: self.reply.and_then(|reply| reply.error.as_deref()),
-            verdict: None,
+            error: self.layout.and_then(|layout| layout.error.as_deref()),
+            dropped_key: None,
+        };
+        if message.plan.is_applied() {
+            // With the block gone, nothing would keep a second cleaning from dropping the key.
+            let verdict = match self.bare_key {
+                BareKey::Rival(_) if policy.drops() => Verdict::NoPlace,
+                _ => cleaner.carry_out(&message, self.layout, policy).err().unwrap_or(Verdict::Changed),
+            };
+            message.plan.verdict = Some(verdict);
+            if let BareKey::Models(value) = self.bare_key {
+                message.dropped_key = value
+                    .key()
+                    .filter(|_| policy.drops() && verdict == Verdict::Changed && !self.apart.is_empty());
+            }
         }
+        visit(&message);
     }
 
     fn is_copyable(self) -> bool {
-        self.reply.is_some_and(|reply| {
-            let mut strings = reply.texts.iter().chain(reply.apart.iter().map(|piece| &piece.text));
+        self.layout.is_some_and(|layout| {
+            let mut strings = layout.texts.iter().chain(layout.apart.iter().map(|piece| &piece.text));
             self.source.valid_utf8 && !strings.any(|string| string.escapes().lone_surrogate)
         })
     }

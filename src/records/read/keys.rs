@@ -3,10 +3,11 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use super::apart::{COMPARED, holds_block};
+use super::apart::COMPARED;
 use crate::apis::layout::{COLUMN_SUFFIX, Home, Layout, Removal};
 use crate::json::{Editor, Kind, PathStep, Value};
 use crate::records::shapes::TRANSLATED_REASONING;
+use crate::reply::holds_block;
 use crate::{Splitter, Strategy};
 
 /// What data sets write under `reasoning` or `thinking` to say how the model was run.
@@ -14,60 +15,75 @@ const SETTINGS: [&str; 17] = [
     "on", "off", "high", "medium", "low", "minimal", "xhigh", "max", "none", "auto", "default", "true",
     "false", "yes", "no", "enabled", "disabled",
 ];
-/// Columns that show a row to have been graded.
-const GRADES: [&str; 8] =
-    ["score", "grade", "rating", "verdict", "judge", "judgment", "correct", "is_correct"];
-
-/// How a grader speaks of a reply, and how a model speaks while it plans one. By judgment.
-const GRADING_WORDS: [&str; 9] = [
-    "grade",
-    "judge",
-    "score",
-    "correct",
-    "accurate",
-    "the response",
-    "the answer",
-    "the model",
-    "the assistant",
+/// Words in the names of columns that show a row to have been graded, or labelled by a person.
+const GRADES: [&str; 22] = [
+    "score", "grade", "grading", "rating", "rater", "verdict", "judg", "correct", "label", "annotat",
+    "review", "evaluat", "eval_", "feedback", "critique", "rubric", "winner", "prefer", "passed", "assess",
+    "reward", "accura",
 ];
-const PLANNING_WORDS: [&str; 8] =
-    [" i ", " i'", " we ", " me ", "let's", "the user wants", "the user asks", "the user is"];
+
+/// Whose a bare `reasoning` key is taken to be, in a row with no role.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum BareKey<'d> {
+    #[default]
+    None,
+    Models(Value<'d>),
+    /// The row's other keys say that it may be a person's or a grader's.
+    Note(Value<'d>),
+    /// Only the text's own block says so, by saying something else.
+    Rival(Value<'d>),
+}
 
 /// In a flat row, forgets a bare key that holds a setting or someone else's note.
-pub(crate) fn disown_bare_keys(
-    reply: &mut Layout,
+pub(crate) fn disown_bare_keys<'d>(
+    reply: &mut Layout<'d>,
     named_key: Option<&str>,
-    drops: bool,
     splitter: &Splitter,
-) {
+) -> BareKey<'d> {
     let (row, block) = (reply.owner, LazyCell::new(|| own_block(reply, splitter)));
     // A row may repeat a key any number of times, so what is asked of the whole row is asked once.
-    let is_graded = LazyCell::new(|| GRADES.iter().any(|grade| row.has_key(grade)));
-    let has_named_key = LazyCell::new(|| named_key.is_some_and(|named| row.has_key(named)));
-    let says_otherwise =
-        |note: &str| !block.is_empty() && !holds_block(note, &block) && !holds_block(&block, note);
-    let is_foreign = |&(index, value): &(usize, Value)| {
-        let Some(key) = value.key().filter(|key| key.is_one_of(&["reasoning", "thinking"])) else {
-            return false;
+    let is_graded = LazyCell::new(|| {
+        let mut names = row.children().filter_map(Value::key).map(|key| key.text().to_lowercase());
+        names.any(|name| GRADES.iter().any(|word| name.contains(word)))
+    });
+    let owner = |index: usize, value: Value<'d>| {
+        // Servers repeat their reasoning under this key, and a cleaning may have left a block's there.
+        let mut others = reply.apart.iter().take(COMPARED).map(|piece| piece.text);
+        let is_repeat = others.any(|other| {
+            other.raw() == value.raw() && other.key().is_some_and(|key| !key.is_word("reasoning"))
+        });
+        let says_otherwise = || {
+            let note = value.text();
+            index < COMPARED
+                && !block.is_empty()
+                && !holds_block(&note, &block)
+                && !holds_block(&block, &note)
         };
-        // The caller named another key because this one is taken.
-        let is_taken = |named: &str| !key.is_word(named) && (*has_named_key || *is_graded);
-        // Servers repeat their reasoning under this key.
-        let is_repeat = || {
-            let mut others = reply.apart.iter().take(COMPARED).map(|piece| piece.text);
-            others.any(|other| {
-                other.raw() == value.raw() && other.key().is_some_and(|key| !key.is_word("reasoning"))
-            })
-        };
-        let is_note = || {
-            named_key.is_some_and(is_taken)
-                || index < COMPARED && says_otherwise(&value.text()) && !is_repeat()
-                || *is_graded && reads_as_grading(&value.text(), drops)
-        };
-        value.is_one_of(&SETTINGS) || key.is_word("reasoning") && is_note()
+        match named_key {
+            Some(named) if named.eq_ignore_ascii_case("reasoning") => BareKey::Models(value),
+            _ if is_repeat => BareKey::Models(value),
+            // The caller named another key because this one is taken.
+            Some(named) if row.has_key(named) || says_otherwise() => BareKey::Note(value),
+            _ if *is_graded => BareKey::Note(value),
+            _ if says_otherwise() => BareKey::Rival(value),
+            _ => BareKey::Models(value),
+        }
     };
-    let texts = reply.apart.iter().map(|piece| piece.text);
-    let foreign: BTreeSet<_> = texts.enumerate().filter(is_foreign).map(|(_, text)| text.id()).collect();
+    let (mut foreign, mut bare) = (BTreeSet::new(), BareKey::None);
+    for (index, value) in reply.apart.iter().map(|piece| piece.text).enumerate() {
+        let Some(key) = value.key().filter(|key| key.is_one_of(&["reasoning", "thinking"])) else { continue };
+        if value.is_one_of(&SETTINGS) {
+            foreign.insert(value.id());
+        } else if key.is_word("reasoning") {
+            let owner = owner(index, value);
+            if !matches!(owner, BareKey::Models(_)) {
+                foreign.insert(value.id());
+            }
+            if !matches!(bare, BareKey::Rival(_)) {
+                bare = owner;
+            }
+        }
+    }
     reply.apart.retain(|piece| !foreign.contains(&piece.text.id()));
     reply
         .removals
@@ -78,17 +94,7 @@ pub(crate) fn disown_bare_keys(
         let is_free = key != "reasoning" && !object.has_key("reasoning");
         reply.home = if is_free { Home::key(*object, "reasoning") } else { Home::Taken };
     }
-}
-
-/// Tells a grader's note where the text has no block to compare it with, as after a first cleaning.
-///
-/// What is dropped cannot be had back, so then any short note counts unless it plans.
-fn reads_as_grading(note: &str, drops: bool) -> bool {
-    const LONGEST_NOTE: usize = 1000;
-
-    let note = format!(" {}", note.to_lowercase().replace('\n', " "));
-    (drops && note.len() <= LONGEST_NOTE || GRADING_WORDS.iter().any(|word| note.contains(word)))
-        && !PLANNING_WORDS.iter().any(|word| note.contains(word))
+    bare
 }
 
 /// The reasoning that markers show in the text.

@@ -9,7 +9,6 @@ use crate::records::error::{RecordError, RecordErrorKind};
 use crate::records::frame::framer::{self, Framer};
 use crate::records::frame::{Format, Frame, FrameKind, RecordPlace};
 use crate::records::options::RecordOptions;
-use crate::records::policy::Action;
 use crate::records::report::{Report, Tell};
 use crate::records::shapes;
 
@@ -39,8 +38,8 @@ impl RecordReader {
     ///
     /// If reasoning is to be written inline in a dialect that is not known.
     pub fn new(options: &RecordOptions) -> Result<Self, RecordError> {
-        let action = options.destination.as_ref().map(|to| Action::new(to, &options.splitter)).transpose()?;
-        Ok(Self { tape: Tape::default(), documents: DocumentReader::new(options.clone(), action) })
+        options.check()?;
+        Ok(Self { tape: Tape::default(), documents: DocumentReader::new(options.clone()) })
     }
 
     /// Reads a whole input, and returns it cleaned.

@@ -2,14 +2,14 @@
 
 use super::abridge;
 use crate::Strategy;
-use crate::apis::Destination;
 use crate::apis::conversation::Found;
 use crate::apis::layout::{Layout, Removal};
 use crate::apis::parts::Part;
 use crate::apis::speaker::Speaker;
+use crate::clean::Destination;
 use crate::json::{Indexes, Kind, Value};
 use crate::records::options::RecordOptions;
-use crate::records::turns;
+use crate::reply::turns;
 
 /// Columns that are the user's or the system's turn. They often spell out the tags that the model is to use.
 const PROMPT_KEYS: [&str; 14] = [
@@ -67,6 +67,8 @@ pub enum UnreadKind {
     Conversation,
     /// A part of a reply, of a type or in a place that is not known.
     Part,
+    /// A bare `reasoning` key that was kept, since the row's other keys say that it may be a person's or a grader's.
+    Key,
 }
 
 impl Unread {
@@ -187,7 +189,7 @@ impl<'d> Search<'_, 'd> {
         let part = Part::of(value);
         // Dropping must not seem to have taken reasoning that it did not find.
         let has_text = matches!(&part, Part::Reasoning(stored) if !stored.texts.is_empty());
-        if has_text && self.options.destination == Some(Destination::Nowhere) {
+        if has_text && self.options.policy.destination == Some(Destination::Nowhere) {
             (self.found)(value, UnreadKind::Part);
         }
         matches!(part, Part::Reasoning(_) | Part::ToolCall)
@@ -209,7 +211,7 @@ impl<'d> Search<'_, 'd> {
     }
 
     fn may_hold_block(&self, string: Value) -> bool {
-        let (rules, raw) = (&self.options.splitter.rules, string.inner());
+        let (rules, raw) = (&self.options.policy.splitter.rules, string.inner());
         raw.len() > 3
             && (string.escapes().hidden_ascii
                 || rules.may_have_marker(raw)
@@ -220,11 +222,11 @@ impl<'d> Search<'_, 'd> {
     /// A prompt counts only if it is a conversation in which the model has had a turn.
     fn holds_block(&self, text: &str, in_prompt: bool) -> bool {
         let is_real = |text: &str| {
-            let split = self.options.splitter.split_at_markers(text);
+            let split = self.options.policy.splitter.split_at_markers(text);
             split.strategy() != Strategy::None
                 && !(split.reasoning().is_empty() && split.content().trim().is_empty())
         };
-        match turns::find(text, &self.options.splitter.rules) {
+        match turns::find(text, &self.options.policy.splitter) {
             Some(turns) => turns.iter().any(|turn| is_real(&text[turn.range.clone()])),
             None => !in_prompt && is_real(text),
         }

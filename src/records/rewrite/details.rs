@@ -1,34 +1,18 @@
 //! Open WebUI's own place for reasoning: a `<details>` block in the text itself.
 
 use super::mirrors::escape_html;
+use crate::SpanKind;
+use crate::clean::edit::DETAILS;
 use crate::json::string;
 use crate::records::message::Message;
-use crate::{SpanKind, Split, Splitter, Strategy};
 
-/// Without a duration, some versions title the block "Thinking..." for good.
-const OPENER: &str =
-    "<details type=\"reasoning\" done=\"true\" duration=\"0\">\n<summary>Thought</summary>\n";
-const CLOSER: &str = "\n</details>\n";
+const OPENER: &str = DETAILS[0];
+const CLOSER: &str = DETAILS[1];
 const QUOTE: &[u8] = b"&gt; ";
-
-/// Whether all that the split found is such blocks.
-pub(crate) fn is_all_details(split: &Split, splitter: &Splitter) -> bool {
-    let dialect = splitter.rules.dialects.iter().find(|dialect| Some(&*dialect.name) == split.dialect());
-    split.strategy() == Strategy::PerfectMatch
-        && dialect.is_some_and(|dialect| dialect.quoted)
-        && split.spans().iter().all(|span| span.kind != SpanKind::Reasoning)
-}
-
-/// Whether part of the answer would pass for reasoning behind such a block, though its own dialect shields it.
-pub(crate) fn would_expose(message: &Message, splitter: &Splitter) -> bool {
-    let text = [OPENER, CLOSER, &message.content()].concat();
-    let reread = splitter.split_at_markers(&text);
-    reread.spans().iter().any(|span| span.kind == SpanKind::Reasoning)
-}
 
 /// Fills `strings` with the text in which each leaked block has become a details block, where it stood.
 pub(crate) fn rewrite(message: &Message, strings: &mut [Vec<u8>]) {
-    let (split, mut cursor) = (&message.split, message.text.cursor());
+    let (split, mut cursor) = (&message.plan.split, message.text.cursor());
     let spans = split.spans();
     let kept = spans.iter().filter(|span| span.kind == SpanKind::QuotedReasoning).take(64);
     let kept: Vec<_> = kept.map(|span| split.text_of(span)).collect();

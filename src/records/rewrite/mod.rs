@@ -1,20 +1,17 @@
-//! Rewrites a message. Text that stays or moves is copied as the record spells it.
+//! Carries out a plan in a record. Text that stays or moves is copied as the record spells it.
 
-pub(crate) mod details;
-mod inline;
+mod details;
 mod mirrors;
 pub(crate) mod store;
 
+use mirrors::Rewritten;
 use smallvec::{SmallVec, smallvec};
 
+use crate::SpanKind;
 use crate::apis::layout::{Blank, Home, Layout, Removal};
+use crate::clean::{Destination, Policy, Verdict, edit};
 use crate::json::{Editor, Kind, New, Value};
 use crate::records::message::{Message, TextKind};
-use crate::records::policy::{Action, Policy};
-use crate::records::verdict::Verdict;
-use crate::{Span, SpanKind, Strategy};
-use inline::Around;
-use mirrors::Rewritten;
 
 type Strings = SmallVec<[Vec<u8>; 1]>;
 
@@ -27,28 +24,6 @@ pub(crate) struct Cleaner {
 }
 
 impl Cleaner {
-    /// Cleans a message, or says why not. `reply` is `None` for plain text.
-    pub fn clean(&mut self, message: &Message, reply: Option<&Layout>, policy: Policy) -> Verdict {
-        if policy.options.keep_last && !message.facts.is_earlier
-            || message.error.is_some() && !message.has_answer()
-        {
-            return Verdict::Unchanged;
-        }
-        if !has_work(message, reply, policy) {
-            // The answer may be inside the reasoning, even though no cut was found.
-            let may_be_trapped =
-                message.is_native() && !message.has_answer() && !message.facts.hit_token_limit;
-            return if may_be_trapped && !policy.takes_all() {
-                Verdict::NoAnswer
-            } else {
-                Verdict::Unchanged
-            };
-        }
-        policy
-            .objection(message)
-            .unwrap_or_else(|| self.rewrite(message, reply, policy).err().unwrap_or(Verdict::Changed))
-    }
-
     /// Stores what the messages of `reply` gave up. With `fill`, its key is written even if that is nothing.
     pub fn finish(&mut self, reply: &Layout, fill: bool) {
         if !self.moving.is_empty() {
@@ -59,34 +34,36 @@ impl Cleaner {
         }
     }
 
-    /// Edits nothing unless it succeeds.
-    fn rewrite(&mut self, message: &Message, reply: Option<&Layout>, policy: Policy) -> Result<(), Verdict> {
-        let moves = matches!(policy.action, Action::Move { .. });
-        let is_trapped = message.kind == TextKind::Trapped;
+    /// Edits nothing unless it succeeds. `reply` is `None` for plain text.
+    pub fn carry_out(
+        &mut self,
+        message: &Message,
+        reply: Option<&Layout>,
+        policy: &Policy,
+    ) -> Result<(), Verdict> {
+        let (plan, moves) = (&message.plan, policy.moves());
+        let is_trapped = plan.is_trapped;
         let in_details = moves && reply.is_some_and(|reply| matches!(reply.home, Home::Details));
-        let (Around { before: mut lead, after }, mut strings) = match policy.action {
-            Action::Inline { dialect, spelling } => {
-                match !is_trapped
-                    && inline::is_done(message, dialect, spelling, &policy.options.splitter.rules)
-                {
-                    true => (Around::default(), raw_strings(message).map(<[u8]>::to_vec).collect()),
-                    false => {
-                        (inline::around(message, spelling, &policy.options.splitter)?, kept(message, policy))
-                    }
-                }
-            }
-            _ if in_details && !is_trapped => {
-                if message.has_new_reasoning() && details::would_expose(message, &policy.options.splitter) {
-                    return Err(Verdict::Ambiguous);
-                }
-                let mut strings: Strings = raw_strings(message).map(|_| Vec::new()).collect();
-                details::rewrite(message, &mut strings);
-                (Around::default(), strings)
-            }
-            _ => (Around::default(), kept(message, policy)),
+        let mut lead = Vec::new();
+        let mut strings = if plan.stays_whole {
+            raw_strings(message).map(<[u8]>::to_vec).collect()
+        } else if in_details && !is_trapped {
+            let mut strings: Strings = raw_strings(message).map(|_| Vec::new()).collect();
+            details::rewrite(message, &mut strings);
+            strings
+        } else {
+            kept(message, policy)
         };
-        if let Some(last) = strings.iter_mut().rfind(|string| !string.is_empty()) {
-            last.extend(after);
+        let writes_block = !plan.stays_whole && edit::has_block(plan, !message.apart.is_empty());
+        if let Some((_, spelling)) = policy.inline().filter(|_| writes_block) {
+            message.serialize(&spelling.open, &mut lead);
+            message.copy_reasoning(&mut lead);
+            message.serialize(&spelling.close, &mut lead);
+            let has_content = plan.split.spans().iter().any(|span| span.kind == SpanKind::Content);
+            if let Some(last) = strings.iter_mut().rfind(|string| !string.is_empty()).filter(|_| has_content)
+            {
+                message.serialize(&spelling.end, last);
+            }
         }
         let is_same = lead.is_empty() && raw_strings(message).eq(strings.iter().map(Vec::as_slice));
         let Some(reply) = reply else {
@@ -99,8 +76,8 @@ impl Cleaner {
 
         // Of a text's turns, only the one that was given the row's reasoning may take it.
         let owns_apart = message.kind != TextKind::Turn || !message.apart.is_empty();
-        let removals = || reply.removals.iter().filter(|removal| owns_apart && takes(policy.action, removal));
-        let misplaced = if *policy.action == (Action::Move { renames: true }) {
+        let removals = || reply.removals.iter().filter(|removal| owns_apart && takes(policy, removal));
+        let misplaced = if matches!(policy.destination, Some(Destination::Key(_))) {
             store::misplaced(reply)
         } else {
             Vec::new()
@@ -111,11 +88,6 @@ impl Cleaner {
         let stores =
             moves && !is_trapped && (message.has_new_reasoning() && !in_details || !misplaced.is_empty());
         let needs_text = reply.texts.is_empty() && (is_trapped || !lead.is_empty());
-        // Signed reasoning cannot give up the answer that is in it without breaking its signature.
-        let is_sealed_in = is_trapped && moves && reply.apart.iter().any(|piece| piece.sealed);
-        if is_sealed_in {
-            return Err(Verdict::NoAnswer);
-        }
         if stores && !store::has_room(reply) || needs_text && matches!(reply.blank, Blank::Never) {
             return Err(Verdict::NoPlace);
         }
@@ -129,7 +101,7 @@ impl Cleaner {
             lead.extend(strings.concat());
             strings = reply.texts.iter().map(|_| Vec::new()).collect();
         }
-        let dropped = *policy.action == Action::Drop;
+        let dropped = policy.drops();
         if message.kind != TextKind::Turn {
             let rewritten = Rewritten {
                 source: message.record,
@@ -179,10 +151,12 @@ impl Cleaner {
         }
         let mut reasoning = Vec::new();
         message.copy_leaked(&mut reasoning);
-        let holders =
-            reply.apart.iter().filter(|piece| piece.text.text().trim() == message.text.decoded.trim());
+        let holders = reply
+            .apart
+            .iter()
+            .filter(|piece| piece.text.text().contains(message.text.decoded) && !piece.sealed);
         let stored = holders.map(|piece| self.editor.replace(piece.text, New::escaped(&[&reasoning])));
-        if stored.count() == 0 {
+        if stored.count() == 0 && !reasoning.is_empty() {
             details::block(&reasoning, lead);
         }
     }
@@ -235,24 +209,8 @@ impl Cleaner {
     }
 }
 
-fn takes(action: &Action, removal: &Removal) -> bool {
-    match action {
-        Action::Move { .. } => false,
-        Action::Drop => true,
-        Action::Inline { .. } => !matches!(removal, Removal::RemoveSealed(_)),
-    }
-}
-
-fn has_work(message: &Message, reply: Option<&Layout>, policy: Policy) -> bool {
-    let is_split = message.split.strategy() != Strategy::None;
-    match policy.action {
-        Action::Move { renames } => {
-            is_split && !message.at_home
-                || *renames && reply.is_some_and(|reply| !store::misplaced(reply).is_empty())
-        }
-        Action::Drop => is_split || reply.is_some_and(|reply| !reply.removals.is_empty()),
-        Action::Inline { .. } => is_split || !message.apart.is_empty(),
-    }
+fn takes(policy: &Policy, removal: &Removal) -> bool {
+    policy.drops() || !policy.moves() && !matches!(removal, Removal::RemoveSealed(_))
 }
 
 fn raw_strings<'a>(message: &Message<'a>) -> impl Iterator<Item = &'a [u8]> {
@@ -260,31 +218,14 @@ fn raw_strings<'a>(message: &Message<'a>) -> impl Iterator<Item = &'a [u8]> {
     message.text.raw_ranges().map(move |range| &bytes[range])
 }
 
-/// What stays of each string: the answer, and in a template the tokens around it.
-fn kept(message: &Message, policy: Policy) -> Strings {
-    let inlines = matches!(policy.action, Action::Inline { .. });
-    let is_turn = message.kind == TextKind::Turn;
-    let stays = |span: &Span| match span.frames_answer && (inlines || is_turn) {
-        true if inline::is_wrapper_tag(span, message.text.decoded, &policy.options.splitter.rules) => inlines,
-        true => is_turn,
-        false => span.kind == SpanKind::Content,
-    };
-    let spans = message.split.spans();
-    let is_inner_space = |index: usize| {
-        let (before, after) = (index.checked_sub(1).map(|index| &spans[index]), spans.get(index + 1));
-        before.zip(after).is_some_and(|(before, after)| {
-            (before.frames_answer || after.frames_answer) && stays(before) && stays(after)
-        })
-    };
-
+/// What stays of each string.
+fn kept(message: &Message, policy: &Policy) -> Strings {
     let mut strings = smallvec![Vec::new(); message.text.raw_ranges().count()];
     let mut cursor = message.text.cursor();
-    for (index, span) in spans.iter().enumerate() {
-        if stays(span) || span.kind == SpanKind::Whitespace && is_inner_space(index) {
-            cursor.for_each_raw(span.range.clone(), |string, raw| {
-                Vec::extend_from_slice(&mut strings[string], raw)
-            });
-        }
+    for span in edit::kept(&message.plan, message.kind == TextKind::Turn, policy) {
+        cursor.for_each_raw(span.range.clone(), |string, raw| {
+            Vec::extend_from_slice(&mut strings[string], raw)
+        });
     }
     strings
 }

@@ -3,7 +3,7 @@
 use crate::apis::layout::{Home, Layout};
 use crate::apis::parts::is_reasoning_key;
 use crate::json::{Editor, Kind, New, PathStep, Value, string};
-use crate::records::read::apart::holds_block;
+use crate::reply::holds_block;
 
 /// Whether [`store`] has a place to write.
 pub(crate) fn has_room(reply: &Layout) -> bool {

@@ -1,12 +1,11 @@
 //! A conversation as a chat template renders it, with special tokens between the turns.
 
 use super::boundaries::{Boundaries, ModelTurn};
-use super::transcript;
+use super::{MAX_PREAMBLE, transcript};
+use crate::Splitter;
 use crate::detect::mentions::Context;
 use crate::rules::{Channel, Header, Rules, TemplateRow};
 
-/// How far into a text its first turn token may be. A system prompt often has none before it.
-const MAX_PREAMBLE: usize = 16 << 10;
 /// Words in a turn's first bytes that show it to be no message of the user's.
 const NOT_THE_USER: [&str; 8] =
     ["system", "developer", "tool", "function", "observation", "ipython", "browser", "python"];
@@ -28,14 +27,9 @@ struct TurnToken {
     end: usize,
 }
 
-pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
-    let first = text.len() - text.trim_start().len();
-    let is_opener =
-        rules.token_at(text.as_bytes(), first).is_some_and(|token| rules.roles[token.marker].opens.is_some());
+pub(super) fn find(text: &str, splitter: &Splitter) -> Option<Vec<ModelTurn>> {
+    let (rules, first) = (&*splitter.rules, text.len() - text.trim_start().len());
     let head = &text.as_bytes()[..text.len().min(MAX_PREAMBLE)];
-    if is_opener {
-        return None;
-    }
     let may_start = |&at: &usize| {
         text.as_bytes()[at..].first_chunk().is_some_and(|pair| rules.turn_starts.contains(pair))
     };
@@ -56,7 +50,7 @@ pub(super) fn find(text: &str, rules: &Rules) -> Option<Vec<ModelTurn>> {
     if has_begun || is_mentioned || preamble.matches("```").count() % 2 == 1 || preamble.ends_with(':') {
         return None;
     }
-    if transcript::shows(text, lead.start, rules) {
+    if transcript::shows(text, lead.start, splitter) {
         return None;
     }
     let runs_on = row.end.iter().any(|token| preamble.ends_with(token));

@@ -8,8 +8,6 @@ pub(crate) struct ModelTurn {
     pub range: Range<usize>,
     /// A turn of the user's comes after it.
     pub is_earlier: bool,
-    /// Only the next turn's opener shows where this one ends. Without it, the two would read as one.
-    pub ends_at_opener: bool,
 }
 
 pub(super) struct Boundaries<'t> {
@@ -47,17 +45,11 @@ impl<'t> Boundaries<'t> {
         self.turns.extend(turn.filter(|turn| !turn.range.is_empty()));
     }
 
-    pub fn end_at_opener(&mut self, at: usize) {
-        let count = self.turns.len();
-        self.end(at);
-        self.turns[count..].iter_mut().for_each(|turn| turn.ends_at_opener = true);
-    }
-
     fn close(&mut self, at: usize) -> Option<ModelTurn> {
         let start = self.open.take()?;
         let own = &self.text[start..at.max(start)];
         let start = start + own.len() - own.trim_start().len();
-        Some(ModelTurn { range: start..start + own.trim().len(), is_earlier: false, ends_at_opener: false })
+        Some(ModelTurn { range: start..start + own.trim().len(), is_earlier: false })
     }
 
     pub fn finish(mut self) -> Vec<ModelTurn> {

@@ -54,12 +54,25 @@ pub(crate) fn is_repeat(copy: &str, rest: &str, rules: &Rules, complete: bool) -
 /// How many bytes at the start of `text` only repeat `reasoning`.
 ///
 /// A text that has nothing else is the answer, unless the reply was `cut_off` before it had one.
-pub(crate) fn repeated_prefix(text: &str, reasoning: &str, rules: &Rules, cut_off: bool) -> Option<usize> {
-    let Overlap::Whole(end @ 1..) = Comparison::default().advance(text, reasoning) else { return None };
-    let (copy, rest) = text.split_at(end);
-    let repeats = match rest.trim_start() {
-        "" => cut_off,
-        _ => matches!(is_repeat(copy, rest, rules, true), Ok(true)),
+pub(crate) fn repeated_prefix(
+    text: &str,
+    reasoning: &str,
+    rules: &Rules,
+    cut_off: bool,
+    complete: bool,
+) -> Result<Option<usize>, NeedMore> {
+    let (copy, rest) = match Comparison::default().advance(text, reasoning) {
+        Overlap::Differs | Overlap::Whole(0) => return Ok(None),
+        Overlap::Partial if complete => {
+            return Ok((cut_off && text.len() >= MIN_REPEAT).then_some(text.len()));
+        }
+        Overlap::Partial => return Err(NeedMore),
+        Overlap::Whole(end) => text.split_at(end),
     };
-    repeats.then(|| text.len() - rest.trim_start().len())
+    let repeats = match rest.trim_start() {
+        "" if complete => cut_off,
+        "" => return Err(NeedMore),
+        _ => is_repeat(copy, rest, rules, complete)?,
+    };
+    Ok(repeats.then_some(copy.len()))
 }

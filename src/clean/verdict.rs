@@ -8,14 +8,10 @@ pub enum Verdict {
     Unchanged,
     /// It was cleaned.
     Changed,
-    /// It has no markers, and the guess that it holds reasoning is below the threshold.
+    /// Its split is a guess, or below the threshold.
     Guessed(u8),
-    /// It has a block, but the split is below the threshold.
-    Weak(u8),
-    /// Its answer seems to be stored as reasoning, but that split is below the threshold.
+    /// Its answer seems to be stored as reasoning, but that is a guess.
     Trapped(u8),
-    /// Its reasoning was to be dropped, but no marker shows where that ends.
-    InferredEnd(u8),
     /// Its reasoning never ends.
     Unclosed,
     /// It has reasoning, but neither text nor a tool call.
@@ -29,6 +25,6 @@ pub enum Verdict {
 impl Verdict {
     /// Whether the message as it was read could be called clean.
     pub fn was_clean(self) -> bool {
-        matches!(self, Self::Unchanged | Self::Guessed(_))
+        self == Self::Unchanged
     }
 }

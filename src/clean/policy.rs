@@ -1,0 +1,99 @@
+//! What is to be done with replies, and on how little proof.
+
+use super::destination::Destination;
+use crate::rules::Spelling;
+use crate::{Split, Splitter, Strategy, Unclosed};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Policy {
+    pub splitter: Splitter,
+    /// `None` only splits.
+    pub destination: Option<Destination>,
+    /// A guess is acted on if it reaches either. With neither, see [`admits`](Self::admits).
+    pub min_confidence: Option<u8>,
+    pub min_probability: Option<f64>,
+    /// Someone waits for the reply, so it cannot be left alone and reported.
+    pub is_live: bool,
+    /// Only the turns before the user's last message are cleaned.
+    pub keep_last: bool,
+    pub explain: bool,
+}
+
+impl Policy {
+    pub fn new(splitter: &Splitter) -> Self {
+        let (destination, min_confidence, min_probability, is_live, keep_last, explain) = Default::default();
+        let splitter = splitter.clone();
+        Self { splitter, destination, min_confidence, min_probability, is_live, keep_last, explain }
+    }
+
+    /// Takes the place of the splitter's own minimum, so that what is below it is still found, and can be reported.
+    pub fn set_min_confidence(&mut self, min_confidence: u8) {
+        self.splitter.min_confidence = min_confidence.min(Splitter::DEFAULT_MIN_CONFIDENCE);
+        self.min_confidence = Some(min_confidence);
+    }
+
+    pub fn set_live(&mut self, is_live: bool) {
+        self.is_live = is_live;
+        if is_live {
+            self.splitter.min_confidence = self.splitter.min_confidence.min(Splitter::DEFAULT_MIN_CONFIDENCE);
+        }
+    }
+
+    pub fn moves(&self) -> bool {
+        matches!(self.destination, Some(Destination::OwnPlace | Destination::Key(_)))
+    }
+
+    pub fn drops(&self) -> bool {
+        self.destination == Some(Destination::Nowhere)
+    }
+
+    /// The dialect that reasoning is inlined in, and how that is written.
+    pub fn inline(&self) -> Option<(&str, &Spelling)> {
+        let Some(Destination::Inline(name)) = &self.destination else { return None };
+        Some((name, self.splitter.rules.spelling(name)?))
+    }
+
+    /// The dialect that reasoning is to be inlined in, if it cannot be written.
+    pub fn unknown_dialect(&self) -> Option<&str> {
+        let Some(Destination::Inline(name)) = &self.destination else { return None };
+        self.inline().is_none().then_some(name)
+    }
+
+    pub fn has_threshold(&self) -> bool {
+        self.min_confidence.is_some() || self.min_probability.is_some()
+    }
+
+    /// The caller has said that a reply may be all reasoning.
+    pub fn takes_all(&self) -> bool {
+        self.splitter.unclosed == Some(Unclosed::Reasoning)
+    }
+
+    /// No split that needs no tags is acted on below this confidence.
+    pub fn least_untagged(&self) -> u8 {
+        match (self.min_confidence, self.min_probability) {
+            (_, Some(_)) => 0,
+            (Some(least), None) => least,
+            (None, None) if self.is_live => u8::MAX,
+            (None, None) => Split::LEAST_PROVEN,
+        }
+    }
+
+    /// Whether a split is acted on. By default a stored reply takes no guess, and a live one takes the best guess at
+    /// the end of a block that has an opener.
+    pub fn admits(&self, split: &Split) -> bool {
+        if !split.is_guess() {
+            return self.is_live || self.min_confidence.is_none_or(|least| split.confidence >= least);
+        }
+        if self.has_threshold() {
+            return self.is_reached_by(split);
+        }
+        self.is_live && split.strategy <= Strategy::MissingSuffix
+    }
+
+    /// Whether a split reaches a threshold that is given. One with no probability is rated by its confidence.
+    pub fn is_reached_by(&self, split: &Split) -> bool {
+        let probability = split.probability().unwrap_or(f64::from(split.confidence) / 100.0);
+        self.min_confidence.is_some_and(|least| split.confidence >= least)
+            || self.min_probability.is_some_and(|least| probability >= least)
+    }
+}

@@ -1,5 +1,4 @@
-//! Does beforehand what would slow every start: parsing the built-in rules, which took half of a short run,
-//! and placing the binary.
+//! Parses the built-in rules beforehand, since that took half of a short run.
 
 use std::error::Error;
 use std::path::Path;
@@ -15,20 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let target = Path::new(&env::var("OUT_DIR")?).join(format!("{name}.rs"));
         fs::write(target, expression(&Value::Table(rules)))?;
     }
-    if links_at_fixed_address() {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
     Ok(())
-}
-
-/// The tables and the proxy bring 50,000 pointers, and relocating them took a third of a short run.
-fn links_at_fixed_address() -> bool {
-    println!("cargo::rerun-if-env-changed=UNTHINK_PIE");
-    let setting = |name: &str| env::var(name).unwrap_or_default();
-    setting("CARGO_CFG_TARGET_OS") == "linux"
-        && setting("CARGO_CFG_TARGET_ENV") == "gnu"
-        && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
-        && setting("UNTHINK_PIE").is_empty()
 }
 
 /// The value as a `Parsed`, which `src/rules/parsed.rs` defines.

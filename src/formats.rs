@@ -35,6 +35,8 @@ pub use crate::records::read::unread::{Unread, UnreadKind};
 pub use crate::records::report::Report;
 pub use crate::records::verdict::Verdict;
 pub use crate::relay::Relay;
+pub use crate::results::{FrontEnd, Place, excerpt};
+pub use crate::settings::{Mode, Settings, SettingsError};
 pub use crate::streams::{
     Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions, StreamOutput,
 };

@@ -32,7 +32,11 @@ mod model;
 mod records;
 #[cfg(feature = "formats")]
 mod relay;
+#[cfg(feature = "formats")]
+mod results;
 mod rules;
+#[cfg(feature = "formats")]
+mod settings;
 mod split;
 #[cfg(feature = "formats")]
 mod streams;

@@ -4,9 +4,13 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, StyledStr, TypedValueParser};
 use clap::{Arg, ArgGroup, CommandFactory, Parser, ValueEnum, ValueHint};
-use unthink::formats::{Fault, FieldPath};
+use unthink::formats::{Fault, Mode};
+use unthink::{Prefill, Unclosed};
 
 pub const FAULTS: [Fault; 3] = [Fault::Truncated, Fault::NoAnswer, Fault::Looping];
+const PREFILLS: [(&str, Prefill); 3] =
+    [("always", Prefill::Always), ("auto", Prefill::Auto), ("never", Prefill::Never)];
+const SIDES: [(&str, Unclosed); 2] = [("reasoning", Unclosed::Reasoning), ("content", Unclosed::Content)];
 
 pub const EXAMPLES: [(&str, &str); 7] = [
     ("unthink reply.txt", "Colour, or JSON in a pipe"),
@@ -27,32 +31,6 @@ pub const STATUSES: [(&str, &str); 3] = [
     ("1", "--check found something to clean, or something that it did not read"),
     ("2", "Wrong usage, or some input could not be read or some output written"),
 ];
-
-// clap waives a requirement that clashes with a flag that was given, so a flag that requires another
-// repeats that one's conflicts.
-const NOT_FOR_STREAMS: [&str; 7] =
-    ["check", "in_place", "backup", "keep_last", "learn", "min_confidence", "min_probability"];
-const NOT_FOR_SERVING: [&str; 17] = [
-    "paths",
-    "from",
-    "field",
-    "format",
-    "output",
-    "reasoning_file",
-    "explain",
-    "stats",
-    "keep_last",
-    "in_place",
-    "backup",
-    "check",
-    "stream",
-    "protocol",
-    "eager",
-    "learn",
-    "extend",
-];
-const NOT_FOR_ROWS: [&str; 4] = ["check", "learn", "stream", "serve"];
-const NOT_IN_PLACE: [&str; 3] = ["output", "check", "learn"];
 
 fn table(title: &str, rows: &[(&str, &str)]) -> String {
     let width = rows.iter().map(|(left, _)| left.len()).max().unwrap_or(0);
@@ -88,7 +66,7 @@ pub fn short_help() -> StyledStr {
     max_term_width = 110,
     args_override_self = true,
     group = ArgGroup::new("cleans").args(["clean", "check", "serve"]).multiple(true),
-    group = ArgGroup::new("streams").args(["stream", "serve"]),
+    group = ArgGroup::new("streams").args(["stream", "serve"]).multiple(true),
     after_long_help = format!("{}\n\n{}", table("Examples", &EXAMPLES), table("Exit status", &STATUSES)),
 )]
 pub struct Args {
@@ -121,7 +99,7 @@ pub struct Args {
     /// .turns[].reply or .a[0].b. The first dot is optional. Known shapes of chat exports, API responses and
     /// data sets need no --field.
     #[arg(long, value_name = "PATH", help_heading = "Input")]
-    pub field: Vec<FieldPath>,
+    pub field: Vec<String>,
 
     /// Largest message or record
     ///
@@ -156,6 +134,9 @@ pub struct Args {
     pub output: Option<PathBuf>,
 
     /// Also write the reasoning to FILE, as it is found
+    ///
+    /// It lets --clean move reasoning out of plain text that goes to a file. When inputs are replaced, FILE
+    /// is added to, since it may hold the only copy of an earlier run's reasoning.
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
     pub reasoning_file: Option<PathBuf>,
 
@@ -186,15 +167,15 @@ pub struct Args {
     ///
     /// By default it is reasoning in a whole text, since the reply was usually cut off. In a stream it is
     /// content, unless it has been shown already. --clean leaves it alone.
-    #[arg(long, value_name = "SIDE", help_heading = "Detection")]
-    pub unclosed: Option<UnclosedSide>,
+    #[arg(long, value_name = "SIDE", value_parser = one_of(SIDES), help_heading = "Detection")]
+    pub unclosed: Option<Unclosed>,
 
     /// The prompt already opened the block, so the text starts inside it
     ///
     /// With `auto` the model tells from the text. A stream that opens like reasoning is held until a closer
     /// or its end, and a whole text may be reasoning that was cut off.
-    #[arg(long, value_name = "WHEN", require_equals = true, num_args = 0..=1, default_missing_value = "always", help_heading = "Detection")]
-    pub prefilled: Option<PrefillChoice>,
+    #[arg(long, value_name = "WHEN", require_equals = true, num_args = 0..=1, default_missing_value = "always", value_parser = one_of(PREFILLS), help_heading = "Detection")]
+    pub prefilled: Option<Prefill>,
 
     /// One more opener, with --close; repeatable
     #[arg(
@@ -228,27 +209,21 @@ pub struct Args {
     ///
     /// `move`, the default, puts reasoning in the shape's own place for it. `drop` deletes it, also where
     /// it was already apart. `inline` makes it one leading block, in the dialect of --to. All other bytes stay as they were.
-    #[arg(long, value_name = "MODE", require_equals = true, num_args = 0..=1, default_missing_value = "move", help_heading = "Cleaning")]
-    pub clean: Option<CleanMode>,
+    #[arg(long, value_name = "MODE", require_equals = true, num_args = 0..=1, default_missing_value = "move", value_parser = one_of(Mode::ALL.map(|mode| (mode.name(), mode))), help_heading = "Cleaning")]
+    pub clean: Option<Mode>,
 
     /// The dialect that --clean=inline writes [default: think]
     ///
     /// Reasoning is written as that dialect's chat template would write it. A wrong name lists the right
     /// ones.
-    #[arg(
-        long,
-        value_name = "DIALECT",
-        requires = "cleans",
-        conflicts_with = "learn",
-        help_heading = "Cleaning"
-    )]
+    #[arg(long, value_name = "DIALECT", requires = "cleans", help_heading = "Cleaning")]
     pub to: Option<String>,
 
     /// Clean only the turns before the last user message
     ///
     /// The reply in progress keeps its reasoning, as in the chat templates of Qwen3 and gpt-oss. It goes
     /// with --clean or --check.
-    #[arg(long, requires = "cleans", conflicts_with = "learn", help_heading = "Cleaning")]
+    #[arg(long, requires = "cleans", help_heading = "Cleaning")]
     pub keep_last: bool,
 
     /// Replace each file that --clean changes
@@ -256,25 +231,25 @@ pub struct Args {
     /// The new file is written beside the old one and renamed over it, so a kill or a full disk leaves
     /// the original whole. A read-only file is left alone, and so is one whose extension names another
     /// format, unless --from says what it holds.
-    #[arg(long, requires = "clean", requires = "paths", conflicts_with_all = NOT_IN_PLACE, help_heading = "Cleaning")]
+    #[arg(long, requires = "clean", requires = "paths", help_heading = "Cleaning")]
     pub in_place: bool,
 
     /// Keep each changed original as FILE.bak
     ///
     /// An older backup is never replaced: the next is FILE.bak.1, and so on.
-    #[arg(long, requires = "in_place", conflicts_with_all = NOT_IN_PLACE, help_heading = "Cleaning")]
+    #[arg(long, requires = "in_place", help_heading = "Cleaning")]
     pub backup: bool,
 
     /// List what --clean would change; exit with 1 if any
     ///
     /// Messages that it would leave alone, and what it did not read, are listed too. Nothing is written.
-    #[arg(long, conflicts_with_all = ["output", "reasoning_file"], help_heading = "Cleaning")]
+    #[arg(long, help_heading = "Cleaning")]
     pub check: bool,
 
     /// With --clean or --check, act on guesses whose probability is at least P
     ///
     /// P is from 0 to 1. A guess's probability is that it takes none of the answer for reasoning.
-    #[arg(long, value_name = "P", value_parser = probability, requires = "cleans", conflicts_with = "learn", help_heading = "Cleaning")]
+    #[arg(long, value_name = "P", value_parser = probability, requires = "cleans", help_heading = "Cleaning")]
     pub min_probability: Option<f64>,
 
     /// Keep reasoning under this sibling key, not in the shape's own place
@@ -285,19 +260,19 @@ pub struct Args {
     ///
     /// Loaders such as Hugging Face's datasets take the columns from the first rows or the first shard,
     /// and fail if the key comes later.
-    #[arg(long, requires = "clean", conflicts_with_all = NOT_FOR_ROWS, help_heading = "Cleaning")]
+    #[arg(long, requires = "clean", help_heading = "Cleaning")]
     pub fill: bool,
 
     /// Leave out whole rows that have any of these faults
     ///
     /// They are parted by commas. In place it needs --rejected-file or --backup.
-    #[arg(long, value_name = "FAULTS", value_delimiter = ',', value_parser = fault(), requires = "clean", conflicts_with_all = NOT_FOR_ROWS, help_heading = "Cleaning")]
+    #[arg(long, value_name = "FAULTS", value_delimiter = ',', value_parser = one_of(FAULTS.map(|fault| (fault.name(), fault))), requires = "clean", help_heading = "Cleaning")]
     pub reject: Vec<Fault>,
 
     /// Write the rejected rows to FILE, unchanged
     ///
     /// A table's rows stay in its format. In place, what FILE held is kept as FILE.bak.
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "reject", conflicts_with_all = NOT_FOR_ROWS, help_heading = "Cleaning")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "reject", help_heading = "Cleaning")]
     pub rejected_file: Option<PathBuf>,
 
     /// Split a live stream as it arrives
@@ -305,17 +280,17 @@ pub struct Args {
     /// Reads chat completions, OpenAI Responses, Anthropic, Gemini, Bedrock, Cohere, Vercel AI, Ollama, llama.cpp,
     /// JSON deltas and raw text.
     /// With --clean, writes the same protocol back with leaked reasoning in its proper channel.
-    #[arg(long, conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
+    #[arg(long, help_heading = "Streams")]
     pub stream: bool,
 
     /// The stream's protocol, when it should not be told from the events
     ///
     /// A wrong name lists the right ones.
-    #[arg(long, value_name = "NAME", requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
+    #[arg(long, value_name = "NAME", requires = "stream", help_heading = "Streams")]
     pub protocol: Option<String>,
 
     /// Give reasoning as it arrives, not when its closer proves it
-    #[arg(long, requires = "stream", conflicts_with_all = NOT_FOR_STREAMS, help_heading = "Streams")]
+    #[arg(long, requires = "stream", help_heading = "Streams")]
     pub eager: bool,
 
     /// Characters to hold for a closer to come [default: 1000000]
@@ -330,13 +305,13 @@ pub struct Args {
     ///
     /// Point the client at the address that is printed. Replies, whole or streamed, are cleaned as --clean
     /// says, `move` by default, and all else passes as it is. --prefilled is `auto` by default.
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, conflicts_with_all = NOT_FOR_SERVING, help_heading = "Proxy")]
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, help_heading = "Proxy")]
     pub serve: Option<String>,
 
     /// Where the proxy listens [default: 127.0.0.1:8484]
     ///
     /// HOST:PORT, or a port alone on loopback. Port 0 picks a free one.
-    #[arg(long, value_name = "ADDRESS", requires = "serve", conflicts_with_all = NOT_FOR_SERVING, help_heading = "Proxy")]
+    #[arg(long, value_name = "ADDRESS", requires = "serve", help_heading = "Proxy")]
     pub listen: Option<String>,
 
     /// What the proxy does with earlier replies in a request [default: keep]
@@ -344,20 +319,20 @@ pub struct Args {
     /// `keep` only puts back reasoning that the proxy itself moved. `drop` removes reasoning from the turns
     /// before the last user message, unless it is signed or encrypted or the turn calls a tool. `move` and
     /// `inline` do as --clean does.
-    #[arg(long, value_name = "MODE", requires = "serve", conflicts_with_all = NOT_FOR_SERVING, help_heading = "Proxy")]
-    pub history: Option<HistoryMode>,
+    #[arg(long, value_name = "MODE", requires = "serve", value_parser = ["keep", "drop", "move", "inline"], help_heading = "Proxy")]
+    pub history: Option<String>,
 
     /// Train a model on the inputs and write it to -o FILE
     ///
     /// Messages with intact markers or a reasoning field are the labels. Accuracy is reported on messages
     /// that were held back.
-    #[arg(long, requires = "output", conflicts_with_all = ["clean", "check", "explain", "model"])]
+    #[arg(long, requires = "output")]
     pub learn: bool,
 
     /// With --learn, start from the built-in model
     ///
     /// A hundred replies of your own then improve it, and do not replace it.
-    #[arg(long, requires = "learn", conflicts_with_all = ["clean", "check", "explain", "model", "stream", "in_place"])]
+    #[arg(long, requires = "learn")]
     pub extend: bool,
 
     /// Threads [default: one a core, up to 6]
@@ -394,9 +369,14 @@ pub enum StatsFormat {
     Json,
 }
 
-fn fault() -> impl TypedValueParser<Value = Fault> {
-    let named = |name: String| FAULTS.into_iter().find(|fault| fault.name() == name).ok_or("no such fault");
-    PossibleValuesParser::new(FAULTS.map(Fault::name)).try_map(named)
+/// A parser for a type of the library's, which knows nothing of clap.
+fn one_of<T, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).try_map(move |name| {
+        choices.into_iter().find(|(own, _)| *own == name).map(|(_, value)| value).ok_or("no such value")
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -417,34 +397,6 @@ pub enum ColorChoice {
 
 fn probability(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("not a number from 0 to 1")
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum PrefillChoice {
-    Always,
-    Auto,
-    Never,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum UnclosedSide {
-    Reasoning,
-    Content,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum CleanMode {
-    Move,
-    Drop,
-    Inline,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum HistoryMode {
-    Keep,
-    Drop,
-    Move,
-    Inline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

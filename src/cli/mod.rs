@@ -14,6 +14,7 @@ mod fill_hint;
 mod generate;
 mod input;
 mod learn;
+mod look;
 mod options;
 mod os_error;
 mod output;
@@ -23,6 +24,7 @@ mod render;
 mod report;
 #[cfg(feature = "serve")]
 mod serve;
+mod settings;
 mod stats;
 mod status;
 mod storage;
@@ -53,7 +55,7 @@ pub fn run() -> Result<Status> {
     }
     if args.print_config {
         overlap::spare_configs(&args.config)?;
-        return print(options::config(&args)?.to_toml().as_bytes());
+        return print(settings::load(&args)?.rules()?.to_toml().as_bytes());
     }
     if let Some(url) = &args.serve {
         #[cfg(feature = "serve")]
@@ -67,7 +69,10 @@ pub fn run() -> Result<Status> {
         write!(std::io::stderr(), "{}", args::short_help())?;
         return Ok(Status::Failed);
     }
-    if options.stream.is_some() { stream::run(&options) } else { pipeline::run(&options) }
+    match &options.stream {
+        Some(settings) => stream::run(&options, settings),
+        None => pipeline::run(&options),
+    }
 }
 
 fn print(bytes: &[u8]) -> Result<Status> {

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::options::{Options, Task};
 use super::os_error;
-use super::render::visible;
+use super::render::visible::visible;
 use super::status::Status;
 use super::tally::count;
 

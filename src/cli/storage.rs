@@ -74,8 +74,6 @@ pub fn open(path: Option<&Path>, progress: Option<Arc<AtomicU64>>) -> io::Result
         [0xef, 0xbb, 0xbf, ..] => (None, 3),
         [0xff, 0xfe, ..] => (Some(ByteOrder::Little), 2),
         [0xfe, 0xff, ..] => (Some(ByteOrder::Big), 2),
-        [1..0x80, 0, 1..0x80, 0, ..] => (Some(ByteOrder::Little), 0),
-        [0, 1..0x80, 0, 1..0x80, ..] => (Some(ByteOrder::Big), 0),
         _ => (None, 0),
     };
     source.read_exact(&mut [0; 3][..bom_len])?;

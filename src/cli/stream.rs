@@ -2,15 +2,14 @@
 
 use std::io::Read;
 
-use anyhow::{Context, Result};
-use unthink::Notice;
+use anyhow::Result;
 use unthink::formats::{
-    Stream, StreamError, StreamErrorKind, StreamInput, StreamItem, StreamNotice, StreamOptions, StreamOutput,
+    FrontEnd, Stream, StreamError, StreamErrorKind, StreamItem, StreamNotice, StreamOptions, StreamOutput,
 };
 
-use super::args::{InputFormat, OutputFormat};
-use super::input::gate;
+use super::args::OutputFormat;
 use super::input::sources::Source;
+use super::input::{format, gate};
 use super::options::{Options, Task};
 use super::output::main_output::MainOutput;
 use super::output::reasoning_file::ReasoningFile;
@@ -20,57 +19,37 @@ use super::report::Reporter;
 use super::status::Status;
 use super::tally::Tally;
 
-pub fn run(options: &Options) -> Result<Status> {
-    let settings = stream_options(options)?;
+pub fn run(options: &Options, settings: &StreamOptions) -> Result<Status> {
     let mut reporter = Reporter::new(options);
     let sources = overlap::safe_sources(options, &mut reporter)?;
+    let replaces = sources.iter().any(|source| source.is_replaced);
     let mut run = StreamRun {
-        settings,
         output: MainOutput::open(options)?,
-        reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
+        reasoning_file: ReasoningFile::open(options, replaces)?,
         reporter,
         tally: Tally::default(),
     };
     for source in &sources {
-        run.stream(options, source)?;
+        run.stream(options, settings, source)?;
     }
 
     run.reporter.finish();
     if let Some(file) = run.reasoning_file.as_mut().filter(|_| run.tally.messages > 0) {
         file.clear_stale()?;
+        if replaces {
+            file.sync()?;
+        }
     }
     let failed = run.reporter.status() == Status::Failed;
-    if !(failed && (sources.iter().any(|source| source.is_replaced) || run.tally.messages == 0)) {
+    let would_lose_reasoning = run.tally.left_out > 0 && options.output_file().is_some();
+    if !(would_lose_reasoning || failed && (replaces || run.tally.messages == 0)) {
         run.output.finish()?;
     }
     run.reporter.print(super::stats::report(&run.tally, options).as_bytes());
     Ok(run.reporter.status())
 }
 
-fn stream_options(options: &Options) -> Result<StreamOptions> {
-    let flags = options.stream.clone().unwrap_or_default();
-    let mut stream = StreamOptions::new(&options.splitter)
-        .eager(flags.eager)
-        .max_event(options.max_record)
-        .explain(options.explain);
-    stream = flags.max_pending.into_iter().fold(stream, StreamOptions::max_pending);
-    stream = flags.max_lead.into_iter().fold(stream, StreamOptions::max_lead);
-    stream = options.fields.iter().cloned().fold(stream, StreamOptions::field);
-    if let Some(name) = flags.protocol {
-        stream = stream.protocol(name.parse().context("--protocol")?);
-    }
-    stream = match options.from {
-        InputFormat::Text => stream.input(StreamInput::Text),
-        InputFormat::Lines => stream.input(StreamInput::Lines),
-        InputFormat::Json | InputFormat::Jsonl => stream.input(StreamInput::Json),
-        _ => stream,
-    };
-    stream = options.destination.iter().cloned().fold(stream, StreamOptions::clean);
-    Ok(stream)
-}
-
 struct StreamRun {
-    settings: StreamOptions,
     output: MainOutput,
     reasoning_file: Option<ReasoningFile>,
     reporter: Reporter,
@@ -78,7 +57,7 @@ struct StreamRun {
 }
 
 impl StreamRun {
-    fn stream(&mut self, options: &Options, source: &Source) -> Result<()> {
+    fn stream(&mut self, options: &Options, settings: &StreamOptions, source: &Source) -> Result<()> {
         let mut reader = match gate::open_stream(source, options) {
             Ok(opened) => opened.reader,
             Err(error) => {
@@ -97,7 +76,7 @@ impl StreamRun {
             ..Pending::default()
         };
 
-        let mut stream = Stream::new(&self.settings)?;
+        let mut stream = Stream::new(settings)?;
         let mut buffer = vec![0; 1 << 16];
         let mut failure = None;
         while !stream.is_stopped() {
@@ -108,10 +87,25 @@ impl StreamRun {
             self.flush(source, &mut pending)?;
         }
         pending.take(&stream.finish());
-        pending.live.iter_mut().for_each(|live| live.finish(&mut pending.out));
-        pending.reasoning.iter_mut().for_each(|live| live.finish(&mut pending.reasoning_out));
+        if let Some(live) = &mut pending.live {
+            live.finish(&mut pending.out);
+        }
+        if let Some(live) = &mut pending.reasoning {
+            live.finish(&mut pending.reasoning_out);
+        }
         self.flush(source, &mut pending)?;
-        failure.inspect(|error| self.reporter.file_error(&source.name, error));
+        if let Some(error) = failure {
+            self.reporter.file_error(&source.name, &error);
+        }
+        if let Some(notice) = pending.noticed.iter().find(|notice| is_left_out(notice))
+            && options.loses_plain_reasoning()
+        {
+            pending.tally.left_out += 1;
+            match options.output_file() {
+                Some(_) => self.reporter.file_error(&source.name, &format::no_place_for_reasoning()),
+                None => self.reporter.warn(&FrontEnd::CommandLine.notice(notice)),
+            }
+        }
         self.tally.add(&pending.tally);
         Ok(())
     }
@@ -173,7 +167,9 @@ impl Pending {
                 StreamItem::Text { choice, reasoning, content, .. } => self.due(choice, reasoning, content),
                 StreamItem::Notice(notice) if !self.noticed.contains(notice) => {
                     self.noticed.push(notice.clone());
-                    warning(notice).into_iter().for_each(|words| self.remark(Remark::Warning(words)));
+                    if !is_left_out(notice) {
+                        self.remark(Remark::Warning(FrontEnd::CommandLine.notice(notice)));
+                    }
                 }
                 StreamItem::Error(error) => {
                     self.tally.bad_records += 1;
@@ -197,24 +193,9 @@ impl Pending {
     }
 }
 
-fn warning(notice: &StreamNotice) -> Option<String> {
-    let words = match notice {
-        StreamNotice::Split(Notice::PendingLimit) => {
-            "a block ran past --max-pending with no closer, so it is given as content"
-        }
-        StreamNotice::Split(Notice::CloserWithoutOpener) => {
-            "a closer came with no opener; if the prompt opens the block, use --prefilled"
-        }
-        StreamNotice::Split(Notice::Unclosed) => {
-            "the text ended inside a block, which is given as content; --unclosed reasoning makes it reasoning"
-        }
-        StreamNotice::NoAnswer => {
-            "the reply has neither text nor a tool call, and its reasoning was dropped, so nothing is left of it"
-        }
-        StreamNotice::Withheld(reason) => return Some(format!("the provider stopped the reply: {reason}")),
-        _ => return None,
-    };
-    Some(words.to_owned())
+/// Whether the notice says that the stream is raw text, and that its reasoning was to be moved.
+fn is_left_out(_notice: &StreamNotice) -> bool {
+    false
 }
 
 fn with_advice(error: &StreamError) -> String {

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use unthink::formats::Verdict;
+use unthink::formats::{FrontEnd, Mode, Verdict};
 
-use super::args::CleanMode;
 use super::options::{Options, Task};
 use super::tally::{Tally, count};
 
@@ -12,7 +11,7 @@ impl Tally {
     pub fn left_alone(&self) -> u64 {
         self.verdicts
             .iter()
-            .filter(|&(&verdict, _)| objection(verdict).is_some())
+            .filter(|&(&verdict, _)| FrontEnd::CommandLine.doubt(verdict).is_some())
             .map(|(_, number)| number)
             .sum()
     }
@@ -36,16 +35,26 @@ impl Tally {
     }
 
     /// What was changed, what was left alone, and which flag would change that.
-    pub fn summary(&self, mode: CleanMode, options: &Options) -> String {
-        let changed = self.changed();
+    pub fn summary(&self, mode: Mode, options: &Options) -> String {
         let (infinitive, past) = match mode {
-            CleanMode::Move => ("move", "moved"),
-            CleanMode::Drop => ("drop", "dropped"),
-            CleanMode::Inline => ("inline", "inlined"),
+            Mode::Move => ("move", "moved"),
+            Mode::Drop => ("drop", "dropped"),
+            Mode::Inline => ("inline", "inlined"),
         };
-        let verb =
-            if options.task == Task::Check { format!("--clean would {infinitive}") } else { past.to_owned() };
-        let mut first = format!("{verb} the reasoning of {changed} of {}", count(self.messages, "message"));
+        let did = |infinitive: &str, past: &str, number: u64| {
+            let verb = if options.task == Task::Check {
+                format!("--clean would {infinitive}")
+            } else {
+                past.to_owned()
+            };
+            format!("{verb} the reasoning of {number} of {}", count(self.messages, "message"))
+        };
+        let changed = self.changed().saturating_sub(self.left_out);
+        let left_out = (self.left_out > 0).then(|| {
+            did("leave out", "left out", self.left_out)
+                + ": plain text has no place for it; --reasoning-file would keep it"
+        });
+        let mut first = did(infinitive, past, changed);
         if options.in_place() {
             write!(first, "; {} of {} changed", self.replaced_files, count(self.files, "file")).ok();
         }
@@ -61,7 +70,11 @@ impl Tally {
             }
         }
         let left = left.into_iter().filter_map(|(verdict, number)| {
-            Some(format!("left {} alone: {}", count(number, "message"), objection(verdict)?))
+            Some(format!(
+                "left {} alone: {}",
+                count(number, "message"),
+                FrontEnd::CommandLine.doubt(verdict)?
+            ))
         });
         let bad = (self.bad_records > 0).then(|| {
             format!("found {}; the bytes at fault stay as they were", count(self.bad_records, "bad record"))
@@ -76,8 +89,10 @@ impl Tally {
                 count(self.guarded_cells, "cell")
             )
         });
-        [first]
+        (changed > 0 || left_out.is_none())
+            .then_some(first)
             .into_iter()
+            .chain(left_out)
             .chain(rejected)
             .chain(guarded)
             .chain(left)
@@ -87,37 +102,4 @@ impl Tally {
             .map(|line| format!("unthink: {line}\n"))
             .collect()
     }
-}
-
-/// Why `--clean` left a message alone, and what would change that.
-pub fn objection(verdict: Verdict) -> Option<String> {
-    Some(match verdict {
-        Verdict::Trapped(confidence) => {
-            format!(
-                "the answer seems to be stored as reasoning; --min-confidence {confidence} would get it back"
-            )
-        }
-        Verdict::NoAnswer => {
-            "there is reasoning but no answer; --unclosed reasoning would allow that".to_owned()
-        }
-        Verdict::Weak(confidence) => {
-            format!("the end of the block is a guess; --min-confidence {confidence} would apply it")
-        }
-        Verdict::Guessed(confidence) => {
-            format!("the split is a guess; --min-confidence {confidence} would apply it")
-        }
-        Verdict::InferredEnd(confidence) => {
-            format!(
-                "no marker ends the reasoning, and a drop cannot be undone; --min-confidence {confidence} would apply it"
-            )
-        }
-        Verdict::Unclosed => "the reasoning never ends; --unclosed reasoning would take all of it".to_owned(),
-        Verdict::Ambiguous => {
-            "more markers or a repeat of the reasoning would be left, so the cut is in doubt; --check lists the places".to_owned()
-        }
-        Verdict::NoPlace => {
-            "there is no free key for the text; try another mode, or in an object --reasoning-key".to_owned()
-        }
-        _ => return None,
-    })
 }

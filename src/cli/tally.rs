@@ -19,6 +19,8 @@ pub struct Tally {
     /// Messages with a closer and no opener, and those with neither.
     pub lone_closers: u64,
     pub unmarked: u64,
+    /// Messages of plain text whose reasoning was to be moved, and had no place to go.
+    pub left_out: u64,
     pub rejected_rows: u64,
     /// Cells that were kept from becoming formulas.
     pub guarded_cells: u64,
@@ -50,6 +52,7 @@ impl Tally {
         self.unread += other.unread;
         self.lone_closers += other.lone_closers;
         self.unmarked += other.unmarked;
+        self.left_out += other.left_out;
         self.rejected_rows += other.rejected_rows;
         self.guarded_cells += other.guarded_cells;
         merge(&mut self.verdicts, &other.verdicts);

@@ -1,25 +1,52 @@
 //! Wrong usage, refused with the reason.
 //!
-//! clap holds which flags need or exclude each other. What depends on a flag's value is checked here.
+//! clap holds which flags need each other, and the library's `Settings` what every front end refuses. Which
+//! flags exclude each other is said here, since clap would waive a requirement that clashes with a given flag.
 
 use std::path::Path;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{CommandFactory, Error, Parser, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command, CommandFactory, Error, FromArgMatches};
+use unthink::Prefill;
+use unthink::formats::Mode;
 
-use super::args::{
-    Args, CleanMode, HistoryMode, InputFormat, OutputFormat, PrefillChoice, StatsFormat, UnclosedSide,
-};
+use super::args::{Args, InputFormat, OutputFormat, StatsFormat};
 
-/// Why a flag excludes others. The first that is part of a conflict explains it.
-const REASONS: [(&str, &str); 7] = [
-    ("--serve <URL>", "--serve reads and writes only HTTP, and logs no text"),
-    ("--check", "--check only lists what it finds in whole records, and writes no file"),
-    ("--learn", "--learn only trains, and writes the model to --output"),
-    ("--in-place", "--in-place writes each whole file back where it was"),
-    ("--backup", "--backup keeps what --in-place replaces"),
-    ("--keep-last", "--keep-last needs a whole conversation, and a stream is one reply"),
-    ("--stream", "--stream never guesses, so it has no use for a threshold or a model"),
+/// A flag, those that it excludes, and why. A flag that needs an excluded one need not be listed.
+const EXCLUSIONS: [(&str, &[&str], &str); 6] = [
+    (
+        "serve",
+        &[
+            "paths",
+            "from",
+            "field",
+            "format",
+            "output",
+            "reasoning_file",
+            "explain",
+            "stats",
+            "keep_last",
+            "check",
+            "fill",
+            "reject",
+            "stream",
+        ],
+        "--serve reads and writes only HTTP, and logs no text",
+    ),
+    (
+        "check",
+        &["output", "reasoning_file", "in_place", "fill", "reject", "stream"],
+        "--check only lists what it finds in whole records, and writes no file",
+    ),
+    (
+        "learn",
+        &["clean", "explain", "model", "stream"],
+        "--learn only trains, and writes the model to --output",
+    ),
+    ("in_place", &["output", "stream"], "--in-place writes each whole file back where it was"),
+    ("keep_last", &["stream"], "--keep-last needs a whole conversation, and a stream is one reply"),
+    ("stream", &["fill", "reject"], "a stream is one reply, and has no rows"),
 ];
 
 /// Whether `error` is only that `-h` was given.
@@ -28,47 +55,59 @@ pub fn asks_short_help(error: &Error) -> bool {
 }
 
 pub fn parse() -> Result<Args, Error> {
-    let args = Args::try_parse().map_err(with_reason)?;
-    match mode_taken_for_path(&args).or_else(|| clashing_values(&args).map(str::to_owned)) {
-        Some(reason) => Err(Args::command().error(ErrorKind::ArgumentConflict, reason)),
+    let mut command = Args::command();
+    let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+    let args = Args::from_arg_matches(&matches)?;
+    let reason = exclusion(&command, &matches)
+        .or_else(|| mode_taken_for_path(&command, &args))
+        .or_else(|| clashing_values(&args).map(str::to_owned));
+    match reason {
+        Some(reason) => Err(command.error(ErrorKind::ArgumentConflict, reason)),
         None => Ok(args),
     }
 }
 
-fn with_reason(mut error: Error) -> Error {
-    let is_named = |flag: &str| {
-        [ContextKind::InvalidArg, ContextKind::PriorArg].into_iter().any(|kind| match error.get(kind) {
-            Some(ContextValue::String(name)) => name == flag,
-            Some(ContextValue::Strings(names)) => names.iter().any(|name| name == flag),
-            _ => false,
-        })
+fn exclusion(command: &Command, matches: &ArgMatches) -> Option<String> {
+    let given = |id: &&str| {
+        let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
+        command.get_arguments().find(|arg| is_given && arg.get_id() == id)
     };
-    if error.kind() == ErrorKind::ArgumentConflict
-        && let Some((_, reason)) = REASONS.into_iter().find(|(flag, _)| is_named(flag))
-    {
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![reason.into()]));
-    }
-    error
+    EXCLUSIONS.iter().find_map(|(flag, excluded, reason)| {
+        let (flag, other) = (given(flag)?, excluded.iter().find_map(given)?);
+        Some(format!("the argument '{flag}' cannot be used with '{other}': {reason}"))
+    })
 }
 
 /// `--clean drop` is a bare `--clean` and a file named `drop`.
-fn mode_taken_for_path(args: &Args) -> Option<String> {
-    fn hint<Mode: ValueEnum>(args: &Args, flag: &str, is_bare: bool) -> Option<String> {
-        let mut words = args.paths.iter().filter(|_| is_bare).filter_map(|path| path.to_str());
-        let mode = words.find(|word| Mode::from_str(word, false).is_ok() && !Path::new(word).exists())?;
-        Some(format!("{flag} takes its mode after `=`. Try {flag}={mode}"))
-    }
-    hint::<CleanMode>(args, "--clean", args.clean == Some(CleanMode::Move))
-        .or_else(|| hint::<PrefillChoice>(args, "--prefilled", args.prefilled == Some(PrefillChoice::Always)))
-        .or_else(|| hint::<StatsFormat>(args, "--stats", args.stats == Some(StatsFormat::Text)))
+fn mode_taken_for_path(command: &Command, args: &Args) -> Option<String> {
+    let flags = [
+        ("clean", args.clean == Some(Mode::Move)),
+        ("prefilled", args.prefilled == Some(Prefill::Always)),
+        ("stats", args.stats == Some(StatsFormat::Text)),
+    ];
+    flags.into_iter().filter(|&(_, is_bare)| is_bare).find_map(|(flag, _)| {
+        let modes = command.get_arguments().find(|arg| arg.get_id() == flag)?.get_possible_values();
+        let is_mode = |word: &&str| modes.iter().any(|mode| mode.get_name() == *word);
+        let mut words = args.paths.iter().filter_map(|path| path.to_str()).filter(is_mode);
+        let mode = words.find(|word| !Path::new(word).exists())?;
+        Some(format!("--{flag} takes its mode after `=`. Try --{flag}={mode}"))
+    })
 }
 
 fn clashing_values(args: &Args) -> Option<&'static str> {
     let is_text = matches!(args.from, InputFormat::Text | InputFormat::Lines);
-    let inlines = args.clean == Some(CleanMode::Inline);
+    let inlines = args.clean == Some(Mode::Inline);
+    let only_splits_a_stream = args.stream && args.clean.is_none();
     let has_format = args.format != OutputFormat::Auto;
     let clashes = [
-        (args.open.len() > args.close.len(), "each --open needs one --close"),
+        (
+            only_splits_a_stream && args.min_confidence.is_some(),
+            "--stream never guesses without --clean, so it has no use for --min-confidence",
+        ),
+        (
+            only_splits_a_stream && args.model.is_some() && args.prefilled != Some(Prefill::Auto),
+            "--stream never guesses without --clean, so only --prefilled=auto has a use for --model",
+        ),
         (
             is_text && !args.field.is_empty(),
             "--field names a place in JSON, but --from says that the input is text",
@@ -76,10 +115,6 @@ fn clashing_values(args: &Args) -> Option<&'static str> {
         (
             args.in_place && args.paths.iter().any(|path| path == Path::new("-")),
             "--in-place needs files; standard input cannot be replaced",
-        ),
-        (
-            args.fill && args.clean != Some(CleanMode::Move),
-            "--fill writes the key that reasoning moves to, so it cannot go with --clean=drop or --clean=inline",
         ),
         (
             args.in_place && !args.reject.is_empty() && !args.backup && args.rejected_file.is_none(),
@@ -92,16 +127,8 @@ fn clashing_values(args: &Args) -> Option<&'static str> {
         ),
         (args.learn && has_format, "--learn writes a model, so it cannot go with --format"),
         (
-            args.to.is_some() && !inlines && args.history != Some(HistoryMode::Inline),
-            "--to names the dialect of an inline block, so it needs --clean=inline",
-        ),
-        (
             inlines && args.from == InputFormat::Lines,
             "--clean=inline adds line breaks, so it cannot go with --from lines",
-        ),
-        (
-            args.eager && args.unclosed == Some(UnclosedSide::Content),
-            "--eager gives a block as reasoning before its end is known, so it cannot go with --unclosed content",
         ),
     ];
     clashes.into_iter().find_map(|(holds, reason)| holds.then_some(reason))

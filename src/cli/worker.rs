@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use unthink::formats::{
-    Fault, Format, Message, RecordError, RecordErrorKind, RecordPlace, RecordReader, Report, Unread,
-    UnreadKind, Verdict,
+    Fault, Format, FrontEnd, Message, Place, RecordError, RecordErrorKind, RecordPlace, RecordReader, Report,
+    Unread, UnreadKind, Verdict,
 };
 use unthink::train::Example;
 
@@ -13,7 +13,7 @@ use super::args::OutputFormat;
 use super::input::batch::{Batch, OpenInput};
 use super::learn;
 use super::options::{Options, Task};
-use super::render::{self, Place};
+use super::render::{self, lines};
 #[cfg(feature = "tables")]
 use super::tables::PieceOutcome;
 use super::tally::Tally;
@@ -146,10 +146,9 @@ impl Renderer<'_> {
         } else if let Some(was_moved) = was_moved {
             outcome.first_reasoning = Some(FirstReasoning { offset: place.input.start, was_moved });
         }
-        record
-            .verdicts
-            .drain(..)
-            .for_each(|verdict| *outcome.tally.verdicts.entry(verdict).or_default() += 1);
+        for verdict in record.verdicts.drain(..) {
+            *outcome.tally.verdicts.entry(verdict).or_default() += 1;
+        }
         record.reasoning_start = outcome.reasoning.len();
     }
 
@@ -165,6 +164,8 @@ impl Renderer<'_> {
             record.is_rejected |=
                 !options.reject.is_empty() && message.faults().any(|fault| options.reject.contains(&fault));
             let was_moved = verdict == Verdict::Changed;
+            let is_plain = matches!(input.format, Some(Format::Text | Format::Lines));
+            outcome.tally.left_out += u64::from(was_moved && is_plain && options.loses_plain_reasoning());
             if outcome.first_reasoning.is_none()
                 && (was_moved || message.is_native())
                 && !message.reasoning().is_empty()
@@ -186,7 +187,7 @@ impl Renderer<'_> {
         if options.reasoning_file.is_some() && verdict.is_none_or(|verdict| verdict == Verdict::Changed) {
             let reasoning = message.reasoning();
             if !reasoning.is_empty() {
-                render::line(&reasoning, &mut outcome.reasoning);
+                lines::line(&reasoning, &mut outcome.reasoning);
             }
         }
 
@@ -196,17 +197,18 @@ impl Renderer<'_> {
                 return render::page::message(message, &place, options.stdout, out);
             }
             (None, OutputFormat::Json | OutputFormat::Auto) => {
-                return render::json::result(message, &place, out);
+                FrontEnd::CommandLine.write_result(message, &place, out);
+                return out.push(b'\n');
             }
-            (None, OutputFormat::Reasoning) => render::line(&message.reasoning(), out),
+            (None, OutputFormat::Reasoning) => lines::line(&message.reasoning(), out),
             (None, OutputFormat::Content) => {
-                render::line(&message.content(), out);
+                lines::line(&message.content(), out);
                 if message.faults().any(|fault| fault == Fault::NoAnswer) {
                     outcome.problems.push(Problem::NoAnswer(message.line()));
                 }
             }
             (Some(verdict), _) if options.task == Task::Check && !verdict.was_clean() => {
-                let finding = format!("{} {}", render::strategy(message), message.confidence());
+                let finding = format!("{} {}", message.strategy_name(), message.confidence());
                 list(input, message.line(), &self.path, &finding, out);
             }
             (Some(_), _) => {}

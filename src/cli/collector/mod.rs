@@ -10,9 +10,9 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use unthink::formats::Format;
+use unthink::formats::{Format, Mode};
 
-use super::args::{CleanMode, StatsFormat};
+use super::args::StatsFormat;
 use super::fill_hint::FillHint;
 use super::input::batch::{Batch, InputEnd, OpenInput};
 use super::input::sources::Source;
@@ -81,7 +81,7 @@ impl<'o> Collector<'o> {
             options,
             reporter,
             output: if replaces { None } else { Some(MainOutput::open(options)?) },
-            reasoning_file: options.reasoning_file.as_deref().map(ReasoningFile::create).transpose()?,
+            reasoning_file: ReasoningFile::open(options, replaces)?,
             rejected_file: options.rejected_file.as_deref().map(RejectedFile::create).transpose()?,
             waiting: Vec::new(),
             #[cfg(feature = "tables")]
@@ -118,7 +118,9 @@ impl<'o> Collector<'o> {
             self.problem(input, problem);
         }
         #[cfg(feature = "tables")]
-        outcome.piece.take().map(|piece| self.collect_piece(input, piece)).transpose()?;
+        if let Some(piece) = outcome.piece.take() {
+            self.collect_piece(input, piece)?;
+        }
         if let Some(ending) = batch.ending.take() {
             self.end_input(input, ending)?;
         }
@@ -202,7 +204,7 @@ impl<'o> Collector<'o> {
             self.any_failed |= tally.bad_records > 0;
         }
         match copy {
-            Ok(Some(cleaned)) => self.replace_when_safe(Cleaned { tally, ..cleaned }),
+            Ok(Some(cleaned)) => self.replace_when_safe(Cleaned { tally, ..cleaned })?,
             Ok(None) => self.tally.add(&tally),
             // Nothing of a table is written unless all is.
             Err(error) if input.format.is_none() && self.options.task == Task::Clean => {
@@ -235,7 +237,9 @@ impl<'o> Collector<'o> {
         if let Some(file) = self.rejected_file.take().filter(|_| self.any_read) {
             file.finish(self.output.is_none())?;
         }
-        std::mem::take(&mut self.waiting).into_iter().for_each(|cleaned| self.replace(cleaned));
+        for cleaned in std::mem::take(&mut self.waiting) {
+            self.replace(cleaned);
+        }
         self.reporter.finish();
         if let Some(file) = self.reasoning_file.as_mut().filter(|_| self.any_read) {
             file.clear_stale()?;
@@ -249,10 +253,9 @@ impl<'o> Collector<'o> {
             if self.any_read || !self.any_failed && !options.output_file().is_some_and(has_content) {
                 output.finish()?;
                 #[cfg(feature = "tables")]
-                options
-                    .output_file()
-                    .zip(self.output_table.take())
-                    .inspect(|(path, table)| self.follow_table(path, table));
+                if let Some((path, table)) = options.output_file().zip(self.output_table.take()) {
+                    self.follow_table(path, &table);
+                }
             } else if let Some(path) = options.output_file() {
                 self.reporter.warn(&format!("{} was not written", path.display()));
             }
@@ -281,7 +284,7 @@ impl<'o> Collector<'o> {
         let hint = self.fill_hint.hint();
         #[cfg(feature = "tables")]
         let hint = hint.or(self.tables.fill_hint());
-        if let Some(hint) = hint.filter(|_| options.clean == Some(CleanMode::Move) && !options.fill) {
+        if let Some(hint) = hint.filter(|_| options.clean == Some(Mode::Move) && !options.fill) {
             self.reporter.warn(hint);
         }
         self.reporter.print(stats::report(&self.tally, options).as_bytes());

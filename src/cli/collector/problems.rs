@@ -1,6 +1,6 @@
 //! Tells of records that were refused, passed over or not read in full.
 
-use unthink::formats::{RecordError, RecordErrorKind, Unread, UnreadKind};
+use unthink::formats::{FrontEnd, RecordError, RecordErrorKind, Unread, UnreadKind};
 
 use super::Collector;
 use crate::cli::input::batch::OpenInput;
@@ -39,20 +39,13 @@ impl Collector<'_> {
         self.reporter.error(&input.source.name, line, &cause);
     }
 
-    fn unread(&mut self, name: &str, Unread { line, kind, path, field, .. }: Unread) {
-        let flag = format!("--field {}", format::shell_word(&field));
-        if kind != UnreadKind::Part {
-            self.file.unread_field.get_or_insert_with(|| flag.clone());
+    fn unread(&mut self, name: &str, unread: Unread) {
+        if unread.kind != UnreadKind::Part {
+            let flag = || format!("--field {}", FrontEnd::CommandLine.quote(&unread.field));
+            self.file.unread_field.get_or_insert_with(flag);
         }
-        if self.unread_paths.len() < MAX_UNREAD_PATHS && self.unread_paths.insert(field) {
-            let remark = match kind {
-                UnreadKind::Part => "was not read: it is a part whose kind or place is not known".to_owned(),
-                UnreadKind::Conversation => {
-                    format!("looks like a conversation, but was not read; try {flag}")
-                }
-                _ => format!("holds reasoning, but was not read; {flag} reads it"),
-            };
-            self.reporter.warn(&format!("{name}:{line}: {path} {remark}"));
+        if self.unread_paths.len() < MAX_UNREAD_PATHS && self.unread_paths.insert(unread.field.clone()) {
+            self.reporter.warn(&format!("{name}:{}: {}", unread.line, FrontEnd::CommandLine.unread(&unread)));
         }
     }
 
@@ -60,7 +53,7 @@ impl Collector<'_> {
     pub(super) fn report_unknown(&mut self, input: &OpenInput) {
         let (file, name) = (&self.file, &input.source.name);
         let Some((number, line, keys)) = &file.unknown else { return };
-        let (lack, advice) = match (self.options.fields.is_empty(), &file.unread_field) {
+        let (lack, advice) = match (!self.options.has_fields, &file.unread_field) {
             (true, None) => ("no known text field", "name it with --field".to_owned()),
             (true, Some(flag)) => ("no known text field", format!("name it, as with {flag}")),
             (false, None) => ("no string at --field", "check the path".to_owned()),

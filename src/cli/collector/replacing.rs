@@ -2,6 +2,8 @@
 
 use std::io;
 
+use anyhow::Result;
+
 use super::Collector;
 use crate::cli::output::in_place::ReadyFile;
 use crate::cli::tally::Tally;
@@ -16,12 +18,17 @@ pub struct Cleaned {
 }
 
 impl Collector<'_> {
-    /// An input keeps its rejected rows until `--rejected-file` is safely written.
-    pub(super) fn replace_when_safe(&mut self, cleaned: Cleaned) {
-        match self.rejected_file.is_some() && cleaned.tally.rejected_rows > 0 {
-            true => self.waiting.push(cleaned),
-            false => self.replace(cleaned),
+    /// An input keeps its reasoning and its rejected rows until their own files are safely written.
+    pub(super) fn replace_when_safe(&mut self, cleaned: Cleaned) -> Result<()> {
+        if let Some(file) = &self.reasoning_file {
+            file.sync()?;
         }
+        if self.rejected_file.is_some() && cleaned.tally.rejected_rows > 0 {
+            self.waiting.push(cleaned);
+        } else {
+            self.replace(cleaned);
+        }
+        Ok(())
     }
 
     pub(super) fn replace(&mut self, cleaned: Cleaned) {
@@ -36,7 +43,9 @@ impl Collector<'_> {
         }
         self.tally.add(&Tally { replaced_files: 1, ..cleaned.tally });
         #[cfg(feature = "tables")]
-        cleaned.table.inspect(|table| self.follow_table(&path, table));
+        if let Some(table) = &cleaned.table {
+            self.follow_table(&path, table);
+        }
     }
 
     pub(super) fn input_failed(&mut self, name: &str, error: &io::Error, tally: Tally) {

@@ -12,11 +12,14 @@ const SIGNATURES: [(&[u8], &str); 6] = [
     (b"Obj\x01", "Avro"),
 ];
 
-/// What binary data `head` is the start of, as "a binary file (zip)". `None` if it may be text.
-pub fn describe(head: &[u8]) -> Option<String> {
+/// Text in UTF-16 is full of NULs, so without its mark it cannot be told from other binary data.
+pub const UNKNOWN_KIND: &str = "this is a binary file, not text or JSON; UTF-16 needs a byte order mark";
+
+/// Why `head` is not the start of a text. `None` if it may be.
+pub fn refusal(head: &[u8]) -> Option<String> {
     match kind(head) {
-        Some(kind) => Some(format!("a binary file ({kind})")),
-        None => is_dense(head).then(|| "a binary file".to_owned()),
+        Some(kind) => Some(format!("this is a binary file ({kind}), not text or JSON")),
+        None => is_dense(head).then(|| UNKNOWN_KIND.to_owned()),
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::io::{self, Read};
 
-use unthink::formats::{Format, Sniffed, Sniffer};
+use unthink::formats::{Format, FrontEnd, Mode, Sniffed, Sniffer};
 
 use super::batch::Batch;
 use super::extension::Extension;
 use super::gate;
 use super::sources::Source;
 use super::table::{self, TableFormat};
-use crate::cli::args::{CleanMode, InputFormat};
+use crate::cli::args::InputFormat;
 use crate::cli::options::{Options, Task};
 
 /// The start of an input, read into its first batch.
@@ -75,14 +75,19 @@ pub(super) fn decide(
             return Err(io::Error::other("--reject leaves out rows, but this is one text"));
         }
     }
-    let moves = options.clean == Some(CleanMode::Move);
-    if moves && source.is_replaced && matches!(format, Format::Text | Format::Lines) {
-        return Err(io::Error::other(
-            "plain text has no place to move reasoning to; use --clean=drop or --clean=inline",
-        ));
+    let writes_file = source.is_replaced || options.output_file().is_some();
+    if writes_file && options.loses_plain_reasoning() && matches!(format, Format::Text | Format::Lines) {
+        return Err(no_place_for_reasoning());
     }
     let has_rows = format == Format::Json && !options.reject.is_empty() && is_one_array(start)?;
     Ok(Some(InputKind::Known(if has_rows { Format::JsonArray } else { format })))
+}
+
+pub fn no_place_for_reasoning() -> io::Error {
+    io::Error::other(
+        "plain text has no place to move reasoning to; use --clean=drop or --clean=inline, \
+         or keep it with --reasoning-file",
+    )
 }
 
 /// Whether the input is an array, and not lines that are each one.
@@ -111,7 +116,7 @@ fn sniff(options: &Options, start: &mut Lookahead) -> io::Result<Sniffed> {
 }
 
 fn infer(sniffed: Sniffed, source: &Source, options: &Options, start: &[u8]) -> Format {
-    let has_fields = !options.fields.is_empty();
+    let has_fields = options.has_fields;
     let start = start.trim_ascii_start();
     // In a file named as text, lines in quotes are dialogue and unknown JSON is an answer, unless they hold tags.
     let is_doubtful = !has_fields && (start.starts_with(b"\"") || sniffed == Sniffed::UnknownRecords);
@@ -126,16 +131,13 @@ fn infer(sniffed: Sniffed, source: &Source, options: &Options, start: &[u8]) -> 
 
 pub fn stream_advice(options: &Options, source: &Source) -> String {
     let clean = match options.clean {
-        None => "",
-        Some(CleanMode::Move) => " --clean",
-        Some(CleanMode::Drop) => " --clean=drop",
-        Some(CleanMode::Inline) => " --clean=inline",
+        None => String::new(),
+        Some(Mode::Move) => " --clean".to_owned(),
+        Some(mode) => format!(" --clean={}", mode.name()),
     };
-    let path = source.path.as_ref().map_or(String::new(), |_| format!(" {}", shell_word(&source.name)));
+    let path = source
+        .path
+        .as_ref()
+        .map_or(String::new(), |_| format!(" {}", FrontEnd::CommandLine.quote(&source.name)));
     format!("this is a recorded stream, not whole messages. Try: unthink --stream{clean}{path}")
-}
-
-pub fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=./,:".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -80,10 +80,10 @@ fn told_table(source: &Source, options: &Options) -> io::Result<Option<TableForm
 
 /// The last look at an input that is about to be taken for one text.
 pub fn admit_text(text: &[u8]) -> io::Result<()> {
-    match memchr::memchr(0, text).is_some() && binary::is_dense(text) {
-        true => Err(refuse_binary("a binary file")),
-        false => Ok(()),
+    if memchr::memchr(0, text).is_some() && binary::is_dense(text) {
+        return Err(io::Error::other(binary::UNKNOWN_KIND));
     }
+    Ok(())
 }
 
 /// The kind of table that a text is after all, unless the flags vouch for it.
@@ -114,10 +114,6 @@ pub fn refuse_table(format: TableFormat, reason: &str) -> io::Error {
     io::Error::other(format!("this is a table ({format}), {reason}{otherwise}"))
 }
 
-fn refuse_binary(description: &str) -> io::Error {
-    io::Error::other(format!("this is {description}, not text or JSON"))
-}
-
 /// Judges the head of an input as it passes, so that a live stream never waits to be judged.
 struct Screened {
     reader: ByteStream,
@@ -135,8 +131,8 @@ impl Read for Screened {
             if let Some(format) = TableFormat::of_magic(&self.head) {
                 return Err(refuse_table(format, "not text or JSON"));
             }
-            if let Some(description) = binary::describe(&self.head) {
-                return Err(refuse_binary(&description));
+            if let Some(refusal) = binary::refusal(&self.head) {
+                return Err(io::Error::other(refusal));
             }
         }
         Ok(len)

@@ -50,11 +50,15 @@ impl Replacement {
     /// Puts the file, which must have been synced, in the target's place.
     pub fn commit(self) -> io::Result<()> {
         self.temporary.persist(&self.target)?;
-        // Not every system can sync a directory, and the file is in place either way.
-        self.target
-            .parent()
-            .map(|directory| File::open(directory).and_then(|directory| directory.sync_all()));
+        sync_directory_of(&self.target);
         Ok(())
+    }
+}
+
+/// Not every system can sync a directory, and the file is in place either way.
+pub fn sync_directory_of(path: &Path) {
+    if let Some(directory) = path.parent() {
+        File::open(directory).and_then(|directory| directory.sync_all()).ok();
     }
 }
 

@@ -9,7 +9,7 @@ use super::writer::EncodingWriter;
 use crate::cli::args::OutputFormat;
 use crate::cli::encoding::Encoding;
 use crate::cli::options::Options;
-use crate::cli::render::Visible;
+use crate::cli::render::visible::Visible;
 
 /// A file appears only when [`MainOutput::finish`] is called.
 pub struct MainOutput {

@@ -2,11 +2,12 @@
 
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
-use unthink::formats::Message;
-use unthink::{Explanation, Note, Remedy, SpanKind, Unclosed};
+use unthink::formats::{FrontEnd, Message, excerpt};
+use unthink::{Note, SpanKind};
 
-use super::{Look, line, line_and_column, visible};
-use crate::cli::summary;
+use super::lines::{line, line_and_column};
+use super::visible::visible;
+use crate::cli::look::Look;
 
 /// How many characters of a line are quoted beside a note, and beside the cut.
 const QUOTED: usize = 34;
@@ -42,61 +43,12 @@ pub fn page(message: &Message, look: Look, out: &mut Vec<u8>) {
     }
 
     page.title("To change it");
-    let objection =
-        message.verdict().and_then(summary::objection).map(|why| format!("--clean leaves it alone: {why}"));
-    for advice in objection.iter().chain(&advice(message, explanation)) {
+    let doubt = message.verdict().and_then(|verdict| FrontEnd::CommandLine.doubt(verdict));
+    let doubt = doubt.map(|why| format!("--clean leaves it alone: {why}"));
+    for advice in doubt.iter().chain(&FrontEnd::CommandLine.advice(message)) {
         page.item("  ", advice);
     }
     line("", page.out);
-}
-
-pub fn advice(message: &Message, explanation: &Explanation) -> Vec<String> {
-    let native = "The record keeps its reasoning apart, so only markers were looked for in its text";
-    message
-        .is_native()
-        .then(|| native.to_owned())
-        .into_iter()
-        .chain(explanation.remedies.iter().map(with_flags))
-        .collect()
-}
-
-fn with_flags(remedy: &Remedy) -> String {
-    match remedy {
-        Remedy::AddMarkers => {
-            "If the reasoning is marked in a way of its own, name it: --open TEXT --close TEXT".into()
-        }
-        Remedy::Prefill => {
-            "If the prompt opened the block, so that the text starts inside it: --prefilled".into()
-        }
-        Remedy::LeaveWhole { name, min_confidence, .. } => {
-            let minimum = min_confidence.map(|minimum| format!("--min-confidence {minimum} or "));
-            format!("To leave this text whole: {}--disable {name}", minimum.unwrap_or_default())
-        }
-        Remedy::Accept { strategy, min_confidence, .. } => {
-            format!("To accept what {strategy} found: --min-confidence {min_confidence}")
-        }
-        Remedy::SetUnclosed(Unclosed::Reasoning) => {
-            "To take the unclosed block as reasoning: --unclosed reasoning".into()
-        }
-        Remedy::SetUnclosed(Unclosed::Content) => {
-            "To keep the unclosed block in the answer: --unclosed content".into()
-        }
-        Remedy::ChangeModel => {
-            "If the cut is misplaced: --disable learned, or train on your own logs with --learn".into()
-        }
-        other => other.to_string(),
-    }
-}
-
-/// The start of `text`'s first line.
-pub fn head(text: &str, characters: usize) -> String {
-    let shown: String =
-        text.trim_start_matches(['\r', '\n']).chars().take_while(|&c| c != '\n').take(characters).collect();
-    if shown.trim().len() < text.trim().len() {
-        format!("{}…", shown.trim_end())
-    } else {
-        shown.trim_end().to_owned()
-    }
 }
 
 fn tail(line: &str, characters: usize) -> String {
@@ -145,7 +97,7 @@ impl Page<'_> {
             let (row, column) = line_and_column(&self.text.as_bytes()[..span.start]);
             let place = format!("{:7}", format!("{row}:{column}"));
             let lead = format!("{indent}{} ", self.look.paint(&place, Colorize::cyan));
-            let quoted = head(&self.text[span], QUOTED);
+            let quoted = excerpt(&self.text[span], QUOTED);
             let text =
                 if quoted.is_empty() { note.text.clone() } else { format!("`{quoted}` {}", note.text) };
             self.wrapped(&lead, indent.len() + place.len() + 1, &text);
@@ -162,7 +114,7 @@ impl Page<'_> {
             self.row(last_row - back, &tail(row, CONTEXT_WIDTH), true);
         }
 
-        let removed = head(&text[end..resume].split_whitespace().collect::<Vec<_>>().join(" "), QUOTED);
+        let removed = excerpt(&text[end..resume].split_whitespace().collect::<Vec<_>>().join(" "), QUOTED);
         let label = match (removed.is_empty(), resume == text.len()) {
             (true, true) => "the text ends".to_owned(),
             (true, false) => "cut".to_owned(),
@@ -172,7 +124,7 @@ impl Page<'_> {
 
         let (first_row, _) = line_and_column(&text.as_bytes()[..resume]);
         for (index, row) in text[resume..].lines().take(CONTEXT_LINES).enumerate() {
-            self.row(first_row + index, &head(row, CONTEXT_WIDTH), false);
+            self.row(first_row + index, &excerpt(row, CONTEXT_WIDTH), false);
         }
     }
 

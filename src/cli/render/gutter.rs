@@ -3,7 +3,8 @@
 use colored::Colorize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::{Look, Visible};
+use super::visible::Visible;
+use crate::cli::look::Look;
 
 const GUTTER: &str = "│ ";
 /// Room for the rest of a word that a later piece may bring.

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use colored::Colorize;
 
 use super::gutter::Gutter;
-use super::{Look, Visible, json, line};
+use super::json;
+use super::lines::line;
+use super::visible::Visible;
 use crate::cli::args::OutputFormat;
+use crate::cli::look::Look;
 
 pub struct Live {
     format: OutputFormat,

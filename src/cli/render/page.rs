@@ -1,10 +1,13 @@
 //! The `pretty` page: a heading, the reasoning behind a gutter, then the content.
 
 use colored::Colorize;
-use unthink::formats::Message;
+use unthink::formats::{Message, Place};
 
+use super::explain;
 use super::gutter::Gutter;
-use super::{Look, Place, explain, line, strategy, visible};
+use super::lines::line;
+use super::visible::visible;
+use crate::cli::look::Look;
 
 pub fn message(message: &Message, place: &Place, look: Look, out: &mut Vec<u8>) {
     heading(message, place, look, out);
@@ -42,9 +45,9 @@ pub fn heading(message: &Message, place: &Place, look: Look, out: &mut Vec<u8>) 
     parts.extend((!place.path.is_empty()).then(|| place.path.to_owned()));
 
     let name = match message.confidence() {
-        0 => look.paint(strategy(message), Colorize::bold),
-        1..80 => look.paint(strategy(message), |text| text.yellow().bold()),
-        _ => look.paint(strategy(message), |text| text.green().bold()),
+        0 => look.paint(message.strategy_name(), Colorize::bold),
+        1..80 => look.paint(message.strategy_name(), |text| text.yellow().bold()),
+        _ => look.paint(message.strategy_name(), |text| text.green().bold()),
     };
     let details = look.paint(&visible(&format!("· {}", parts.join(" · "))), Colorize::cyan);
     line(&format!("── {name} {details}"), out);

@@ -26,8 +26,8 @@ use anyhow::{Context, Result};
 use unthink::Prefill;
 use unthink::formats::{RecordOptions, Relay, StreamOptions};
 
-use super::args::{Args, CleanMode, HistoryMode, PrefillChoice};
-use super::options;
+use super::args::Args;
+use super::settings;
 use super::status::Status;
 use log::Log;
 use metrics::Metrics;
@@ -50,18 +50,9 @@ pub struct Proxy {
 
 pub fn run(url: &str, args: &Args) -> Result<Status> {
     let upstream = Upstream::new(url).context("--serve")?;
-    let prefill_is_auto = args.prefilled.is_none_or(|choice| choice == PrefillChoice::Auto);
-    let mut splitter = options::splitter(args)?;
-    if prefill_is_auto {
-        splitter = splitter.prefill(Prefill::Auto);
-    }
-    let destination = options::destination(args, args.clean.unwrap_or(CleanMode::Move));
-    let records = options::record_options(args, &splitter, Some(destination))?;
-    let history = args.history.and_then(cleaning).map(|mode| options::destination(args, mode));
-    let relay = Relay::new(&records, history).context("--to")?;
-    let mut streams = relay.stream_options();
-    streams = args.max_pending.into_iter().fold(streams, StreamOptions::max_pending);
-    streams = args.max_lead.into_iter().fold(streams, StreamOptions::max_lead);
+    let settings = settings::load(args)?;
+    let records = settings.records(&settings.splitter()?)?;
+    let (relay, streams) = settings.relay(&records)?;
 
     // Each open stream takes two, and the usual limit is 1,024.
     rlimit::increase_nofile_limit(u64::MAX).ok();
@@ -76,7 +67,7 @@ pub fn run(url: &str, args: &Args) -> Result<Status> {
         relay,
         records,
         streams,
-        prefills: prefill_is_auto.then(Prefills::default),
+        prefills: (settings.prefilled == Some(Prefill::Auto)).then(Prefills::default),
         max_record: args.max_record,
         is_on_loopback: socket.local_addr()?.ip().to_canonical().is_loopback(),
         metrics: Metrics::default(),
@@ -84,21 +75,14 @@ pub fn run(url: &str, args: &Args) -> Result<Status> {
     });
 
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    args.jobs.into_iter().for_each(|jobs| _ = runtime.worker_threads(jobs.into()));
+    if let Some(jobs) = args.jobs {
+        runtime.worker_threads(jobs.into());
+    }
     let runtime = runtime.enable_all().build()?;
     runtime.block_on(listener::serve(socket, Arc::clone(&proxy)))?;
     runtime.shutdown_background();
     proxy.log.flush();
     Ok(Status::Done)
-}
-
-fn cleaning(mode: HistoryMode) -> Option<CleanMode> {
-    match mode {
-        HistoryMode::Keep => None,
-        HistoryMode::Drop => Some(CleanMode::Drop),
-        HistoryMode::Move => Some(CleanMode::Move),
-        HistoryMode::Inline => Some(CleanMode::Inline),
-    }
 }
 
 /// Runs work whose time grows with a body, without keeping other streams waiting. `None` if it panics.

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use unthink::Boundary;
 use unthink::formats::{Fault, Message};
 
-use super::render;
 use lengths::Lengths;
 pub use print::report;
 
@@ -46,7 +45,7 @@ struct Location {
 
 impl Stats {
     pub fn count(&mut self, message: &Message, file: &str) {
-        *self.strategies.entry(render::strategy(message).to_owned()).or_default() += 1;
+        *self.strategies.entry(message.strategy_name().to_owned()).or_default() += 1;
         if let Some(dialect) = message.dialect() {
             *self.dialects.entry(dialect.to_owned()).or_default() += 1;
         }

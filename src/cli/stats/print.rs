@@ -10,7 +10,7 @@ use super::{Location, Stats};
 use crate::cli::args::FAULTS;
 use crate::cli::args::StatsFormat;
 use crate::cli::options::Options;
-use crate::cli::render::visible;
+use crate::cli::render::visible::visible;
 use crate::cli::tally::{Tally, count, percent};
 
 const PERCENTILES: [(&str, u64); 3] = [("median", 50), ("p90", 90), ("p99", 99)];

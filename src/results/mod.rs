@@ -1,0 +1,11 @@
+//! What a front end shows: a result as JSON, and a sentence for each doubt.
+
+mod explanation;
+mod front_end;
+mod json;
+mod positions;
+mod sentences;
+
+pub use explanation::excerpt;
+pub use front_end::FrontEnd;
+pub use json::Place;

@@ -1,8 +1,6 @@
 //! The library's errors as JavaScript's own.
 
-use std::fmt::Display;
-
-use unthink::formats::{RecordError, RecordErrorKind};
+use unthink::formats::{RecordError, RecordErrorKind, SettingsError};
 use wasm_bindgen::prelude::*;
 
 pub type Result<T> = std::result::Result<T, JsValue>;
@@ -17,9 +15,11 @@ extern "C" {
     fn type_error(message: &str) -> JsValue;
 }
 
-/// For `map_err`: the option of this name has a value that the library refuses.
-pub fn bad_option<E: Display>(name: &str) -> impl Fn(E) -> JsValue {
-    move |cause| range_error(&format!("{name}: {cause}"))
+pub fn settings_error(error: SettingsError) -> JsValue {
+    match error {
+        SettingsError::Conflict(message) => type_error(&message),
+        error => range_error(&error.to_string()),
+    }
 }
 
 pub fn record_error(error: RecordError) -> JsValue {
@@ -28,7 +28,6 @@ pub fn record_error(error: RecordError) -> JsValue {
         RecordErrorKind::UnknownShape(_) => type_error(&format!("{error}; name it with the option `field`")),
         RecordErrorKind::StreamEvent => type_error(&format!("{error}; use cleanStream")),
         RecordErrorKind::TooLarge(_) => range_error(&error.to_string()),
-        RecordErrorKind::UnknownDialect(..) => bad_option("to")(error),
         _ => JsError::from(error).into(),
     }
 }

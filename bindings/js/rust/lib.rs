@@ -1,35 +1,49 @@
-//! The WebAssembly half of the npm package. Options come in and results go out as JSON text; the
+//! The WebAssembly half of the npm package. Settings come in and results go out as JSON text; the
 //! TypeScript in `src/` checks the types of arguments, and is the only caller.
 
 mod errors;
-mod explain;
-mod options;
-mod results;
+mod reports;
 mod streams;
-mod warnings;
 
 use std::borrow::Cow;
 
-use unthink::formats::{Format, RecordOptions, RecordReader, Report};
+use unthink::formats::{Format, FrontEnd, RecordOptions, RecordReader, Report, Settings};
+use unthink::{Splitter, Unclosed};
 use wasm_bindgen::prelude::*;
 
-use errors::{Result, record_error};
-use options::Options;
+use errors::{Result, record_error, settings_error};
 use streams::{TextStream, WireStream};
 
 /// Rules, a model and the detection options.
 #[wasm_bindgen]
 pub struct Detector {
-    splitter: unthink::Splitter,
+    splitter: Splitter,
     min_confidence: Option<u8>,
+    unclosed: Option<Unclosed>,
+}
+
+fn parse(json: &str) -> Result<Settings> {
+    Ok(Settings { front_end: FrontEnd::JavaScript, ..serde_json::from_str(json).map_err(JsError::from)? })
+}
+
+impl Detector {
+    /// The settings of one call, with the detection options that also bear on cleaning and on streams.
+    fn settings(&self, json: &str) -> Result<Settings> {
+        Ok(Settings { min_confidence: self.min_confidence, unclosed: self.unclosed, ..parse(json)? })
+    }
+
+    fn records(&self, settings: &str) -> Result<RecordOptions> {
+        self.settings(settings)?.records(&self.splitter).map_err(settings_error)
+    }
 }
 
 #[wasm_bindgen]
 impl Detector {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: &str, model: Option<Vec<u8>>) -> Result<Self> {
-        let options = Options::parse(options)?;
-        Ok(Self { splitter: options.splitter(model.as_deref())?, min_confidence: options.min_confidence })
+    pub fn new(settings: &str, model: Option<Vec<u8>>) -> Result<Self> {
+        let settings = Settings { model: model.map(|bytes| ("model".to_owned(), bytes)), ..parse(settings)? };
+        let splitter = settings.splitter().map_err(settings_error)?;
+        Ok(Self { splitter, min_confidence: settings.min_confidence, unclosed: settings.unclosed })
     }
 
     /// Gives a list of one result.
@@ -41,29 +55,31 @@ impl Detector {
     }
 
     /// Gives a list of results.
-    pub fn split_record(&self, json: &str, options: &str) -> Result<String> {
-        split_all(json, Format::Json, &Options::parse(options)?.records(&self.splitter)?)
+    pub fn split_record(&self, json: &str, settings: &str) -> Result<String> {
+        split_all(json, Format::Json, &self.records(settings)?)
     }
 
-    /// Gives the cleaned text, and then each warning.
-    pub fn clean(&self, json: &str, options: &str) -> Result<Vec<String>> {
-        let options = Options::parse(options)?.cleaning(&self.splitter, self.min_confidence)?;
-        let mut warnings = Vec::new();
-        let cleaned = read(json, Format::Json, &options, |report| match report {
-            Report::Message(message) => warnings.extend(warnings::left_alone(message)),
-            Report::Unread(unread) => warnings.push(warnings::not_read(&unread)),
+    /// Gives the cleaned text, a list of each message's outcome if that is wanted, and then each warning.
+    pub fn clean(&self, json: &str, settings: &str, wants_outcomes: bool) -> Result<Vec<String>> {
+        let (mut outcomes, mut warnings) = (Vec::new(), Vec::new());
+        let cleaned = read(json, Format::Json, &self.records(settings)?, |report| match report {
+            Report::Message(message) => {
+                outcomes.extend(wants_outcomes.then(|| reports::outcome(message)));
+                warnings.extend(reports::left_alone(message));
+            }
+            Report::Unread(unread) => warnings.push(reports::not_read(&unread)),
             _ => {}
         })?;
         let cleaned = String::from_utf8(cleaned.into_owned()).map_err(JsError::from)?;
-        Ok(std::iter::once(cleaned).chain(warnings).collect())
+        Ok([cleaned, format!("[{}]", outcomes.join(","))].into_iter().chain(warnings).collect())
     }
 
-    pub fn text_stream(&self, options: &str) -> Result<TextStream> {
-        Ok(TextStream::new(Options::parse(options)?.classifier(&self.splitter)))
+    pub fn text_stream(&self, settings: &str) -> Result<TextStream> {
+        self.settings(settings)?.classifier(&self.splitter).map(TextStream::new).map_err(settings_error)
     }
 
-    pub fn wire_stream(&self, options: &str) -> Result<WireStream> {
-        WireStream::new(&Options::parse(options)?.wire(&self.splitter)?)
+    pub fn wire_stream(&self, settings: &str) -> Result<WireStream> {
+        WireStream::new(&self.settings(settings)?.streams(&self.splitter).map_err(settings_error)?)
     }
 }
 
@@ -87,9 +103,8 @@ fn split_all(input: &str, format: Format, options: &RecordOptions) -> Result<Str
     let mut results = Vec::new();
     read(input, format, options, |report| {
         if let Report::Message(message) = report {
-            results.push(results::to_json(message, format != Format::Text));
+            results.push(reports::result(message, (format != Format::Text).then(|| message.line())));
         }
     })?;
-    let results = results.into_iter().collect::<serde_json::Result<Vec<_>>>().map_err(JsError::from)?;
     Ok(format!("[{}]", results.join(",")))
 }

@@ -4,7 +4,7 @@ use unthink::formats::{Stream, StreamOptions, StreamOutput};
 use unthink::{Due, Notice, StreamClassifier};
 use wasm_bindgen::prelude::*;
 
-use crate::errors::{Result, bad_option};
+use crate::errors::Result;
 
 #[wasm_bindgen]
 pub struct TextStream(StreamClassifier);
@@ -45,7 +45,7 @@ pub struct WireStream {
 
 impl WireStream {
     pub fn new(options: &StreamOptions) -> Result<Self> {
-        Ok(Self { stream: Some(Stream::new(options).map_err(bad_option("to"))?), errors: Vec::new() })
+        Ok(Self { stream: Some(Stream::new(options).map_err(JsError::from)?), errors: Vec::new() })
     }
 }
 

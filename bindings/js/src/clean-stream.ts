@@ -1,5 +1,5 @@
 import { withDetector } from "./detector.js";
-import { check, CLEAN_STREAM, STREAM_DETECTION, toJson, typeName } from "./options.js";
+import { check, CLEAN_STREAM, STREAM_DETECTION, toCleaningJson, typeName } from "./options.js";
 import type { CleanStreamOptions, StreamDetectionOptions } from "./options.js";
 
 /**
@@ -10,7 +10,7 @@ export function cleanStream(
   options: StreamDetectionOptions & CleanStreamOptions = {},
 ): TransformStream<Uint8Array, Uint8Array> {
   check(options, STREAM_DETECTION, CLEAN_STREAM);
-  const stream = withDetector(options, (detector) => detector.wire_stream(toJson(options)));
+  const stream = withDetector(options, (detector) => detector.wire_stream(toCleaningJson(options)));
   const { onError } = options;
 
   function pass(bytes: Uint8Array, controller: TransformStreamDefaultController<Uint8Array>): void {

@@ -8,6 +8,15 @@ export type {
   StreamDetectionOptions,
   StreamOptions,
 } from "./options.js";
-export type { Due, Explanation, MessageResult, Note, Span, SplitResult, Strategy } from "./results.js";
+export type {
+  CleanedMessage,
+  Due,
+  Explanation,
+  MessageResult,
+  Note,
+  Span,
+  SplitResult,
+  Strategy,
+} from "./results.js";
 export { clean, split, splitRecord, Splitter } from "./splitter.js";
 export { Stream } from "./stream.js";

@@ -3,7 +3,7 @@
 
 import type { WireStream } from "../generated/glue.js";
 import { newDetector } from "./detector.js";
-import { check, CLEAN, DETECTION, STREAM, toJson } from "./options.js";
+import { check, CLEAN, DETECTION, STREAM, toCleaningJson } from "./options.js";
 import type { CleanOptions, DetectionOptions, StreamOptions } from "./options.js";
 import { cleanWith } from "./whole.js";
 
@@ -44,8 +44,8 @@ const BLOCK_PART = /^(text|reasoning)-(start|delta|end)$/;
 export function unthinkMiddleware(options: MiddlewareOptions = {}): Middleware {
   check(options, DETECTION, STREAM, { minProbability: CLEAN.minProbability });
   const detector = newDetector(options);
-  const { minProbability } = options;
-  const streamOptions = toJson({ ...options, protocol: "vercel" });
+  const cleaning = { minProbability: options.minProbability, live: true };
+  const streamOptions = toCleaningJson({ ...options, protocol: "vercel" });
   return {
     specificationVersion: "v3",
 
@@ -53,7 +53,7 @@ export function unthinkMiddleware(options: MiddlewareOptions = {}): Middleware {
       const result = await doGenerate();
       if (result.content.length === 0) return result;
       const message = { role: "assistant", parts: result.content, finishReason: name(result.finishReason) };
-      const [cleaned = message] = cleanWith(detector, { messages: [message] }, { minProbability }).messages;
+      const [cleaned = message] = cleanWith(detector, { messages: [message] }, cleaning).messages;
       return { ...result, content: cleaned.parts };
     },
 

@@ -1,5 +1,7 @@
 // The options, which are the command line's flags in camelCase, and their checks.
 
+import type { CleanedMessage } from "./results.js";
+
 type OneOrMore = string | readonly string[];
 
 /** How reasoning is found. */
@@ -43,13 +45,15 @@ export interface ModeOptions {
   to?: string | undefined;
 }
 
-export interface CleanOptions extends FieldOptions, ModeOptions {
+export interface CleanOptions extends SplitRecordOptions, ModeOptions {
   /** Cleans only the turns before the user's last message. */
   keepLast?: boolean | undefined;
   /** Acts on guesses whose probability is at least this, from 0 to 1. */
   minProbability?: number | undefined;
   /** Hears of each message that was left alone in doubt, and of reasoning in a place that was not read. */
   onWarning?: ((warning: string) => void) | undefined;
+  /** Hears each message's result, and what became of the message. */
+  onMessage?: ((message: CleanedMessage) => void) | undefined;
 }
 
 /** What a stream holds back. */
@@ -122,9 +126,10 @@ export const STREAM_DETECTION: Rules<StreamDetectionOptions> = {
 export const DETECTION: Rules<DetectionOptions> = { ...STREAM_DETECTION, minConfidence: wholeNumber(100) };
 export const SPLIT_RECORD: Rules<SplitRecordOptions> = { ...FIELDS, explain: BOOLEAN };
 export const CLEAN: Rules<CleanOptions> = {
-  ...FIELDS,
+  ...SPLIT_RECORD,
   ...MODES,
   keepLast: BOOLEAN,
+  onMessage: FUNCTION,
   onWarning: FUNCTION,
   minProbability: {
     expected: "a number from 0 to 1",
@@ -141,8 +146,6 @@ export const CLEAN_STREAM: Rules<CleanStreamOptions> = {
   onError: FUNCTION,
 };
 export const FINISH = { cutOff: BOOLEAN };
-
-const LISTS = ["open", "close", "disable", "config", "field"];
 
 /** The name of a value's built-in type, whichever realm it is from: `String`, `Object`, `Date`. */
 export function typeName(value: unknown): string {
@@ -164,33 +167,34 @@ export function check(options: object, ...tables: Record<string, Rule>[]): void 
     if (!rule.hasType(value)) throw new TypeError(`${name} must be ${rule.expected}`);
     if (rule.isInRange?.(value) === false) throw new RangeError(`${name} must be ${rule.expected}`);
   }
-  checkTogether(options);
-}
-
-export function checkTogether(options: DetectionOptions & ModeOptions & StreamOptions): void {
-  if (list(options.open).length > list(options.close).length) {
-    throw new TypeError("each `open` needs one `close`");
-  }
-  if (options.to !== undefined && options.mode !== "inline") {
-    throw new TypeError('`to` names the dialect of an inline block, so it needs `mode: "inline"`');
-  }
-  if (options.eager && options.unclosed === "content") {
-    throw new TypeError(
-      '`eager` gives a block as reasoning at once, so it cannot go with `unclosed: "content"`',
-    );
-  }
 }
 
 function list(value: OneOrMore | undefined): string[] {
   return [value ?? []].flat();
 }
 
-/** Checked options, as the WebAssembly reads them. */
-export function toJson(options: object): string {
-  const entries = Object.entries(options).filter(([name]) => name !== "model");
-  const listed = entries.map(([name, value]: [string, OneOrMore]) => [
-    name,
-    LISTS.includes(name) ? list(value) : value,
-  ]);
-  return JSON.stringify(Object.fromEntries(listed));
+type AnyOptions = DetectionOptions & CleanOptions & CleanStreamOptions & { live?: boolean };
+
+/** Checked options, as the library's settings. The model goes apart, as bytes. */
+export function toJson(options: AnyOptions): string {
+  const { prefilled } = options;
+  const settings = {
+    ...options,
+    model: undefined,
+    prefilled: prefilled === true ? "always" : prefilled === false ? "never" : prefilled,
+    config: list(options.config).map((source) => ["config", source]),
+    open: list(options.open),
+    close: list(options.close),
+    disable: list(options.disable),
+    field: list(options.field),
+  };
+  const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return JSON.stringify(
+    Object.fromEntries(Object.entries(settings).map(([name, value]) => [snakeCase(name), value])),
+  );
+}
+
+/** The same, for a call that cleans. */
+export function toCleaningJson(options: AnyOptions): string {
+  return toJson({ ...options, mode: options.mode ?? "move" });
 }

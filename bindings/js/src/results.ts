@@ -42,6 +42,14 @@ export interface MessageResult extends SplitResult {
   explain?: Explanation;
 }
 
+/** A message's result, with what cleaning made of it. */
+export interface CleanedMessage extends MessageResult {
+  /** Whether cleaning changed it. If it was left alone in doubt, `onWarning` hears why. */
+  changed: boolean;
+  /** Whether the split rests on a guess, and not on markers. */
+  guess: boolean;
+}
+
 /** Where something starts and ends in the message, as `String.prototype.slice` takes them. */
 export type Span = [start: number, end: number];
 

@@ -1,5 +1,5 @@
 import { newDetector, withDetector, type Detector } from "./detector.js";
-import { check, checkTogether, CLEAN, DETECTION, SPLIT_RECORD, STREAM } from "./options.js";
+import { check, CLEAN, DETECTION, SPLIT_RECORD, STREAM } from "./options.js";
 import type { CleanOptions, DetectionOptions, SplitRecordOptions, StreamOptions } from "./options.js";
 import type { Explanation, MessageResult, SplitResult } from "./results.js";
 import { Stream } from "./stream.js";
@@ -34,12 +34,10 @@ export function clean<T>(record: T, options: DetectionOptions & CleanOptions = {
 /** Reads the detection options, the config and the model once, for use on many texts. */
 export class Splitter {
   readonly #detector: Detector;
-  readonly #unclosed: DetectionOptions["unclosed"];
 
   constructor(options: DetectionOptions = {}) {
     check(options, DETECTION);
     this.#detector = newDetector(options);
-    this.#unclosed = options.unclosed;
   }
 
   /** As the function {@link split}. */
@@ -69,7 +67,6 @@ export class Splitter {
   /** A new {@link Stream} with this splitter's options. */
   stream(options: StreamOptions = {}): Stream {
     check(options, STREAM);
-    checkTogether({ ...options, unclosed: this.#unclosed });
     return new Stream(options, this.#detector);
   }
 }

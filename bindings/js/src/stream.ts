@@ -20,6 +20,8 @@ export class Stream {
     check(options, STREAM_DETECTION, STREAM);
     this.#detector = detector ?? newDetector(options);
     this.#options = toJson(options);
+    // Options that clash are refused here, and not at the first delta.
+    this.#current();
   }
 
   /** Takes the next piece of text. */

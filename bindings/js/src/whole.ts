@@ -2,7 +2,7 @@
 
 import type { Detector } from "./detector.js";
 import { checkText, encodeRecord } from "./inputs.js";
-import { toJson, type CleanOptions, type SplitRecordOptions } from "./options.js";
+import { toCleaningJson, toJson, type CleanOptions, type SplitRecordOptions } from "./options.js";
 import type { MessageResult, SplitResult } from "./results.js";
 
 export function splitWith(detector: Detector, text: string, explain: boolean): SplitResult {
@@ -18,9 +18,15 @@ export function splitRecordWith(
   return JSON.parse(detector.split_record(encodeRecord(record).json, toJson(options))) as MessageResult[];
 }
 
-export function cleanWith<T>(detector: Detector, record: T, options: CleanOptions): T {
+type Outcome = [result: MessageResult, changed: boolean, guess: boolean];
+
+export function cleanWith<T>(detector: Detector, record: T, options: CleanOptions & { live?: boolean }): T {
   const { json, decode } = encodeRecord(record);
-  const [cleaned, ...warnings] = detector.clean(json, toJson(options)) as [string, ...string[]];
+  const given = detector.clean(json, toCleaningJson(options), options.onMessage !== undefined);
+  const [cleaned, outcomes, ...warnings] = given as [string, string, ...string[]];
+  for (const [result, changed, guess] of JSON.parse(outcomes) as Outcome[]) {
+    options.onMessage?.({ ...result, changed, guess });
+  }
   for (const warning of warnings) options.onWarning?.(warning);
   return decode(cleaned) as T;
 }

@@ -93,6 +93,20 @@ test("cleaning tells what it left alone and what it did not read", () => {
   clean(reply("<think>Add.</think>4"), { onWarning: assert.fail });
 });
 
+test("cleaning tells what it made of each message", () => {
+  const unclosed = readFileSync("fixtures/unclosed.txt", "utf8");
+  const rows = ["<think>Add.</think>4", "4", unclosed].map((text) => ({ text }));
+  const outcomes = (options) => {
+    const messages = [];
+    clean(rows, { ...options, explain: true, onMessage: (message) => messages.push(message) });
+    assert.equal(messages[0].content, "4");
+    assert.match(messages[0].explain.advice.join(), /`disable: "think"`/);
+    return messages.map(({ changed, guess }) => `${changed} ${guess}`);
+  };
+  assert.deepEqual(outcomes({}), ["true false", "false false", "false true"]);
+  assert.deepEqual(outcomes({ minProbability: 0 }), ["true false", "false false", "true true"]);
+});
+
 test("cleaning leaves its argument alone, and keeps what JSON cannot hold", () => {
   const others = { at: new Date(0), id: 2n ** 70n, image: Buffer.from("a"), score: NaN, url: new URL("a:b") };
   const record = reply("<think>Add.</think>4", { ...others, odd: { "unthink:not-json": 0 } });
@@ -138,7 +152,7 @@ test("wrong arguments throw the language's own errors, and the next call works",
     [RangeError, /0 to 1/, () => clean(reply(""), { minProbability: NaN })],
     [RangeError, /"auto"/, () => split("", { prefilled: "yes" })],
     [RangeError, /^disable:.*heuristic/s, () => split("", { disable: "nothing" })],
-    [RangeError, /^config: line 2/, () => split("", { config: "\nwrong = 1" })],
+    [RangeError, /^config:2: /, () => split("", { config: "\nwrong = 1" })],
     [RangeError, /^model:/, () => split("", { model: new Uint8Array(9) })],
     [RangeError, /^field:/, () => clean(reply(""), { field: ".a[" })],
     [RangeError, /^to:/, () => clean(reply(""), { mode: "inline", to: "nothing" })],

@@ -1,12 +1,13 @@
 //! The stream classifier.
 
 use pyo3::prelude::*;
-use unthink::{Due, Notice, StreamClassifier};
+use unthink::formats::{FrontEnd, StreamNotice};
+use unthink::{Due, StreamClassifier};
 
 use crate::text::Text;
 
 /// The reasoning and the content that are due, and a warning.
-type Given<'a> = (&'a str, &'a str, Option<&'static str>);
+type Given<'a> = (&'a str, &'a str, Option<String>);
 
 #[pyclass(module = "unthink._native")]
 pub struct Classifier(pub StreamClassifier);
@@ -24,15 +25,6 @@ impl Classifier {
 }
 
 fn given(due: Due) -> Given {
-    let warning = due.notice.and_then(|notice| match notice {
-        Notice::PendingLimit => Some("a block ran past max_pending with no closer, so it is given as content"),
-        Notice::CloserWithoutOpener => {
-            Some("a closer came with no opener; if the prompt opens the block, use prefilled=True")
-        }
-        Notice::Unclosed => Some(
-            "the text ended inside a block, which is given as content; unclosed='reasoning' makes it reasoning",
-        ),
-        _ => None,
-    });
+    let warning = due.notice.map(|notice| FrontEnd::Python.notice(&StreamNotice::Split(notice)));
     (due.reasoning, due.content, warning)
 }

@@ -1,16 +1,13 @@
 //! A splitter built from Python's options.
 
-use std::fmt::Display;
-
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use unthink::formats::RecordOptions;
-use unthink::{Config, Model, Prefill, Splitter, StreamClassifier, Unclosed};
+use unthink::formats::{FrontEnd, Place, RecordOptions, Settings};
+use unthink::{Splitter, Unclosed};
 
 use crate::classifier::Classifier;
-use crate::clean::{self, Cleaning};
-use crate::explain::Explanation;
+use crate::clean;
+use crate::errors::value_error;
 use crate::parallel;
 use crate::split::{Finding, Split};
 use crate::text::{self, Text};
@@ -20,86 +17,36 @@ const MAX_RECORD: usize = u32::MAX as usize;
 /// For less than this, getting the GIL back from another thread would take longer than the work.
 const WORTH_DETACHING: usize = 64 << 10;
 
-pub fn value_error(cause: impl Display) -> PyErr {
-    PyValueError::new_err(cause.to_string())
-}
-
-/// Each file is its name and what it holds.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Settings {
-    prefilled: String,
-    min_confidence: Option<u8>,
-    unclosed: Option<String>,
-    open: Vec<String>,
-    close: Vec<String>,
-    disable: Vec<String>,
-    config: Vec<(String, String)>,
-    model: Option<(String, PyBackedBytes)>,
-}
-
-impl Settings {
-    fn config(&self) -> PyResult<Config> {
-        let mut config = Config::default();
-        for (name, source) in &self.config {
-            config.merge_toml(source).map_err(|error| {
-                let line = error.line().map(|line| format!(":{line}")).unwrap_or_default();
-                value_error(format!("{name}{line}: {}", error.message()))
-            })?;
-        }
-        for (index, close) in self.close.iter().enumerate() {
-            let added = match self.open.get(index) {
-                Some(open) => config.add_markers(open, close),
-                None => config.add_closer(close),
-            };
-            added.map_err(|error| value_error(format!("open and close: {error}")))?;
-        }
-        for name in &self.disable {
-            config.disable(name).map_err(|error| value_error(format!("disable: {error}")))?;
-        }
-        Ok(config)
-    }
-
-    fn splitter(&self) -> PyResult<Splitter> {
-        let has_own_rules = !(self.config.is_empty() && self.close.is_empty() && self.disable.is_empty());
-        let mut splitter = if has_own_rules { Splitter::new(&self.config()?) } else { Splitter::default() };
-        if let Some((name, bytes)) = &self.model {
-            let model = Model::from_bytes(bytes).map_err(|error| value_error(format!("{name}: {error}")))?;
-            splitter = splitter.model(model);
-        }
-        splitter = match self.unclosed.as_deref() {
-            Some("reasoning") => splitter.unclosed(Unclosed::Reasoning),
-            Some(_) => splitter.unclosed(Unclosed::Content),
-            None => splitter,
-        };
-        Ok(splitter.prefill(match &*self.prefilled {
-            "always" => Prefill::Always,
-            "auto" => Prefill::Auto,
-            _ => Prefill::Never,
-        }))
-    }
-}
-
 #[pyclass(frozen, module = "unthink._native")]
 pub struct Engine {
     splitter: Splitter,
     for_texts: RecordOptions,
-    for_cleaning: RecordOptions,
+    min_confidence: Option<u8>,
+    unclosed: Option<Unclosed>,
+}
+
+fn parse(json: &str) -> PyResult<Settings> {
+    let settings = serde_json::from_str(json).map_err(value_error)?;
+    Ok(Settings { front_end: FrontEnd::Python, max_record: Some(MAX_RECORD), ..settings })
+}
+
+impl Engine {
+    /// The settings of one call, with the detection options that also bear on cleaning and on streams.
+    fn settings(&self, json: &str) -> PyResult<Settings> {
+        Ok(Settings { min_confidence: self.min_confidence, unclosed: self.unclosed, ..parse(json)? })
+    }
 }
 
 #[pymethods]
 impl Engine {
+    /// Here and below, `settings` are the library's, as JSON. `model` is a file's name and what it holds.
     #[new]
-    fn new(settings: Settings) -> PyResult<Self> {
-        let splitter = settings.splitter()?;
-        let reading = |least: Option<u8>| {
-            let splitter = least.into_iter().fold(splitter.clone(), Splitter::min_confidence);
-            RecordOptions::new(&splitter).max_record(MAX_RECORD)
-        };
-        let least = settings.min_confidence;
-        let for_texts = reading(least).join_turns(true);
-        let for_cleaning = least.into_iter().fold(reading(None), RecordOptions::min_confidence);
-        Ok(Self { splitter, for_texts, for_cleaning })
+    fn new(settings: &str, model: Option<(String, PyBackedBytes)>) -> PyResult<Self> {
+        let settings =
+            Settings { model: model.map(|(name, bytes)| (name, bytes.to_vec())), ..parse(settings)? };
+        let splitter = settings.splitter().map_err(value_error)?;
+        let for_texts = settings.records(&splitter).map_err(value_error)?.join_turns(true);
+        Ok(Self { splitter, for_texts, min_confidence: settings.min_confidence, unclosed: settings.unclosed })
     }
 
     fn split(&self, py: Python, text: &Bound<PyAny>) -> PyResult<Split> {
@@ -130,25 +77,25 @@ impl Engine {
         splits.collect()
     }
 
-    fn explain(&self, py: Python, text: &Bound<PyAny>) -> PyResult<(Split, Explanation)> {
+    /// Gives the result as JSON.
+    fn explain(&self, py: Python, text: &Bound<PyAny>) -> PyResult<Vec<u8>> {
         let (text, options) = (Text::new(text, || "text".into())?, self.for_texts.clone().explain(true));
-        let (finding, explanation) = detach_if_long(py, text.utf8.len(), || {
-            text::read(&options, &text.utf8, |message, text| {
-                (Finding::new(message, text), Explanation::new(message))
+        detach_if_long(py, text.utf8.len(), || {
+            text::read(&options, &text.utf8, |message, _| {
+                let mut json = Vec::new();
+                FrontEnd::Python.write_result(message, &Place::default(), &mut json);
+                json
             })
-        })?;
-        Ok((finding.into_split(text.string), explanation))
+        })
     }
 
-    fn clean(&self, py: Python, json: &str, cleaning: Cleaning) -> PyResult<(Option<Vec<u8>>, Vec<String>)> {
-        let options = cleaning.apply_to(self.for_cleaning.clone())?;
+    fn clean(&self, py: Python, json: &str, settings: &str) -> PyResult<(Option<Vec<u8>>, Vec<String>)> {
+        let options = self.settings(settings)?.records(&self.splitter).map_err(value_error)?;
         detach_if_long(py, json.len(), || clean::clean(json.as_bytes(), &options))
     }
 
-    fn classifier(&self, eager: bool, max_pending: Option<usize>, max_lead: Option<usize>) -> Classifier {
-        let classifier = StreamClassifier::new(&self.splitter).eager(eager);
-        let classifier = max_pending.into_iter().fold(classifier, StreamClassifier::max_pending);
-        Classifier(max_lead.into_iter().fold(classifier, StreamClassifier::max_lead))
+    fn classifier(&self, settings: &str) -> PyResult<Classifier> {
+        self.settings(settings)?.classifier(&self.splitter).map(Classifier).map_err(value_error)
     }
 }
 

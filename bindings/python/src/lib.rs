@@ -3,7 +3,7 @@
 mod classifier;
 mod clean;
 mod engine;
-mod explain;
+mod errors;
 mod parallel;
 mod split;
 mod text;

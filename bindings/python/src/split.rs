@@ -43,7 +43,7 @@ impl Finding {
         Self {
             reasoning: Side::new(message.reasoning(), text),
             content: Side::new(message.content(), text),
-            strategy: message.strategy().name().into(),
+            strategy: message.strategy_name().into(),
             confidence: message.confidence(),
             probability: message.probability(),
             boundary: message.boundary().map(|boundary| boundary.name().into()),

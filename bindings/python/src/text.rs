@@ -6,7 +6,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyString;
 use unthink::formats::{Format, Message, RecordOptions, RecordReader, Report};
 
-use crate::engine::value_error;
+use crate::errors::value_error;
 
 /// A string, with U+FFFD for each lone surrogate.
 pub struct Text {

@@ -163,7 +163,7 @@ def cyclic():
         ([QUESTION, SimpleNamespace(**REPLY)], {}, TypeError, "a message must be a dict"),
         (REPLY, {"mode": "delete"}, ValueError, "'move', 'drop', 'inline'"),
         (REPLY, {"mode": "inline", "to": "nothing"}, ValueError, "the names are think"),
-        (REPLY, {"to": "think"}, ValueError, "mode='inline'"),
+        (REPLY, {"to": "think"}, ValueError, 'mode="inline"'),
         (REPLY, {"field": ".a["}, ValueError, "field"),
         (REPLY, {"reasoning_key": ""}, ValueError, "empty"),
         (REPLY, {"min_probability": float("nan")}, ValueError, "0 to 1"),

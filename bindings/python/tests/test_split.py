@@ -54,6 +54,10 @@ def test_surrogates_are_ordinary_input_and_offsets_are_indexes():
     assert (closer["text"], closer["line"], closer["column"]) == ("</think>", 1, text.index("</") + 1)
 
 
+def test_advice_names_keywords():
+    assert 'disable="think"' in " ".join(unthink.Splitter().explain(TAGGED).explain["advice"])
+
+
 def test_an_explanation_is_bounded():
     explain = unthink.Splitter().explain("<think>a</think>" * 5000 + "b").explain
     assert (len(explain["spans"]), explain["more_spans"]) == (10_000, 5001)
@@ -123,8 +127,8 @@ def test_threads_share_a_splitter():
         (lambda: unthink.Splitter(min_confidence=0.9), TypeError, "an int"),
         (lambda: unthink.Splitter(min_confidence=101), ValueError, "0 to 100"),
         (lambda: unthink.Splitter(unclosed="both"), ValueError, "'reasoning', 'content'"),
-        (lambda: unthink.Splitter(open="<a>"), ValueError, "needs a closer"),
-        (lambda: unthink.Splitter(close=""), ValueError, "open and close"),
+        (lambda: unthink.Splitter(open="<a>"), ValueError, "needs one close="),
+        (lambda: unthink.Splitter(close=""), ValueError, "^close: "),
         (lambda: unthink.Splitter(disable="nothing"), ValueError, "strategies: "),
         (lambda: unthink.Splitter(config="no such file"), FileNotFoundError, "no such file"),
         (lambda: unthink.Splitter(config=0), TypeError, "a path"),

@@ -14,9 +14,14 @@ def test_an_open_block_is_reasoning_only_if_cut_off():
     stream.feed("<think>Add")
     assert stream.finish(cut_off=True) == ("Add", "")
     stream.feed("<think>Add")
-    with pytest.warns(unthink.UnthinkWarning, match="unclosed='reasoning'") as caught:
+    with pytest.warns(unthink.UnthinkWarning, match='unclosed="reasoning"') as caught:
         assert stream.finish() == ("", "Add")
     assert caught[0].filename == __file__
+
+
+def test_an_eager_stream_cannot_take_back_an_open_block():
+    with pytest.raises(ValueError, match='eager=True .* unclosed="content"'):
+        unthink.Splitter(unclosed="content").stream(eager=True)
 
 
 def test_a_character_may_be_cut_between_its_surrogates():

@@ -43,7 +43,7 @@ function buttonsFor(message: Message | undefined): ButtonName[] {
   const note = noteOf(reply);
   if (note?.state === "split") return ["why", "put_back"];
   // An empty reply is worth a guess that the settings refuse.
-  return splitters() && (note || (isTrapped(reply) && find(reply))) ? ["split"] : [];
+  return splitters() && (note || (isTrapped(reply) && find(reply, "any"))) ? ["split"] : [];
 }
 
 function button(name: ButtonName, block: Element): HTMLElement {
@@ -85,7 +85,7 @@ async function undo(message: Message): Promise<void> {
 async function splitAnyway(message: Message): Promise<void> {
   if (refusesWhileBusy()) return;
   const reply = read(message);
-  const finding = find(reply);
+  const finding = find(reply, "any");
   if (finding) await replace(message, applySplit(reply, finding));
   else toast("info", "No place to split this reply was found.");
 }

@@ -3,7 +3,7 @@
 import { app, confirm, redraw, refusesWhileBusy, toast, type Message } from "./app.js";
 import { refreshButtons } from "./buttons.js";
 import { element } from "./dom.js";
-import { find, isGuess, isSureEnough, type Finding } from "./findings.js";
+import { find, isGuess, type Finding } from "./findings.js";
 import { applySplit, noteOf } from "./notes.js";
 import { isGreeting, isModels, isSame, read, shownSwipe, swipesOf, write, type Reply } from "./replies.js";
 
@@ -46,10 +46,10 @@ async function plan(chat: Message[]): Promise<Change[]> {
     for (const swipe of swipesOf(message)) {
       const reply = read(message, swipe);
       const state = noteOf(reply)?.state;
-      const finding = state === "put_back" || state === "split" ? undefined : find(reply);
-      if (!finding || !isSureEnough(finding)) continue;
+      if (state === "put_back" || state === "split") continue;
       const mayHaveNoAnswer = state === "unfinished" || calledTool || Boolean(reply.extra.media?.length);
-      if (!(mayHaveNoAnswer && isGuess(finding))) changes.push({ message, swipe, reply, finding });
+      const finding = find(reply, mayHaveNoAnswer ? "none" : "sure");
+      if (finding) changes.push({ message, swipe, reply, finding });
     }
     if (performance.now() - turnStart > TURN) {
       await new Promise((resolve) => setTimeout(resolve));

@@ -1,6 +1,6 @@
 // Asks the library what a reply would be, once split.
 
-import type { MessageResult, Strategy } from "unthink";
+import type { CleanedMessage, Strategy } from "unthink";
 
 import { splitters } from "./library.js";
 import { reasoningOf, type Reply } from "./replies.js";
@@ -21,21 +21,29 @@ export interface Finding {
   why: Why;
 }
 
-const TAGGED: Strategy[] = ["perfect_match", "missing_prefix", "partial_suffix", "missing_suffix"];
+/** Which guesses to act on: none, those that are as sure as the user's setting asks, or any. */
+export type Guesses = "none" | "sure" | "any";
+
 /** Of each kind. They are saved with the chat, so they are kept few. */
 const MAX_NOTES = 4;
 
-/** The split of a reply, however unsure, unless the library would leave the reply alone. */
-export function find(reply: Reply): Finding | undefined {
-  const { strict, guessing } = splitters() ?? {};
-  if (!strict || !guessing) return undefined;
-  const message = { is_user: false, mes: reply.text, extra: { reasoning: reasoningOf(reply) } };
-  const [result] = strict.splitRecord(message, { explain: true });
-  if (!result || result.strategy === "none" || result.strategy === "native") return undefined;
+/** The split of a reply, unless the library leaves the reply alone. */
+export function find(reply: Reply, guesses: Guesses): Finding | undefined {
+  const results: CleanedMessage[] = [];
+  const cleaned = splitters()?.plain.clean(
+    { is_user: false, mes: reply.text, extra: { reasoning: reasoningOf(reply) } },
+    { minProbability: minProbability(guesses), explain: true, onMessage: (result) => results.push(result) },
+  );
+  const [result] = results;
+  if (!cleaned || !result || cleaned.mes === reply.text) return undefined;
+  return { text: cleaned.mes, reasoning: cleaned.extra.reasoning, why: toWhy(result) };
+}
 
-  const why = toWhy(result);
-  const { mes: text, extra } = (why.sureness === undefined ? strict : guessing).clean(message);
-  return text === reply.text ? undefined : { text, reasoning: extra.reasoning, why };
+/** With no minimum, the library acts on no guess. */
+function minProbability(guesses: Guesses): number | undefined {
+  const { sureness } = settings();
+  if (guesses === "any") return 0;
+  return guesses === "sure" && sureness < NEVER_GUESS ? sureness / 100 : undefined;
 }
 
 /** The split of a reply that was continued after `earlier`. What was its answer then stays its answer. */
@@ -43,8 +51,8 @@ export function findAfter(earlier: string, reply: Reply): Finding | undefined {
   const answer = earlier.trimEnd();
   const addition = reply.text.slice(answer.length);
   if (!reply.text.startsWith(answer) || !addition.trim()) return undefined;
-  const found = find({ ...reply, text: addition });
-  if (!found || isGuess(found)) return undefined;
+  const found = find({ ...reply, text: addition }, "none");
+  if (!found) return undefined;
   return { ...found, text: answer + spaceBefore(found.text, addition) + found.text };
 }
 
@@ -66,21 +74,14 @@ export function isGuess(finding: Finding): boolean {
   return finding.why.sureness !== undefined;
 }
 
-export function isSureEnough({ why }: Finding): boolean {
-  const needed = settings().sureness;
-  return why.sureness === undefined || (needed < NEVER_GUESS && why.sureness >= needed);
-}
-
-function toWhy({ strategy, boundary, confidence, probability, explain }: MessageResult): Why {
+function toWhy({ strategy, guess, confidence, probability, explain }: CleanedMessage): Why {
   const step = explain?.steps.find((step) => step.strategy === strategy);
   const notes = [...(explain?.markers.slice(0, MAX_NOTES) ?? []), ...(step?.notes.slice(-MAX_NOTES) ?? [])];
   const evidence = [
     ...(step ? [step.reason] : []),
     ...notes.map(({ text, note }) => (text ? `“${text}”: ${note}` : note)),
   ];
-  if (TAGGED.includes(strategy) && (boundary === "closer" || boundary === "marker")) {
-    return { strategy, evidence };
-  }
+  if (!guess) return { strategy, evidence };
   const sureness = probability === undefined ? confidence : Math.floor(probability * 100);
   return { strategy, sureness, evidence };
 }

@@ -1,7 +1,7 @@
 // Splits replies as they arrive, are continued and are edited.
 
 import { app, listen, listenFirst, redraw, type Message } from "./app.js";
-import { find, findAfter, isGuess, isStillReasoning, isSureEnough, type Finding } from "./findings.js";
+import { find, findAfter, isGuess, isStillReasoning, type Finding, type Guesses } from "./findings.js";
 import { applySplit, isTrapped, noteOf, withNote } from "./notes.js";
 import { isModels, read, shownSwipe, swipesOf, write, type Reply } from "./replies.js";
 import { settings } from "./settings.js";
@@ -39,7 +39,7 @@ function onReceived(id: number, type: string): void {
   const message = app().chat[id];
   if (!settings().enabled || !isModels(message) || [...NOT_GENERATED, ...CONTINUES].includes(type)) return;
   const reply = read(message);
-  settle(message, reply, find(reply), mayBeUnfinished(message, type));
+  settle(message, reply, type, (guesses) => find(reply, guesses));
   if (streamOf(message)) splitChoices(message, message.send_date, shownSwipe(message));
   else awaitingChoices.push({ message, sendDate: message.send_date, swipe: shownSwipe(message) });
 }
@@ -53,8 +53,9 @@ function onContinued(id: number, type: string): void {
 
   const reply = read(message);
   const isOneText = noteOf(earlier)?.state !== "put_back" && isStillReasoning(earlier);
-  const finding = isOneText ? find(reply) : findAfter(earlier.text, reply);
-  settle(message, reply, finding, mayBeUnfinished(message, "continue"));
+  settle(message, reply, "continue", (guesses) =>
+    isOneText ? find(reply, guesses) : findAfter(earlier.text, reply),
+  );
 }
 
 async function onEnded(): Promise<void> {
@@ -71,18 +72,26 @@ function onUpdated(id: number): void {
   edited = undefined;
   if (!wasEdited || !settings().enabled || !isModels(message)) return;
   const reply = read(message);
-  const [finding, note] = [find(reply), noteOf(reply)];
-  if (!finding || isGuess(finding)) return;
+  const [finding, note] = [find(reply, "none"), noteOf(reply)];
+  if (!finding) return;
   if (note?.state === "put_back" && note.strategy === finding.why.strategy) return;
   write(message, applySplit(reply, finding));
   redraw(message);
 }
 
-function settle(message: Message, reply: Reply, finding: Finding | undefined, isUnfinished: boolean): void {
+/** A reply that may be unfinished is never split on a guess, but is marked if there is any to offer. */
+function settle(
+  message: Message,
+  reply: Reply,
+  type: string,
+  search: (guesses: Guesses) => Finding | undefined,
+): void {
+  const isUnfinished = mayBeUnfinished(message, type);
+  const finding = search(isUnfinished ? "any" : "sure");
   if (!finding) return;
   if (isUnfinished && isGuess(finding)) {
     write(message, withNote(reply, { state: "unfinished" }));
-  } else if (isSureEnough(finding)) {
+  } else {
     write(message, applySplit(reply, finding));
     redraw(message);
   }
@@ -93,13 +102,12 @@ function splitChoices(message: Message, sendDate: unknown, first: number): numbe
   const choices = swipesOf(message).filter(
     (swipe) => swipe > first && message.swipe_info?.[swipe]?.send_date === sendDate,
   );
-  const mayGuess = !streamOf(message)?.abortController.signal.aborted;
+  const guesses = streamOf(message)?.abortController.signal.aborted ? "none" : "sure";
   for (const swipe of choices) {
     // Each has a copy of the first one's note.
     const reply = withNote(read(message, swipe), undefined);
-    const finding = find(reply);
-    const splits = finding && isSureEnough(finding) && (mayGuess || !isGuess(finding));
-    write(message, splits ? applySplit(reply, finding) : reply, swipe);
+    const finding = find(reply, guesses);
+    write(message, finding ? applySplit(reply, finding) : reply, swipe);
   }
   return choices.length;
 }

@@ -5,16 +5,10 @@ import type * as Unthink from "unthink";
 import { settings, type TagPair } from "./settings.js";
 
 export interface Splitters {
-  /** Cleans as the command line does by default. */
-  strict: Unthink.Splitter;
-  /** Cleans on any guess. */
-  guessing: Unthink.Splitter;
+  plain: Unthink.Splitter;
   /** Also knows reasoning that has no opener and was cut off before its closer. */
   maybePrefilled: Unthink.Splitter;
 }
-
-/** The library's own floor for any finding. */
-const ANY_CONFIDENCE = 51;
 
 let library: typeof Unthink | undefined;
 let made: { tags: string; splitters: Splitters } | undefined;
@@ -31,10 +25,9 @@ export function splitters(): Splitters | undefined {
   const tags = JSON.stringify(settings().tags);
   if (library && made?.tags !== tags) {
     const options = toOptions(settings().tags);
-    const strict = new library.Splitter(options);
-    const guessing = new library.Splitter({ ...options, minConfidence: ANY_CONFIDENCE });
+    const plain = new library.Splitter(options);
     const maybePrefilled = new library.Splitter({ ...options, prefilled: "auto" });
-    made = { tags, splitters: { strict, guessing, maybePrefilled } };
+    made = { tags, splitters: { plain, maybePrefilled } };
   }
   return made?.splitters;
 }

@@ -10,8 +10,8 @@ No model name is needed, and the tags may be missing, cut short, quoted or in an
 
 from ._native import VERSION as __version__
 from ._native import Split
-from ._splitter import Splitter, clean, split, split_many
-from ._stream import Due, Stream
+from ._splitter import Splitter, Stream, clean, split, split_many
+from ._stream import Due
 from ._warning import UnthinkWarning
 
 __all__ = ["Due", "Split", "Splitter", "Stream", "UnthinkWarning", "__version__", "clean", "split", "split_many"]

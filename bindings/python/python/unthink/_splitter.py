@@ -1,4 +1,4 @@
-"""The Splitter, and the functions that call one."""
+"""The Splitter and its Stream, and the functions that call one."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from . import _explain, _options, _records
+from . import _options, _records, _surrogates
 from ._native import Engine, Split
 from ._options import Detection, File, Mode, Prefilled, StreamDetection, Strings, Unclosed
+from ._stream import Deltas
 from ._warning import warn
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-    from ._stream import Stream
 
 # Ctrl-C is heard between batches of this many texts.
 BATCH = 4096
@@ -49,16 +48,13 @@ class Splitter:
         config: File | Iterable[File] | None = None,
         model: File | None = None,
     ) -> None:
-        openers, closers = _options.strings("open", open), _options.strings("close", close)
-        if len(openers) > len(closers):
-            raise ValueError("each opener in open needs a closer in close")
         sides = ("reasoning", "content")
         settings = {
             "prefilled": _options.prefill(prefilled),
             "min_confidence": _options.count("min_confidence", min_confidence, most=100),
             "unclosed": None if unclosed is None else _options.choice("unclosed", unclosed, sides),
-            "open": openers,
-            "close": closers,
+            "open": _options.strings("open", open),
+            "close": _options.strings("close", close),
             "disable": [name for names in _options.strings("disable", disable) for name in names.split(",")],
             "config": [_options.text_file("config", path) for path in _options.repeated(config)],
             "model": None if model is None else _options.binary_file("model", model),
@@ -70,7 +66,7 @@ class Splitter:
 
     def __setstate__(self, settings: dict[str, Any]) -> None:
         self._settings = settings
-        self._engine = Engine(settings)
+        self._engine = Engine(json.dumps(settings | {"model": None}), settings["model"])
 
     def split(self, text: str) -> Split:
         """Splits one message."""
@@ -93,8 +89,9 @@ class Splitter:
 
     def explain(self, text: str) -> Split:
         """Splits one message, and says how in the result's `explain`. Offsets are indexes into `text`."""
-        result, explanation = self._engine.explain(text)
-        return Split(**result.to_dict(), explain=_explain.describe(explanation, text))
+        result = json.loads(self._engine.explain(text))
+        _surrogates.count_pairs_twice(result["explain"], text)
+        return Split(**result)
 
     def clean(
         self,
@@ -132,15 +129,14 @@ class Splitter:
             "reasoning_key": _options.word("reasoning_key", reasoning_key),
             "min_probability": _options.probability("min_probability", min_probability),
         }
-        if to is not None and mode != "inline":
-            raise ValueError("to names the dialect that mode='inline' writes, and goes with no other mode")
         if isinstance(record, str) and mode == "move":
             raise ValueError("a str has no place to move reasoning to; use split, or mode='drop' or 'inline'")
 
+        settings = json.dumps(cleaning)
         warnings: list[str] = []
 
         def rewrite(value: Any) -> bytes | None:
-            cleaned, warnings[:] = self._engine.clean(json.dumps(value, check_circular=False), cleaning)
+            cleaned, warnings[:] = self._engine.clean(json.dumps(value, check_circular=False), settings)
             return cleaned
 
         cleaned = _records.through_json(record, rewrite)
@@ -150,9 +146,42 @@ class Splitter:
 
     def stream(self, *, eager: bool = False, max_pending: int | None = None, max_lead: int | None = None) -> Stream:
         """A Stream with these detection options, but for `min_confidence`: a stream never guesses."""
-        from ._stream import Stream
-
         return Stream(self, eager=eager, max_pending=max_pending, max_lead=max_lead)
+
+
+class Stream(Deltas):
+    """Splits one message as it arrives. However the text is cut, the joined output is the same.
+
+    Args:
+        splitter: The detection options. Or give them as keywords, but for `min_confidence`.
+        eager: Give reasoning as it arrives, not when its closer proves it.
+        max_pending: Characters to hold for a closer to come. The default is 1,000,000.
+        max_lead: Characters to hold for an opener to come. The default is 8,192.
+    """
+
+    def __init__(
+        self,
+        splitter: Splitter | None = None,
+        *,
+        eager: bool = False,
+        max_pending: int | None = None,
+        max_lead: int | None = None,
+        **options: Unpack[StreamDetection],
+    ) -> None:
+        if "min_confidence" in options:
+            raise TypeError("a stream never guesses, so it takes no min_confidence")
+        if splitter is None:
+            splitter = splitter_for(options)
+        elif not isinstance(splitter, Splitter):
+            raise _options.wrong_type("splitter", "a Splitter", splitter)
+        elif options:
+            raise TypeError("give a splitter or detection options, not both")
+        settings = {
+            "eager": _options.flag("eager", eager),
+            "max_pending": _options.count("max_pending", max_pending),
+            "max_lead": _options.count("max_lead", max_lead),
+        }
+        super().__init__(splitter._engine.classifier(json.dumps(settings)))
 
 
 def _is_table(value: object) -> bool:

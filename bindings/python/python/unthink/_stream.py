@@ -1,16 +1,10 @@
 """Splits a message as it arrives."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from . import _options
-from ._options import StreamDetection
-from ._splitter import Splitter, splitter_for
+from ._native import Classifier
 from ._warning import warn
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 
 class Due(NamedTuple):
@@ -20,38 +14,11 @@ class Due(NamedTuple):
     content: str
 
 
-class Stream:
-    """Splits one message as it arrives. However the text is cut, the joined output is the same.
+class Deltas:
+    """The pieces of one message, on their way through the native classifier."""
 
-    Args:
-        splitter: The detection options. Or give them as keywords, but for `min_confidence`.
-        eager: Give reasoning as it arrives, not when its closer proves it.
-        max_pending: Characters to hold for a closer to come. The default is 1,000,000.
-        max_lead: Characters to hold for an opener to come. The default is 8,192.
-    """
-
-    def __init__(
-        self,
-        splitter: Splitter | None = None,
-        *,
-        eager: bool = False,
-        max_pending: int | None = None,
-        max_lead: int | None = None,
-        **options: Unpack[StreamDetection],
-    ) -> None:
-        if "min_confidence" in options:
-            raise TypeError("a stream never guesses, so it takes no min_confidence")
-        if splitter is None:
-            splitter = splitter_for(options)
-        elif not isinstance(splitter, Splitter):
-            raise _options.wrong_type("splitter", "a Splitter", splitter)
-        elif options:
-            raise TypeError("give a splitter or detection options, not both")
-        self._classifier = splitter._engine.classifier(
-            _options.flag("eager", eager),
-            _options.count("max_pending", max_pending),
-            _options.count("max_lead", max_lead),
-        )
+    def __init__(self, classifier: Classifier) -> None:
+        self._classifier = classifier
         # A server that counts in UTF-16 may cut a character between two deltas.
         self._high_surrogate = ""
 

@@ -1,0 +1,40 @@
+//! What the library reports of a record, as the text that goes to JavaScript.
+
+use unthink::formats::{FrontEnd, Message, Place, Unread, Verdict};
+use unthink::{Boundary, Strategy};
+
+/// A message's result. `line` is left out for a text that is in no record.
+pub fn result(message: &Message, line: Option<u64>) -> String {
+    let mut json = Vec::new();
+    FrontEnd::JavaScript.write_result(message, &Place { file: None, line, path: &path(message) }, &mut json);
+    String::from_utf8_lossy(&json).into_owned()
+}
+
+/// A message's result, whether cleaning changed it, and whether its split is a guess.
+pub fn outcome(message: &Message) -> String {
+    let changed = message.verdict() == Some(Verdict::Changed);
+    format!("[{},{changed},{}]", result(message, Some(message.line())), is_guess(message))
+}
+
+fn is_guess(message: &Message) -> bool {
+    let is_proven = message.strategy() <= Strategy::MissingSuffix
+        && matches!(message.boundary(), Some(Boundary::Closer | Boundary::Marker));
+    !(is_proven || message.is_native() || message.strategy() == Strategy::None)
+}
+
+pub fn left_alone(message: &Message) -> Option<String> {
+    let doubt = FrontEnd::JavaScript.doubt(message.verdict()?)?;
+    let path = path(message);
+    let path = if path.is_empty() { "." } else { &path };
+    Some(format!("line {}: {path} was left alone: {doubt}", message.line()))
+}
+
+pub fn not_read(unread: &Unread) -> String {
+    format!("line {}: {}", unread.line, FrontEnd::JavaScript.unread(unread))
+}
+
+fn path(message: &Message) -> String {
+    let mut path = String::new();
+    message.write_path(&mut path);
+    path
+}

@@ -1,52 +1,39 @@
 //! The command line.
 //!
-//! `args` become `options`. Batches of records from the `input` go through the `pipeline`, where `worker`s
-//! `render` or clean them and the `collector` writes them to the `output` in order. A live `stream` takes
-//! its own path between the same two ends. The rows of `tables` go the way of records.
+//! Each folder imports only from those before it: `args`, `report`, `input`, `output`, `tables`, `run`. The
+//! proxy, `serve`, takes the place of `run`.
 
 // Without tables, some of what serves them has no use.
 #![cfg_attr(not(feature = "tables"), allow(dead_code))]
 
 mod args;
-mod collector;
 mod encoding;
-mod fill_hint;
-mod generate;
 mod input;
-mod learn;
-mod look;
-mod options;
 mod os_error;
 mod output;
-mod overlap;
-mod pipeline;
-mod render;
 mod report;
+mod run;
 #[cfg(feature = "serve")]
 mod serve;
-mod settings;
-mod stats;
 mod status;
 mod storage;
-mod stream;
-mod summary;
 #[cfg(feature = "tables")]
 mod tables;
-mod tally;
-mod usage;
-mod worker;
 
 use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 
-use options::Options;
+use args::options::Options;
+use args::{flags, generate, settings, usage};
+use output::overlap;
+use run::{pipeline, stream};
 pub use status::Status;
 
 pub fn run() -> Result<Status> {
     let args = match usage::parse() {
         Err(error) if usage::asks_short_help(&error) => {
-            return print(args::short_help().to_string().as_bytes());
+            return print(flags::short_help().to_string().as_bytes());
         }
         parsed => parsed.unwrap_or_else(|error| error.exit()),
     };
@@ -66,7 +53,7 @@ pub fn run() -> Result<Status> {
 
     let options = Options::new(args)?;
     if options.paths.is_empty() && std::io::stdin().is_terminal() {
-        write!(std::io::stderr(), "{}", args::short_help())?;
+        write!(std::io::stderr(), "{}", flags::short_help())?;
         return Ok(Status::Failed);
     }
     match &options.stream {

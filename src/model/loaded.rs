@@ -1,21 +1,15 @@
 //! A model of either format, and the questions that the cascade asks it.
 
-use std::borrow::Cow;
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
+use super::builtin::{BUILTIN, BUILTIN_FILE};
 use super::file::{self, ModelError};
 use super::guess::{CutReport, Guess, LONGEST_TEXT, Lead, OpeningReport};
 use super::opening::OpeningScore;
 use super::posterior::Posterior;
 use super::weights::Weights;
 use super::{explain, format1};
-
-static BUILTIN_FILE: &[u8] = include_bytes!("builtin.model");
-
-/// Only its description is read, and only once a text needs the model. A test checks the rest.
-pub(super) static BUILTIN: LazyLock<Weights> =
-    LazyLock::new(|| Weights::read(Cow::Borrowed(BUILTIN_FILE)).expect("the built-in model is sound"));
 
 /// A trained model that finds where reasoning ends when no marker says so.
 ///

@@ -4,6 +4,7 @@
 //! reads each segment's pooled embeddings and `features`, and gives a `posterior` over the places where
 //! the answer could start. Most untagged texts are read no further than their `opening`.
 
+mod builtin;
 mod dense;
 mod explain;
 mod features;

@@ -127,7 +127,7 @@ mod tests {
 
     #[test]
     fn the_stages_give_the_logit_that_is_trained() {
-        let weights = &*crate::model::loaded::BUILTIN;
+        let weights = &*crate::model::builtin::BUILTIN;
         for text in [
             "Okay",
             "Okay, so the user wants a name for a grey cat. I should offer a few.",

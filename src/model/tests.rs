@@ -1,6 +1,6 @@
+use super::builtin::BUILTIN;
 use super::guess::Lead;
 use super::lexer::Lexer;
-use super::loaded::BUILTIN;
 use super::segments::Segmented;
 use super::{Model, ModelError};
 

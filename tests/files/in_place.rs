@@ -111,3 +111,12 @@ fn extended_attributes_are_kept() {
     assert_eq!(folder.read("a.jsonl"), MOVED.as_bytes());
     assert_eq!(xattr::get(folder.path("a.jsonl"), "user.tag").ok().flatten(), tag);
 }
+
+#[test]
+fn a_text_is_not_replaced_unless_its_reasoning_was_written() {
+    let text = b"<think>Add.</think>4";
+    let folder = Folder::with(&[("a.md", text)]);
+    folder.run(&["--clean", "--in-place", "a.md", "--reasoning-file", "/dev/full"]).code(2);
+    folder.run(&["--clean", "a.md", "-o", "b.md"]).code(2);
+    assert!(folder.read("a.md") == text && folder.names() == ["a.md"]);
+}

@@ -51,6 +51,16 @@ fn binary_data_is_refused_by_its_kind() {
 }
 
 #[test]
+fn utf16_with_no_byte_order_mark_is_refused() {
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        for (name, text) in [("a.txt", "<think>Add.</think>4"), ("a.jsonl", "{\"text\":\"a</think>b\"}\n")] {
+            let bytes: Vec<_> = text.encode_utf16().flat_map(to_bytes).collect();
+            assert_refused(name, &bytes, &[], "UTF-16 needs a byte order mark");
+        }
+    }
+}
+
+#[test]
 fn text_that_only_looks_binary_is_read() {
     for text in [
         "BMW",

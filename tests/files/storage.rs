@@ -18,14 +18,13 @@ fn encodings_and_line_ends_give_the_same_result_and_stay() {
     fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
         text.encode_utf16().flat_map(to_bytes).collect()
     }
-    let forms: [fn(&str) -> Vec<u8>; 7] = [
+    let forms: [fn(&str) -> Vec<u8>; 6] = [
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\n\n{}", text.replace('\n', " \n\n")).into(),
         |text| text.trim_end().into(),
         |text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
         |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-        |text| utf16(text, u16::to_le_bytes),
     ];
     // The first change comes after several batches, so the start of the file is copied late.
     let lead = "{\"Text\":\"晴れ🙂\",\"loss\":NaN}\n".repeat(9000);

@@ -6,8 +6,8 @@ use std::path::Path;
 use super::extension::Extension;
 use super::sources::Source;
 use super::table::TableFormat;
-use crate::cli::args::{InputFormat, OutputFormat};
-use crate::cli::options::{Options, OutputTarget, Task};
+use crate::cli::args::flags::{InputFormat, OutputFormat};
+use crate::cli::args::options::{Options, OutputTarget, Task};
 
 /// Extensions that scripts give a file that they are about to rename.
 const PROVISIONAL: [&str; 4] = ["tmp", "temp", "new", "part"];
@@ -18,11 +18,12 @@ pub fn admit_outputs(table: Option<TableFormat>, source: &Source, options: &Opti
     let output = options.output_file().filter(|_| !source.is_replaced);
     if options.task == Task::Split {
         let names_table = output.is_some_and(|path| matches!(Extension::of(path), Extension::Table(_)));
-        return match names_table && options.format == OutputFormat::Json {
-            true => refuse(
+        return if names_table && options.format == OutputFormat::Json {
+            refuse(
                 "results are JSONL, but --output names a table; --clean writes a table as a table".to_owned(),
-            ),
-            false => Ok(()),
+            )
+        } else {
+            Ok(())
         };
     }
     if options.task != Task::Clean {

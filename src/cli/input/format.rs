@@ -4,29 +4,29 @@ use std::io::{self, Read};
 
 use unthink::formats::{Format, FrontEnd, Mode, Sniffed, Sniffer};
 
-use super::batch::Batch;
+use super::buffer::ReadBuffer;
 use super::extension::Extension;
 use super::gate;
 use super::sources::Source;
 use super::table::{self, TableFormat};
-use crate::cli::args::InputFormat;
-use crate::cli::options::{Options, Task};
+use crate::cli::args::flags::InputFormat;
+use crate::cli::args::options::{Options, Task};
 
 /// The start of an input, read into its first batch.
-pub(super) struct Lookahead<'l> {
+pub struct Lookahead<'l> {
     pub reader: &'l mut dyn Read,
-    pub batch: &'l mut Batch,
+    pub buffer: &'l mut ReadBuffer,
     pub ended: bool,
 }
 
 impl Lookahead<'_> {
     fn extend(&mut self) -> io::Result<()> {
-        self.ended = self.batch.read(self.reader)?;
+        self.ended = self.buffer.read(self.reader)?;
         Ok(())
     }
 }
 
-pub(super) enum InputKind {
+pub enum InputKind {
     Known(Format),
     /// A file in a directory that holds nothing known.
     Foreign,
@@ -34,11 +34,7 @@ pub(super) enum InputKind {
 }
 
 /// `None` is a file that is not worth reading.
-pub(super) fn decide(
-    source: &Source,
-    options: &Options,
-    start: &mut Lookahead,
-) -> io::Result<Option<InputKind>> {
+pub fn decide(source: &Source, options: &Options, start: &mut Lookahead) -> io::Result<Option<InputKind>> {
     let given = match options.from {
         InputFormat::Text => Some(Format::Text),
         InputFormat::Lines => Some(Format::Lines),
@@ -53,18 +49,18 @@ pub(super) fn decide(
                 return Ok((options.task != Task::Learn).then_some(InputKind::Foreign));
             }
             Sniffed::Stream => return Err(io::Error::other(stream_advice(options, source))),
-            sniffed => given.unwrap_or_else(|| infer(sniffed, source, options, start.batch.bytes())),
+            sniffed => given.unwrap_or_else(|| infer(sniffed, source, options, start.buffer.bytes())),
         },
     };
 
     if format == Format::Text {
         // A long table shows in its first rows, and need not be held.
         for limit in [table::SAMPLE_BYTES.min(options.max_record), options.max_record] {
-            while !start.ended && start.batch.bytes().len() <= limit {
+            while !start.ended && start.buffer.bytes().len() <= limit {
                 start.extend()?;
             }
-            gate::admit_text(start.batch.bytes())?;
-            if let Some(table) = gate::rows(start.batch.bytes(), start.ended, options) {
+            gate::admit_text(start.buffer.bytes())?;
+            if let Some(table) = gate::rows(start.buffer.bytes(), start.ended, options) {
                 return Ok(Some(InputKind::Table(table)));
             }
             if start.ended {
@@ -95,7 +91,7 @@ fn is_one_array(start: &mut Lookahead) -> io::Result<bool> {
     const LONG_LINE: usize = 1 << 19;
 
     loop {
-        let bytes = start.batch.bytes().trim_ascii_start();
+        let bytes = start.buffer.bytes().trim_ascii_start();
         let (line, rest) = bytes.split_at(memchr::memchr(b'\n', bytes).unwrap_or(bytes.len()));
         let has_next = !rest.trim_ascii().is_empty();
         if has_next || start.ended || bytes.len() > LONG_LINE {
@@ -109,7 +105,7 @@ fn sniff(options: &Options, start: &mut Lookahead) -> io::Result<Sniffed> {
     let mut sniffer = Sniffer::new(&options.records);
     loop {
         start.extend()?;
-        if let Some(sniffed) = sniffer.sniff(start.batch.bytes(), start.ended) {
+        if let Some(sniffed) = sniffer.sniff(start.buffer.bytes(), start.ended) {
             return Ok(sniffed);
         }
     }

@@ -9,8 +9,8 @@ use super::binary;
 use super::extension::Extension;
 use super::sources::Source;
 use super::table::TableFormat;
-use crate::cli::args::InputFormat;
-use crate::cli::options::{Options, Task};
+use crate::cli::args::flags::InputFormat;
+use crate::cli::args::options::{Options, Task};
 use crate::cli::storage::{self, ByteStream, Decoded, HEAD_SIZE};
 
 /// For a live stream, which a table is not.

@@ -1,12 +1,11 @@
-//! From paths to batches of records.
+//! From paths to bytes of a known format.
 //!
 //! `sources` lists the inputs. Every mode opens them through the `gate`, which refuses what must not be
-//! taken for a model's text. `format` tells records from text and tables, and `batches` reads them.
+//! taken for a model's text. `format` tells records from text and tables.
 
-pub mod batch;
-pub mod batches;
 mod binary;
-mod containers;
+pub mod buffer;
+pub mod containers;
 pub mod extension;
 pub mod format;
 pub mod gate;

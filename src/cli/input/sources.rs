@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 
 use super::extension::Extension;
 use super::walk;
-use crate::cli::options::{Options, Task};
-use crate::cli::report::Reporter;
+use crate::cli::args::options::{Options, Task};
+use crate::cli::report::reporter::Reporter;
 
 #[derive(Clone, Debug)]
 pub struct Source {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::extension::Extension;
-use crate::cli::report::Reporter;
+use crate::cli::report::reporter::Reporter;
 use crate::cli::storage::Compression;
 
 /// What `save_to_disk` writes beside its tables.

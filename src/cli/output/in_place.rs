@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::atomic::{self, Replacement};
 use super::writer::EncodingWriter;
-use crate::cli::input::batch::OpenInput;
-use crate::cli::storage;
+use crate::cli::input::sources::Source;
+use crate::cli::storage::{self, Storage};
 
 pub enum InPlace {
     /// This many bytes have needed no change. Nothing is written for a file that never does.
@@ -23,13 +23,13 @@ impl Default for InPlace {
 }
 
 impl InPlace {
-    pub fn write(&mut self, input: &OpenInput, bytes: &[u8], changed: bool) {
+    pub fn write(&mut self, source: &Source, storage: &Storage, bytes: &[u8], changed: bool) {
         if let Self::Unchanged(len) = self {
             if !changed {
                 *len += bytes.len() as u64;
                 return;
             }
-            *self = start(input, *len).unwrap_or_else(Self::Failed);
+            *self = start(source, storage, *len).unwrap_or_else(Self::Failed);
         }
         if let Self::Writing(_, writer) = self
             && let Err(error) = writer.write_all(bytes)
@@ -39,11 +39,11 @@ impl InPlace {
     }
 
     /// `None` if the file needs no change.
-    pub fn finish(self, input: &OpenInput) -> io::Result<Option<ReadyFile>> {
+    pub fn finish(self, storage: &Storage) -> io::Result<Option<ReadyFile>> {
         match self {
             Self::Unchanged(_) => Ok(None),
             Self::Failed(error) => Err(error),
-            Self::Writing(replacement, writer) => ReadyFile::new(replacement, *writer, input).map(Some),
+            Self::Writing(replacement, writer) => ReadyFile::new(replacement, *writer, storage).map(Some),
         }
     }
 }
@@ -56,9 +56,9 @@ pub struct ReadyFile {
 }
 
 impl ReadyFile {
-    pub fn new(replacement: Replacement, writer: EncodingWriter, input: &OpenInput) -> io::Result<Self> {
+    pub fn new(replacement: Replacement, writer: EncodingWriter, storage: &Storage) -> io::Result<Self> {
         writer.sync()?;
-        Ok(Self { replacement, original: input.storage.metadata.clone() })
+        Ok(Self { replacement, original: storage.metadata.clone() })
     }
 
     pub fn commit(self, backup: bool) -> io::Result<()> {
@@ -89,12 +89,12 @@ fn changed_meanwhile() -> io::Error {
 }
 
 /// Starts the copy with the bytes that came before the first change.
-fn start(input: &OpenInput, unchanged: u64) -> io::Result<InPlace> {
-    let path = input.source.path.as_deref().ok_or(io::ErrorKind::Unsupported)?;
+fn start(source: &Source, storage: &Storage, unchanged: u64) -> io::Result<InPlace> {
+    let path = source.path.as_deref().ok_or(io::ErrorKind::Unsupported)?;
     require_writable(path)?;
     let (replacement, file) = Replacement::create(path)?;
-    let mut writer = EncodingWriter::new(file, input.storage.compression)?;
-    writer.set_encoding(input.storage.encoding)?;
+    let mut writer = EncodingWriter::new(file, storage.compression)?;
+    writer.set_encoding(storage.encoding)?;
     if unchanged > 0 {
         let mut original =
             io::BufReader::with_capacity(1 << 17, storage::open(Some(path), None)?.reader.take(unchanged));

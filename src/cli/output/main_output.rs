@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 
 use super::atomic::Replacement;
 use super::writer::EncodingWriter;
-use crate::cli::args::OutputFormat;
+use crate::cli::args::flags::OutputFormat;
+use crate::cli::args::options::Options;
 use crate::cli::encoding::Encoding;
-use crate::cli::options::Options;
-use crate::cli::render::visible::Visible;
+use crate::cli::report::visible::Visible;
 
 /// A file appears only when [`MainOutput::finish`] is called.
 pub struct MainOutput {

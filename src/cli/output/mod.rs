@@ -3,8 +3,8 @@
 pub mod atomic;
 pub mod in_place;
 pub mod main_output;
+pub mod overlap;
 pub mod reasoning_file;
-pub mod rejected_file;
 pub mod row_filter;
 pub mod signals;
 mod writeback;

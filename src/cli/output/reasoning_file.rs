@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::atomic;
-use crate::cli::options::Options;
+use crate::cli::args::options::Options;
 
 pub struct ReasoningFile {
     name: String,

@@ -30,9 +30,10 @@ impl EncodingWriter {
 
     /// Writes beside `path` if that can be replaced, and compresses as its name says.
     pub fn create(path: &Path) -> io::Result<(Option<Replacement>, Self)> {
-        let (replacement, file) = match atomic::is_replaceable(path) {
-            true => Replacement::create(path).map(|(replacement, file)| (Some(replacement), file))?,
-            false => (None, OpenOptions::new().append(true).open(path)?),
+        let (replacement, file) = if atomic::is_replaceable(path) {
+            Replacement::create(path).map(|(replacement, file)| (Some(replacement), file))?
+        } else {
+            (None, OpenOptions::new().append(true).open(path)?)
         };
         Ok((replacement, Self::new(file, Compression::of_name(path))?))
     }

@@ -14,10 +14,11 @@ use tokio::time::timeout;
 
 use super::coding::Decompressor;
 use super::journal::Journal;
+use super::proxy::{Proxy, on_body};
 use super::refusal::Refusal;
 use super::reply::{self, ClientResponse};
 use super::socket::HangUp;
-use super::{Proxy, guard, headers, on_body};
+use super::{guard, headers};
 
 /// How long a request's body may pause.
 const BODY_TIME: Duration = Duration::from_secs(60);

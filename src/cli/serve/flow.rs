@@ -53,7 +53,9 @@ impl Flow {
                 (Some(piece), Some(mender)) => mender.feed(&piece, out, &mut self.journal)?,
                 (Some(piece), None) => out.extend_from_slice(&piece),
                 (None, mender) => {
-                    mender.iter_mut().try_for_each(|mender| mender.finish(out, &mut self.journal))?;
+                    if let Some(mender) = mender {
+                        mender.finish(out, &mut self.journal)?;
+                    }
                     self.state = State::Ended;
                 }
             }

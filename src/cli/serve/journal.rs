@@ -9,8 +9,8 @@ use hyper::http::request::Parts;
 use unthink::Strategy;
 use unthink::formats::{Message, Verdict};
 
-use super::Proxy;
 use super::prefills::ModelName;
+use super::proxy::Proxy;
 
 /// A request with many choices may have as many things to say.
 const MAX_NOTES: usize = 8;

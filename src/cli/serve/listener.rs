@@ -13,8 +13,9 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
+use super::exchange;
+use super::proxy::Proxy;
 use super::socket::ClientSocket;
-use super::{Proxy, exchange};
 
 const DEFAULT_PORT: &str = "8484";
 /// It also ends idle connections, so it is longer than clients keep those: aiohttp's 15 s is the longest.

@@ -4,10 +4,10 @@ use hyper::StatusCode;
 use unthink::Notice;
 use unthink::formats::{Stream, StreamErrorKind, StreamItem, StreamNotice, StreamOutput};
 
-use super::Proxy;
 use super::coding::Decompressor;
 use super::headers::BodyKind;
 use super::journal::Journal;
+use super::proxy::Proxy;
 use super::refusal::Refusal;
 
 pub struct Mender {

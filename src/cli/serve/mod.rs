@@ -1,7 +1,7 @@
 //! `--serve`: a proxy that mends replies between any client and any server.
 //!
 //! The `listener` hands each request to an `exchange`, which has it pass the `guard` and sends it to the
-//! `upstream`. The `reply` goes back whole, or as a `flow`. What to change is the library's [`Relay`]'s to say.
+//! `upstream`. The `reply` goes back whole, or as a `flow`. What to change is the library's `Relay`'s to say.
 
 mod coding;
 mod exchange;
@@ -14,6 +14,7 @@ mod log;
 mod mender;
 mod metrics;
 mod prefills;
+mod proxy;
 mod refusal;
 mod reply;
 mod socket;
@@ -24,29 +25,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use unthink::Prefill;
-use unthink::formats::{RecordOptions, Relay, StreamOptions};
 
-use super::args::Args;
-use super::settings;
+use super::args::flags::Args;
+use super::args::settings;
 use super::status::Status;
 use log::Log;
 use metrics::Metrics;
 use prefills::Prefills;
+use proxy::Proxy;
 use upstream::Upstream;
-
-/// What all requests share.
-pub struct Proxy {
-    upstream: Arc<Upstream>,
-    relay: Relay,
-    records: RecordOptions,
-    streams: StreamOptions,
-    /// `None` unless it is left to the proxy whether the prompt opens the block.
-    prefills: Option<Prefills>,
-    max_record: usize,
-    is_on_loopback: bool,
-    metrics: Metrics,
-    log: Log,
-}
 
 pub fn run(url: &str, args: &Args) -> Result<Status> {
     let upstream = Upstream::new(url).context("--serve")?;
@@ -83,13 +70,4 @@ pub fn run(url: &str, args: &Args) -> Result<Status> {
     runtime.shutdown_background();
     proxy.log.flush();
     Ok(Status::Done)
-}
-
-/// Runs work whose time grows with a body, without keeping other streams waiting. `None` if it panics.
-fn on_body<T>(len: usize, work: impl FnOnce() -> T) -> Option<T> {
-    /// Takes about a millisecond at worst.
-    const SMALL: usize = 32 << 10;
-
-    let work = || std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok();
-    if len <= SMALL { work() } else { tokio::task::block_in_place(work) }
 }

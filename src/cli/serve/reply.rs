@@ -14,10 +14,10 @@ use super::flow::Flow;
 use super::headers::{self, BodyKind};
 use super::journal::Journal;
 use super::mender::Mender;
+use super::proxy::{Proxy, on_body};
 use super::refusal::Refusal;
 use super::socket::HangUp;
 use super::upstream::UpstreamBody;
-use super::{Proxy, on_body};
 
 pub type ClientResponse = Response<Either<Full<Bytes>, Box<Flow>>>;
 
@@ -95,7 +95,9 @@ pub async fn receive(
         }
         Gathered::Stream(kind) => {
             let mender = decoder().and_then(|decoder| Mender::new(proxy, kind, decoder, journal));
-            mender.iter().for_each(|_| headers::remove_those_of_body(&mut head.headers));
+            if mender.is_some() {
+                headers::remove_those_of_body(&mut head.headers);
+            }
             ReplyBody::Flowing(source, mender)
         }
         Gathered::Unreadable(reason) => {

@@ -8,16 +8,19 @@ use std::io::{self, Seek};
 
 use unthink::formats::RecordReader;
 
-use super::columns::Growth;
-use super::piece::{PieceOutcome, Targets};
+use super::errors::guarded;
+use super::growth::Growth;
+use super::piece::PieceOutcome;
 use super::sink::Sink;
-use super::{Table, Target, guarded, store};
-use crate::cli::input::batch::OpenInput;
-use crate::cli::options::Options;
+use super::store;
+use super::table::{Table, Target};
+use super::written::Targets;
+use crate::cli::args::options::Options;
+use crate::cli::input::sources::Source;
 use crate::cli::output::atomic::{self, Replacement};
 use crate::cli::output::in_place;
 use crate::cli::output::writer::EncodingWriter;
-use crate::cli::storage::{ByteStream, Compression};
+use crate::cli::storage::{ByteStream, Compression, Storage};
 
 pub struct TableCopy {
     /// `None` once some rows have not fitted. An error matters only if anything turns out to change.
@@ -42,8 +45,8 @@ struct Draft {
 }
 
 impl TableCopy {
-    pub fn new(table: &Table, input: &OpenInput, options: &Options) -> Self {
-        let draft = table.plan.as_ref().map(|plan| Draft::new(table, plan, input, options));
+    pub fn new(table: &Table, source: &Source, storage: &Storage, options: &Options) -> Self {
+        let draft = table.plan.as_ref().map(|plan| Draft::new(table, plan, source, storage, options));
         Self { draft, growth: table.growth(), changed: false }
     }
 
@@ -62,7 +65,13 @@ impl TableCopy {
     }
 
     /// Also gives the columns of the copy.
-    pub fn finish(self, table: &Table, input: &OpenInput, options: &Options) -> io::Result<(Copied, Growth)> {
+    pub fn finish(
+        self,
+        table: &Table,
+        source: &Source,
+        storage: &Storage,
+        options: &Options,
+    ) -> io::Result<(Copied, Growth)> {
         if !self.changed {
             return Ok((Copied::Same(table.store()?.stream()), self.growth));
         }
@@ -73,7 +82,7 @@ impl TableCopy {
         }
 
         let target = guarded(|| table.target(self.growth, !options.reject.is_empty()))?;
-        let mut draft = Draft::new(table, &target, input, options)?;
+        let mut draft = Draft::new(table, &target, source, storage, options)?;
         let mut reader = RecordReader::new(&options.records).map_err(io::Error::other)?;
         for piece in table.pieces()? {
             let targets = Targets { kept: Some(&target), rejected: None };
@@ -85,11 +94,15 @@ impl TableCopy {
 }
 
 impl Draft {
-    fn new(table: &Table, target: &Target, input: &OpenInput, options: &Options) -> io::Result<Self> {
-        let beside = match input.source.path.as_deref().filter(|_| input.source.is_replaced) {
-            Some(path) => {
-                in_place::require_writable(path).map(|()| Some((path, input.storage.compression)))?
-            }
+    fn new(
+        table: &Table,
+        target: &Target,
+        source: &Source,
+        storage: &Storage,
+        options: &Options,
+    ) -> io::Result<Self> {
+        let beside = match source.path.as_deref().filter(|_| source.is_replaced) {
+            Some(path) => in_place::require_writable(path).map(|()| Some((path, storage.compression)))?,
             None => {
                 let path = options.output_file().filter(|path| atomic::is_replaceable(path));
                 path.map(|path| (path, Compression::of_name(path)))
@@ -101,7 +114,7 @@ impl Draft {
         };
         let (replacement, file) = Replacement::create(path)?;
         let mut writer = EncodingWriter::syncing(file, compression)?;
-        writer.set_encoding(input.storage.encoding)?;
+        writer.set_encoding(storage.encoding)?;
         Ok(Self { sink: Sink::new(table, target, writer)?, replacement: Some(replacement) })
     }
 

@@ -9,7 +9,8 @@ use std::{fs, iter};
 use serde_json::Value;
 
 use super::columns::metadata;
-use super::{Growth, Table};
+use super::growth::Growth;
+use super::table::Table;
 use crate::cli::input::walk::{DATASET_INFO, DATASET_STATE};
 use crate::cli::os_error;
 use crate::cli::output::atomic::Replacement;

@@ -9,11 +9,12 @@ use arrow_ipc::reader::{FileReader, StreamReader, read_footer_length};
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::{ArrowError, SchemaRef};
 
-use super::columns::{Growth, metadata};
-use super::piece::Content;
-use super::reader::Contents;
-use super::sink::Out;
-use super::{Store, damaged, unreadable, unwritable};
+use super::columns::metadata;
+use super::content::{Content, Contents};
+use super::errors::{damaged, unreadable, unwritable};
+use super::growth::Growth;
+use super::store::Store;
+use super::written::Out;
 use crate::cli::storage::{self, ByteStream};
 
 const FILE_MAGIC: &[u8] = b"ARROW1";
@@ -50,9 +51,10 @@ pub fn open(
             "this is version 1 of Feather, which is not read; save it as version 2",
         ));
     }
-    let (store, reader) = match cleans {
-        true => keep(reader).map(|store| (Some(store.clone()), store.stream()))?,
-        false => (None, reader),
+    let (store, reader) = if cleans {
+        keep(reader).map(|store| (Some(store.clone()), store.stream()))?
+    } else {
+        (None, reader)
     };
     let (schema, contents) = stream(reader)?;
     let compression = store.clone().and_then(|store| compression(store, 0));

@@ -5,21 +5,18 @@ use std::io;
 use arrow_array::RecordBatch;
 use unthink::formats::{Fault, RecordReader, Report};
 
-use super::columns::{self, Growth};
+use super::content::Content;
+use super::errors::guarded;
+use super::growth::Growth;
 use super::rows::{Findings, Rows};
-use super::{Container, Table, Target, delimited, guarded, parquet};
+use super::table::{Container, Table, Target};
+use super::written::{Targets, Written};
+use super::{columns, delimited, parquet};
 
 pub struct Piece {
     /// The number of its first row, from 1.
     pub(super) first: u64,
     pub(super) content: Content,
-}
-
-pub(super) enum Content {
-    Lines(delimited::Lines),
-    Batch(RecordBatch),
-    /// It has yet to be decoded, which the worker does.
-    RowGroup(usize),
 }
 
 impl Piece {
@@ -36,24 +33,10 @@ pub(super) enum Encoded {
     RowGroup(parquet::RowGroup),
 }
 
-/// The layouts in which a piece's rows are to be written.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Targets<'t> {
-    pub kept: Option<&'t Target>,
-    pub rejected: Option<&'t Target>,
-}
-
-#[derive(Default)]
-pub(super) struct Written {
-    /// An error says that the rows do not fit their target.
-    pub kept: Option<io::Result<Encoded>>,
-    pub rejected: Option<Encoded>,
-}
-
 pub struct PieceOutcome {
     pub findings: Findings,
     pub(super) growth: Growth,
-    pub(super) written: Written,
+    pub(super) written: Written<Encoded>,
 }
 
 impl PieceOutcome {
@@ -77,7 +60,7 @@ impl Table {
 
     pub(super) fn process_for(
         &self,
-        targets: Targets,
+        targets: Targets<&Target>,
         Piece { first, content }: &Piece,
         reader: &mut RecordReader,
         reject: &[Fault],
@@ -85,18 +68,22 @@ impl Table {
     ) -> io::Result<PieceOutcome> {
         let mut rows = Rows::new(reader, tell, &self.names, self.growth());
         (rows.reject, rows.reply_column) = (reject, self.reply_column);
+        let growths = targets.filter_map(|target| Some(&target.growth));
         let written = guarded(|| match (content, &self.container) {
             (Content::Lines(lines), Container::Delimited(layout)) => {
-                Ok(delimited::clean(layout, lines, *first, &mut rows, targets))
+                Ok(delimited::clean(layout, lines, *first, &mut rows, growths).map(Encoded::Text))
             }
             (Content::RowGroup(index), Container::Parquet(layout)) => {
-                parquet::clean(layout, *index, *first, &mut rows, targets)
+                let targets = targets.filter_map(|target| Some((&target.growth, target.parquet.as_ref()?)));
+                Ok(parquet::clean(layout, *index, *first, &mut rows, targets)?.map(Encoded::RowGroup))
             }
             (Content::Batch(batch), Container::Parquet(layout)) => {
                 columns::read(self.fields(), &layout.spread(batch), batch.num_rows(), *first, &mut rows);
-                Ok(Written::default())
+                Ok(Written { kept: None, rejected: None })
             }
-            (Content::Batch(batch), _) => columns::clean(batch, *first, &mut rows, targets),
+            (Content::Batch(batch), _) => {
+                Ok(columns::clean(batch, *first, &mut rows, growths)?.map(Encoded::Batch))
+            }
             _ => Err(io::Error::other("the piece is of another table")),
         })?;
         Ok(PieceOutcome { findings: rows.findings, growth: rows.growth, written })

@@ -6,19 +6,22 @@ use std::sync::atomic::AtomicU64;
 
 use unthink::formats::{RecordErrorKind, RecordOptions, RecordReader, Report};
 
-use super::columns::{self, Growth};
-use super::piece::{Content, Piece, Targets};
+use super::content::{Content, Contents};
+use super::errors::guarded;
+use super::growth::Growth;
+use super::piece::Piece;
 use super::rows::Names;
-use super::{Container, Store, Table, delimited, guarded, ipc, parquet};
+use super::store::Store;
+use super::table::{Container, Table};
+use super::written::Targets;
+use super::{columns, delimited, ipc, parquet};
+use crate::cli::args::options::{Options, Task};
 use crate::cli::input::sources::Source;
 use crate::cli::input::table::TableFormat;
-use crate::cli::options::{Options, Task};
 use crate::cli::storage::Decoded;
 
 /// How many rows are read ahead, for the shape and for the columns that cleaning will add.
 const SAMPLE_ROWS: usize = 32;
-
-pub(super) type Contents = Box<dyn Iterator<Item = io::Result<(Content, usize)>> + Send>;
 
 pub struct TableReader {
     pub table: Arc<Table>,
@@ -59,9 +62,10 @@ impl TableReader {
         let (container, store, contents): (_, _, Contents) = guarded(|| {
             Ok(match format {
                 TableFormat::Csv | TableFormat::Tsv => {
-                    let (store, reader) = match cleans {
-                        true => keep(reader).map(|store| (Some(store.clone()), store.stream()))?,
-                        false => (None, reader),
+                    let (store, reader) = if cleans {
+                        keep(reader).map(|store| (Some(store.clone()), store.stream()))?
+                    } else {
+                        (None, reader)
                     };
                     let (layout, reader) = delimited::Layout::find(format, reader, options)?;
                     let contents = delimited::contents(&layout, reader)?;
@@ -154,7 +158,7 @@ impl Sample {
             _ => {}
         };
         let piece = Piece { first: 1, content };
-        let outcome = table.process_for(Targets::default(), &piece, &mut reader, &[], &mut tell)?;
+        let outcome = table.process_for(Targets::NONE, &piece, &mut reader, &[], &mut tell)?;
         Ok(Self {
             is_known: unknown == 0 || unknown < outcome.findings.rows,
             reply_column: table.names.position(path.trim_start_matches('.').trim_matches('"')),

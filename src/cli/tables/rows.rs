@@ -7,14 +7,15 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use unthink::formats::{Fault, RecordReader, Report};
 
-use super::columns::Growth;
-use crate::cli::render::json::quote;
+use super::edit::{Edit, RowAction};
+use super::growth::Growth;
+use crate::cli::report::json::quote;
 
 /// The keys that a table's columns go by.
 pub struct Names {
     names: Vec<String>,
     /// Each as JSON, with its colon.
-    spelled: Vec<Vec<u8>>,
+    serialized: Vec<Vec<u8>>,
 }
 
 impl Names {
@@ -30,8 +31,8 @@ impl Names {
             repeats.insert(name.clone(), 0);
             names.push(name);
         }
-        let spelled = names.iter().map(|name| format!("{}:", Value::from(&**name)).into_bytes()).collect();
-        Self { names, spelled }
+        let serialized = names.iter().map(|name| format!("{}:", Value::from(&**name)).into_bytes()).collect();
+        Self { names, serialized }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
@@ -46,37 +47,15 @@ impl Names {
 /// One row of any kind of table.
 pub trait Row {
     /// Appends a cell as JSON, or says why it cannot be.
-    fn spell(&self, column: usize, out: &mut Vec<u8>) -> Result<(), String>;
+    fn serialize(&self, column: usize, out: &mut Vec<u8>) -> Result<(), String>;
 
-    /// A cell that is spelled as a string.
+    /// A cell that is serialized as a string.
     fn text(&self, column: usize) -> Option<&str>;
 
     /// Reads back a cell that cleaning has changed.
     fn parse(&self, _column: usize, json: &str) -> serde_json::Result<Value> {
         serde_json::from_str(json)
     }
-}
-
-/// A cell's new value. It is null if the cell's key was removed.
-#[derive(Clone)]
-pub struct Edit {
-    pub name: String,
-    /// `None` if the input has no such column.
-    pub column: Option<usize>,
-    pub value: Value,
-}
-
-impl Edit {
-    /// Whether it is for the column at `index`, which is named `name`.
-    pub fn is_for(&self, index: usize, name: &str) -> bool {
-        self.column.map_or(self.name == name, |column| column == index)
-    }
-}
-
-pub enum Fate {
-    /// The row stays, with these changes.
-    Kept(Vec<Edit>),
-    Rejected,
 }
 
 /// What was learned from some rows, besides what the library reported.
@@ -126,7 +105,7 @@ impl<'r> Rows<'r> {
         }
     }
 
-    pub fn read(&mut self, number: u64, row: &impl Row) -> Fate {
+    pub fn read(&mut self, number: u64, row: &impl Row) -> RowAction {
         let mut is_rejected = false;
         let edits = self.clean(number, row, &mut is_rejected).unwrap_or_else(|cause| {
             self.error(number, cause);
@@ -134,10 +113,10 @@ impl<'r> Rows<'r> {
         });
         self.findings.changed |= is_rejected || !edits.is_empty();
         if is_rejected {
-            return Fate::Rejected;
+            return RowAction::Rejected;
         }
         edits.iter().for_each(|edit| self.growth.admit(edit));
-        Fate::Kept(edits)
+        RowAction::Kept(edits)
     }
 
     pub fn error(&mut self, number: u64, cause: String) {
@@ -156,7 +135,7 @@ impl<'r> Rows<'r> {
 
         let cell = self.reply_column.and_then(|column| Some((column, row.text(column)?)));
         if let Some((column, text)) = cell {
-            spell(names, row, Some(column), json, members)?;
+            serialize(names, row, Some(column), json, members)?;
             let name = &names.names[column];
             if let Some(cell) = reader.read_cell(json, number, name, text, &mut tell) {
                 self.findings.rows += 1;
@@ -165,7 +144,7 @@ impl<'r> Rows<'r> {
             }
         }
 
-        spell(names, row, None, json, members)?;
+        serialize(names, row, None, json, members)?;
         self.findings.rows += 1;
         cleaned.clear();
         if !reader.read_row(json, number, cleaned, &mut tell) {
@@ -189,7 +168,7 @@ impl<'r> Rows<'r> {
 }
 
 /// A word takes the place of the cell in the column `stand_in`.
-fn spell(
+fn serialize(
     names: &Names,
     row: &impl Row,
     stand_in: Option<usize>,
@@ -199,13 +178,14 @@ fn spell(
     json.clear();
     members.clear();
     json.push(b'{');
-    for (column, key) in names.spelled.iter().enumerate() {
+    for (column, key) in names.serialized.iter().enumerate() {
         json.extend_from_slice(if column == 0 { b"" } else { b"," });
         json.extend_from_slice(key);
         let start = json.len();
-        match stand_in == Some(column) {
-            true => quote("text", json),
-            false => row.spell(column, json).map_err(|cause| format!("`{}` {cause}", names.names[column]))?,
+        if stand_in == Some(column) {
+            quote("text", json)
+        } else {
+            row.serialize(column, json).map_err(|cause| format!("`{}` {cause}", names.names[column]))?
         }
         members.push(start..json.len());
     }

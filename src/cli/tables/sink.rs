@@ -3,11 +3,12 @@
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
+use super::errors::guarded;
 use super::piece::{Encoded, PieceOutcome};
-use super::{Container, Table, Target, guarded, ipc, parquet};
+use super::table::{Container, Table, Target};
+use super::written::Out;
+use super::{ipc, parquet};
 use crate::cli::output::writer::EncodingWriter;
-
-pub(super) type Out = BufWriter<EncodingWriter>;
 
 pub(super) enum Sink {
     Text(Out),

@@ -4,17 +4,17 @@ use super::tokens::{Gap, ModelToken, TokenShape};
 
 /// The indices of the tokens that open a line or look run on to the one before. Never zero.
 pub(super) fn seams(tokens: &[ModelToken]) -> impl Iterator<Item = usize> {
-    let mut suspects = vec![0; tokens.len()];
+    let mut candidates = vec![0; tokens.len()];
     let mut count = 0;
     // Counting instead of branching keeps this pass over every token cheap.
     for (at, pair) in (1..).zip(tokens.windows(2)) {
         let (last, next) = (pair[0], pair[1]);
-        let suspect = (next.gap == Gap::None) & (MAY_FOLLOW[last.shape as usize] & next.shape.bit() != 0);
-        suspects[count] = at;
-        count += usize::from(suspect | next.opens_line());
+        let candidate = (next.gap == Gap::None) & (MAY_FOLLOW[last.shape as usize] & next.shape.bit() != 0);
+        candidates[count] = at;
+        count += usize::from(candidate | next.opens_line());
     }
-    suspects.truncate(count);
-    suspects.into_iter().filter(|&at| tokens[at].opens_line() || runs_on(tokens, at))
+    candidates.truncate(count);
+    candidates.into_iter().filter(|&at| tokens[at].opens_line() || runs_on(tokens, at))
 }
 
 /// For each shape, the shapes that [`runs_on`] is asked about after it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::super::slices::{head, tail};
-use super::Example;
+use super::example::Example;
 use super::random::Random;
 
 /// The most text that is trained on, which bounds time and memory.

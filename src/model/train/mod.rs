@@ -12,6 +12,7 @@
 mod accuracy;
 mod backprop;
 mod embedder;
+mod example;
 mod fit;
 mod layer;
 mod messages;
@@ -23,26 +24,17 @@ mod written;
 
 use std::fmt;
 
-use super::loaded::{BUILTIN, Model};
+use super::builtin::BUILTIN;
+use super::loaded::Model;
 use super::weights::Weights;
 pub use accuracy::{Accuracy, AccuracyRow};
+pub use example::Example;
 use messages::TrainingMessage;
 
 /// The fewest messages with both reasoning and an answer that give a model worth having.
 const LEAST_EXAMPLES: usize = 50;
 /// One part in this many is held back.
 const PARTS: usize = 5;
-
-/// A message to learn from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Example {
-    /// The reasoning, without its markers. Empty for an ordinary answer.
-    pub reasoning: String,
-    /// The answer. An example with none is skipped.
-    pub content: String,
-    /// Where it came from. Messages of one source are held back together.
-    pub source: String,
-}
 
 /// Why no model was trained.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 use arrow_schema::{DataType, Fields, Schema};
 use serde_json::{Value, json};
 
-use super::{Growth, cells};
+use crate::cli::tables::cells;
+use crate::cli::tables::growth::Growth;
 
 /// Spark and Avro believe these over the file's own schema, and do well without them.
 const OTHER_SCHEMAS: [&str; 3] =

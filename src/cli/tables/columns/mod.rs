@@ -1,10 +1,8 @@
 //! Typed columns, as Parquet and Arrow both have them once they are decoded.
 
-mod cells;
-mod growth;
 pub mod metadata;
 mod rebuild;
-mod spell;
+mod serialize;
 
 use std::io;
 use std::sync::Arc;
@@ -13,13 +11,14 @@ use arrow_array::{ArrayRef, BooleanArray, RecordBatch};
 use arrow_schema::{Field, Fields, Schema};
 use arrow_select::filter::filter_record_batch;
 
-use super::piece::{Encoded, Targets, Written};
-use super::rows::{Edit, Fate, Rows};
-use super::unwritable;
-pub use cells::holds_text;
-pub use growth::Growth;
+use super::cells;
+use super::edit::{Edit, RowAction};
+use super::errors::unwritable;
+use super::growth::Growth;
+use super::rows::Rows;
+use super::written::{Targets, Written};
 use rebuild::Item;
-use spell::ColumnRow;
+use serialize::ColumnRow;
 
 /// Refuses a table whose text could not all be read.
 pub fn admit(fields: &Fields) -> io::Result<()> {
@@ -34,22 +33,29 @@ pub fn admit(fields: &Fields) -> io::Result<()> {
 }
 
 /// What is to become of each row of a batch.
-pub struct Fates(Vec<Fate>);
+pub struct RowActions(Vec<RowAction>);
 
 /// Reads `len` rows. A column that is `None` was not worth decoding.
-pub fn read(fields: &Fields, columns: &[Option<ArrayRef>], len: usize, first: u64, rows: &mut Rows) -> Fates {
-    let fates = (0..len).map(|index| rows.read(first + index as u64, &ColumnRow { fields, columns, index }));
-    Fates(fates.collect())
+pub fn read(
+    fields: &Fields,
+    columns: &[Option<ArrayRef>],
+    len: usize,
+    first: u64,
+    rows: &mut Rows,
+) -> RowActions {
+    let actions =
+        (0..len).map(|index| rows.read(first + index as u64, &ColumnRow { fields, columns, index }));
+    RowActions(actions.collect())
 }
 
-impl Fates {
+impl RowActions {
     pub fn unchanged(len: usize) -> Self {
-        Self(std::iter::repeat_with(|| Fate::Kept(Vec::new())).take(len).collect())
+        Self(std::iter::repeat_with(|| RowAction::Kept(Vec::new())).take(len).collect())
     }
 
     /// Which rows are rejected, if any is.
     pub fn rejected(&self) -> Option<BooleanArray> {
-        let is_rejected = || self.0.iter().map(|fate| matches!(fate, Fate::Rejected));
+        let is_rejected = || self.0.iter().map(|action| matches!(action, RowAction::Rejected));
         is_rejected().any(|is| is).then(|| is_rejected().collect::<Vec<_>>().into())
     }
 
@@ -83,28 +89,31 @@ impl Fates {
     }
 
     fn edits(&self) -> impl Iterator<Item = (usize, &[Edit])> {
-        self.0.iter().enumerate().filter_map(|(row, fate)| match fate {
-            Fate::Kept(edits) => Some((row, &edits[..])),
-            Fate::Rejected => None,
+        self.0.iter().enumerate().filter_map(|(row, action)| match action {
+            RowAction::Kept(edits) => Some((row, &edits[..])),
+            RowAction::Rejected => None,
         })
     }
 }
 
 /// Reads a batch that has all of its table's columns, and makes those that are to be written.
-pub fn clean(batch: &RecordBatch, first: u64, rows: &mut Rows, targets: Targets) -> io::Result<Written> {
+pub fn clean(
+    batch: &RecordBatch,
+    first: u64,
+    rows: &mut Rows,
+    targets: Targets<&Growth>,
+) -> io::Result<Written<RecordBatch>> {
     let columns: Vec<_> = batch.columns().iter().cloned().map(Some).collect();
-    let fates = read(batch.schema_ref().fields(), &columns, batch.num_rows(), first, rows);
-    let kept = targets.kept.map(|target| {
-        target.growth.require(&rows.growth)?;
-        let fields = target.growth.fields();
+    let actions = read(batch.schema_ref().fields(), &columns, batch.num_rows(), first, rows);
+    let kept = targets.kept.map(|growth| {
+        growth.require(&rows.growth)?;
+        let fields = growth.fields();
         let column =
-            |(index, field): (usize, &Arc<Field>)| fates.column(index, field, batch.columns().get(index));
+            |(index, field): (usize, &Arc<Field>)| actions.column(index, field, batch.columns().get(index));
         let columns = fields.iter().enumerate().map(column).collect::<io::Result<_>>()?;
-        RecordBatch::try_new(Arc::new(Schema::new(fields.clone())), columns)
-            .map(Encoded::Batch)
-            .map_err(unwritable)
+        RecordBatch::try_new(Arc::new(Schema::new(fields.clone())), columns).map_err(unwritable)
     });
     let rejected =
-        targets.rejected.and_then(|_| fates.rejected()).map(|rows| filter_record_batch(batch, &rows));
-    Ok(Written { kept, rejected: rejected.transpose().map_err(unwritable)?.map(Encoded::Batch) })
+        targets.rejected.and_then(|_| actions.rejected()).map(|rows| filter_record_batch(batch, &rows));
+    Ok(Written { kept, rejected: rejected.transpose().map_err(unwritable)? })
 }

@@ -15,7 +15,8 @@ use arrow_schema::{ArrowError, DataType, FieldRef, Fields};
 use arrow_select::take::{TakeOptions, take};
 use serde_json::Value;
 
-use super::{cells, spell};
+use super::serialize;
+use crate::cli::tables::cells;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -86,7 +87,7 @@ fn leaves<'v, T>(
 /// Values that can only have come from `old`.
 fn taken(kind: &DataType, old: Option<&dyn Array>, items: &[Item]) -> Result<ArrayRef> {
     let indexes =
-        leaves(kind, items, |index| Some(index as u64), |value| Some(spell::ticket(value)? as u64))?;
+        leaves(kind, items, |index| Some(index as u64), |value| Some(serialize::ticket(value)? as u64))?;
     match old {
         _ if indexes.iter().all(Option::is_none) && !matches!(kind, DataType::Dictionary(..)) => {
             Ok(new_null_array(kind, indexes.len()))
@@ -120,8 +121,9 @@ fn texts<'v>(kind: &DataType, old: Option<&'v dyn Array>, items: &[Item<'v>]) ->
 
     if !kind.is_string() {
         let stored = |index| cells::bytes(old.filter(|old| index < old.len())?, index);
-        let new =
-            |value: &'v Value| value.as_str().map(str::as_bytes).or_else(|| stored(spell::ticket(value)?));
+        let new = |value: &'v Value| {
+            value.as_str().map(str::as_bytes).or_else(|| stored(serialize::ticket(value)?))
+        };
         let bytes = leaves(kind, items, stored, new)?;
         return Ok(match kind {
             DataType::Binary => Arc::new(BinaryArray::from(bytes)),

@@ -1,5 +1,6 @@
-//! How cells are spelled.
+//! How cells are written.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
 
@@ -28,7 +29,8 @@ impl Style {
             let is_quoted = self.quotes && raw.get(start) == Some(&b'"');
             let quotes = if is_quoted { 2 + memchr::memchr_iter(b'"', cell).count() } else { 0 };
             let end = start + cell.len() + quotes;
-            let is_whole = raw.get(start..end).is_some_and(|spelled| !is_quoted || spelled.ends_with(b"\""));
+            let is_whole =
+                raw.get(start..end).is_some_and(|serialized| !is_quoted || serialized.ends_with(b"\""));
             spans.push(
                 is_whole
                     .then_some(start..end)
@@ -68,6 +70,22 @@ pub fn is_formula(text: &str) -> bool {
     let first_line = rest.lines().next().unwrap_or_default();
     let is_list = rest.starts_with(' ') && !(first_line.contains('|') && first_line.contains('!'));
     !is_number && !is_list && !first_line.trim_matches('-').trim().is_empty()
+}
+
+pub fn decode(cell: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(cell).map_or_else(|_| String::from_utf8_lossy(cell), Cow::Borrowed)
+}
+
+/// Rows that were pasted from a chat may still have their fence.
+pub fn is_blank(cells: &ByteRecord) -> bool {
+    matches!(cells.as_slice().trim_ascii(), b"" | b"```")
+}
+
+/// `range` without the line breaks at its ends.
+pub fn trimmed(bytes: &[u8], range: Range<usize>) -> Range<usize> {
+    let is_text = |&at: &usize| !matches!(bytes[at], b'\r' | b'\n');
+    let start = range.clone().find(is_text).unwrap_or(range.end);
+    start..range.rev().find(is_text).map_or(start, |last| last + 1)
 }
 
 #[cfg(test)]

@@ -8,12 +8,11 @@ use csv::ByteRecord;
 use serde_json::Value;
 use unthink::formats::{RecordErrorKind, RecordReader, Report};
 
-use super::cells::Style;
-use super::lines::{self, Line};
-use super::{decode, is_blank};
+use super::cells::{Style, decode, is_blank, trimmed};
+use crate::cli::args::options::Options;
 use crate::cli::input::table::TableFormat;
-use crate::cli::options::Options;
 use crate::cli::storage::{self, ByteStream};
+use crate::cli::tables::content::Line;
 
 const SAMPLE_BYTES: usize = 1 << 20;
 const SAMPLE_ROWS: usize = 128;
@@ -156,9 +155,10 @@ impl Layout {
         let was_quoted = self.quotes_all || old.is_some_and(needs_none);
         // An empty line would be no row at all.
         let always_quoted = was_quoted || text.is_empty() && self.fields.len() == 1 && column == 0;
-        match self.is_padded && column > 0 && !text.is_empty() {
-            true => self.style.write(&format!(" {text}"), always_quoted, out),
-            false => self.style.write(text, always_quoted, out),
+        if self.is_padded && column > 0 && !text.is_empty() {
+            self.style.write(&format!(" {text}"), always_quoted, out)
+        } else {
+            self.style.write(text, always_quoted, out)
         }
     }
 
@@ -199,7 +199,7 @@ fn sample_rows(sample: &[u8], style: Style) -> Vec<SampleRow> {
     let (mut reader, mut cells) = (style.reader(sample), ByteRecord::new());
     let (mut rows, mut end) = (Vec::new(), 0);
     while rows.len() < SAMPLE_ROWS && reader.read_byte_record(&mut cells).unwrap_or(false) {
-        let range = lines::trimmed(sample, end..reader.position().byte() as usize);
+        let range = trimmed(sample, end..reader.position().byte() as usize);
         end = range.end;
         let is_cut = sample.len() >= SAMPLE_BYTES && reader.position().byte() as usize == sample.len();
         if !is_blank(&cells) && (!is_cut || rows.is_empty()) {

@@ -1,50 +1,17 @@
 //! Cuts delimited text into pieces of whole rows.
 
 use std::io::{self, Read};
-use std::ops::Range;
 
 use csv::ByteRecord;
 
-use super::{Layout, is_blank};
+use super::cells::{is_blank, trimmed};
+use super::layout::Layout;
 use crate::cli::storage::ByteStream;
-use crate::cli::tables::piece::Content;
-use crate::cli::tables::reader::Contents;
+use crate::cli::tables::content::{Content, Contents, Line, Lines};
 
 const PIECE_BYTES: usize = 1 << 18;
 /// More than the reader takes in beyond the row that it is at.
 const READ_AHEAD: usize = 1 << 17;
-
-/// It starts with the line break before its first line, and the last piece ends with the file.
-pub struct Lines {
-    pub(super) bytes: Vec<u8>,
-    pub(super) lines: Vec<Line>,
-}
-
-#[derive(Clone)]
-pub(super) struct Line {
-    /// Without its line break.
-    pub range: Range<usize>,
-    pub cells: ByteRecord,
-    /// Where it starts in the file, from 1.
-    pub line: u64,
-    /// It is neither empty nor the header over again.
-    pub is_row: bool,
-    pub is_last: bool,
-}
-
-impl Lines {
-    pub fn head(&self, rows: usize) -> Self {
-        let lines: Vec<_> = self.lines.iter().filter(|line| line.is_row).take(rows).cloned().collect();
-        Self { bytes: self.bytes[..lines.last().map_or(0, |last| last.range.end)].to_vec(), lines }
-    }
-}
-
-/// `range` without the line breaks at its ends.
-pub(super) fn trimmed(bytes: &[u8], range: Range<usize>) -> Range<usize> {
-    let is_text = |&at: &usize| !matches!(bytes[at], b'\r' | b'\n');
-    let start = range.clone().find(is_text).unwrap_or(range.end);
-    start..range.rev().find(is_text).map_or(start, |last| last + 1)
-}
 
 /// Keeps what the reader takes, since that tells only where its rows are.
 struct Recorded {

@@ -6,15 +6,17 @@ mod lines;
 
 use std::borrow::Cow;
 
-use csv::ByteRecord;
 use serde_json::Value;
 
-use super::piece::{Encoded, Targets, Written};
-use super::rows::{Edit, Fate, Row, Rows};
-use crate::cli::render::json::quote;
+use super::content::{Line, Lines};
+use super::edit::{Edit, RowAction};
+use super::growth::Growth;
+use super::rows::{Row, Rows};
+use super::written::{Targets, Written};
+use crate::cli::report::json::quote;
+use cells::decode;
 pub use layout::Layout;
-use lines::Line;
-pub use lines::{Lines, contents};
+pub use lines::contents;
 
 struct TextRow<'r> {
     layout: &'r Layout,
@@ -22,7 +24,7 @@ struct TextRow<'r> {
 }
 
 impl Row for TextRow<'_> {
-    fn spell(&self, column: usize, out: &mut Vec<u8>) -> Result<(), String> {
+    fn serialize(&self, column: usize, out: &mut Vec<u8>) -> Result<(), String> {
         let word = |cell: &str, words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
         // A column such as `is_user` says whose turn a row is only as a boolean.
         let is_flag = || {
@@ -47,27 +49,36 @@ impl Row for TextRow<'_> {
     }
 }
 
-pub fn clean(layout: &Layout, lines: &Lines, first: u64, rows: &mut Rows, targets: Targets) -> Written {
+pub fn clean(
+    layout: &Layout,
+    lines: &Lines,
+    first: u64,
+    rows: &mut Rows,
+    targets: Targets<&Growth>,
+) -> Written<Vec<u8>> {
     let names: Vec<_> =
-        targets.kept.iter().flat_map(|target| target.growth.fields()).map(|field| &**field.name()).collect();
+        targets.kept.iter().flat_map(|growth| growth.fields()).map(|field| &**field.name()).collect();
     let (mut kept, mut rejected) = (Vec::new(), Vec::new());
     let (mut number, mut copied) = (first, 0);
     for line in &lines.lines {
-        let fate =
-            if line.is_row { read(layout, line, &lines.bytes, number, rows) } else { Fate::Kept(Vec::new()) };
+        let action = if line.is_row {
+            read(layout, line, &lines.bytes, number, rows)
+        } else {
+            RowAction::Kept(Vec::new())
+        };
         number += u64::from(line.is_row);
         if targets.kept.is_none() {
             continue;
         }
         let before = &lines.bytes[std::mem::replace(&mut copied, line.range.end)..line.range.start];
         let raw = &lines.bytes[line.range.clone()];
-        match fate {
-            Fate::Kept(edits) => {
+        match action {
+            RowAction::Kept(edits) => {
                 kept.extend_from_slice(before);
                 rows.findings.guarded_cells += write(layout, &names, line, raw, &edits, &mut kept);
             }
             // A row goes with the line break before it, since the last may have none after it.
-            Fate::Rejected => {
+            RowAction::Rejected => {
                 let line_break = if before.ends_with(b"\r\n") { 2 } else { before.len().min(1) };
                 kept.extend_from_slice(&before[..before.len() - line_break]);
                 rejected.extend([layout.line_break, raw].concat());
@@ -75,20 +86,20 @@ pub fn clean(layout: &Layout, lines: &Lines, first: u64, rows: &mut Rows, target
         }
     }
     Written {
-        kept: targets.kept.map(|target| {
+        kept: targets.kept.map(|growth| {
             kept.extend_from_slice(&lines.bytes[copied..]);
-            target.growth.require(&rows.growth).map(|()| Encoded::Text(kept))
+            growth.require(&rows.growth).map(|()| kept)
         }),
-        rejected: (targets.rejected.is_some() && !rejected.is_empty()).then_some(Encoded::Text(rejected)),
+        rejected: (targets.rejected.is_some() && !rejected.is_empty()).then_some(rejected),
     }
 }
 
-fn read(layout: &Layout, line: &Line, bytes: &[u8], number: u64, rows: &mut Rows) -> Fate {
+fn read(layout: &Layout, line: &Line, bytes: &[u8], number: u64, rows: &mut Rows) -> RowAction {
     let mut fault = |cause: String| rows.error(number, format!("{cause} (line {} of the file)", line.line));
     let raw = &bytes[line.range.clone()];
     if let Some(cause) = layout.fault(raw, line) {
         fault(cause);
-        return Fate::Kept(Vec::new());
+        return RowAction::Kept(Vec::new());
     }
     if let Err(error) = std::str::from_utf8(raw) {
         fault(format!(
@@ -97,10 +108,6 @@ fn read(layout: &Layout, line: &Line, bytes: &[u8], number: u64, rows: &mut Rows
         ));
     }
     rows.read(number, &TextRow { layout, cells: line.cells.iter().map(decode).collect() })
-}
-
-fn decode(cell: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(cell).map_or_else(|_| String::from_utf8_lossy(cell), Cow::Borrowed)
 }
 
 /// Appends a line with its `edits`, and a cell for each of the `names` that is new. Returns how many cells
@@ -137,9 +144,4 @@ fn write(layout: &Layout, names: &[&str], line: &Line, raw: &[u8], edits: &[Edit
     // Cells past the header's last are empty, and stay last.
     out.extend_from_slice(spans.get(width).map_or(b"", |extra| &raw[extra.start - 1..]));
     guarded
-}
-
-/// Rows that were pasted from a chat may still have their fence.
-fn is_blank(cells: &ByteRecord) -> bool {
-    matches!(cells.as_slice().trim_ascii(), b"" | b"```")
 }

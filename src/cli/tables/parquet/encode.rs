@@ -7,11 +7,14 @@ use ::parquet::file::metadata::ColumnChunkMetaData;
 use arrow_array::ArrayRef;
 use arrow_select::filter::filter_record_batch;
 
-use super::{Layout, Target};
-use crate::cli::tables::columns::{self, Fates};
-use crate::cli::tables::piece::{Encoded, Targets, Written};
+use super::layout::Layout;
+use super::target::Target;
+use crate::cli::tables::columns::{self, RowActions};
+use crate::cli::tables::errors::{damaged, unreadable, unwritable};
+use crate::cli::tables::growth::Growth;
 use crate::cli::tables::rows::Rows;
-use crate::cli::tables::{Store, damaged, unreadable, unwritable};
+use crate::cli::tables::store::Store;
+use crate::cli::tables::written::{Targets, Written};
 
 /// A row group that is ready to be written.
 pub struct RowGroup {
@@ -31,28 +34,28 @@ pub fn clean(
     group: usize,
     first: u64,
     rows: &mut Rows,
-    targets: Targets,
-) -> io::Result<Written> {
+    targets: Targets<(&Growth, &Target)>,
+) -> io::Result<Written<RowGroup>> {
     layout.check_undecoded(group)?;
-    let kept_target = targets.kept.and_then(|target| Some((&target.growth, target.parquet.as_ref()?)));
-    let mut kept = kept_target.map(|(_, target)| Encoder::new(layout, group, target));
-    let rejected_target = targets.rejected.and_then(|target| target.parquet.as_ref());
-    let mut rejected = rejected_target.map(|target| Encoder::new(layout, group, target)).transpose()?;
-    rejected.iter_mut().for_each(|encoder| encoder.is_encoded.fill(true));
+    let mut kept = targets.kept.map(|(_, target)| Encoder::new(layout, group, target));
+    let mut rejected = targets.rejected.map(|(_, target)| Encoder::new(layout, group, target)).transpose()?;
+    if let Some(encoder) = &mut rejected {
+        encoder.is_encoded.fill(true);
+    }
 
     let mut done = 0;
     for batch in layout.batches(group, &layout.decoded, None)? {
         let batch = batch.map_err(unreadable)?;
         let old = layout.spread(&batch);
-        let fates = columns::read(layout.fields(), &old, batch.num_rows(), first + done as u64, rows);
-        if let (Some(Ok(encoder)), Some((growth, _))) = (&mut kept, kept_target)
-            && let Err(unfit) = growth.require(&rows.growth).and_then(|()| encoder.add(&old, &fates))
+        let actions = columns::read(layout.fields(), &old, batch.num_rows(), first + done as u64, rows);
+        if let (Some(Ok(encoder)), Some((growth, _))) = (&mut kept, targets.kept)
+            && let Err(unfit) = growth.require(&rows.growth).and_then(|()| encoder.add(&old, &actions))
         {
             kept = Some(Err(unfit));
         }
-        if let (Some(encoder), Some(mask)) = (&mut rejected, fates.rejected()) {
+        if let (Some(encoder), Some(mask)) = (&mut rejected, actions.rejected()) {
             let batch = filter_record_batch(&batch, &mask).map_err(unwritable)?;
-            encoder.add(&layout.spread(&batch), &Fates::unchanged(batch.num_rows()))?;
+            encoder.add(&layout.spread(&batch), &RowActions::unchanged(batch.num_rows()))?;
         }
         done += batch.num_rows();
     }
@@ -82,16 +85,19 @@ impl<'e> Encoder<'e> {
         Ok(Self { layout, group, target, writers, is_encoded, rows: 0 })
     }
 
-    fn add(&mut self, old: &[Option<ArrayRef>], fates: &Fates) -> io::Result<()> {
+    fn add(&mut self, old: &[Option<ArrayRef>], actions: &RowActions) -> io::Result<()> {
         for (column, field) in self.target.fields.iter().enumerate() {
-            if !self.is_encoded[column] && fates.changes(column, field) {
+            if !self.is_encoded[column] && actions.changes(column, field) {
                 self.catch_up(column)?;
             }
             if self.is_encoded[column] {
-                self.write(column, &fates.column(column, field, old.get(column).and_then(Option::as_ref))?)?;
+                self.write(
+                    column,
+                    &actions.column(column, field, old.get(column).and_then(Option::as_ref))?,
+                )?;
             }
         }
-        self.rows += fates.kept();
+        self.rows += actions.kept();
         Ok(())
     }
 
@@ -113,7 +119,7 @@ impl<'e> Encoder<'e> {
         writers.iter_mut().zip(&leaves).try_for_each(|(writer, leaf)| writer.write(leaf)).map_err(unwritable)
     }
 
-    fn finish(self) -> io::Result<Encoded> {
+    fn finish(self) -> io::Result<RowGroup> {
         let (mut writers, mut chunks) = (self.writers.into_iter(), Vec::new());
         for (column, leaves) in self.target.leaves.iter().enumerate() {
             let same = self.target.same_leaves[column].as_ref().filter(|_| !self.is_encoded[column]);
@@ -126,6 +132,6 @@ impl<'e> Encoder<'e> {
                 });
             }
         }
-        Ok(Encoded::RowGroup(RowGroup { rows: self.rows, chunks, input: self.layout.store.clone() }))
+        Ok(RowGroup { rows: self.rows, chunks, input: self.layout.store.clone() })
     }
 }

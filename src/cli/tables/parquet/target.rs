@@ -13,9 +13,11 @@ use ::parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type};
 use arrow_schema::{Fields, Schema};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{Layout, leaves};
-use crate::cli::tables::columns::{self, Growth, metadata};
-use crate::cli::tables::unwritable;
+use super::layout::{Layout, leaves};
+use crate::cli::tables::cells;
+use crate::cli::tables::columns::metadata;
+use crate::cli::tables::errors::unwritable;
+use crate::cli::tables::growth::Growth;
 
 pub struct Target {
     pub(super) fields: Fields,
@@ -38,7 +40,7 @@ impl Target {
         let same_leaves: Vec<_> = (0..fields.len())
             .map(|column| {
                 let own = old_leaves.get(column).filter(|_| layout.fields()[column] == fields[column])?;
-                let may_be_encoded = filters || columns::holds_text(fields[column].data_type());
+                let may_be_encoded = filters || cells::holds_text(fields[column].data_type());
                 let can_be =
                     are_alike(&old.columns()[own.clone()], &fresh.columns()[fresh_leaves[column].clone()]);
                 (can_be || !may_be_encoded).then(|| own.clone())

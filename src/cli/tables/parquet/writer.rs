@@ -7,10 +7,10 @@ use ::parquet::column::writer::ColumnCloseResult;
 use ::parquet::errors::ParquetError;
 use ::parquet::file::writer::SerializedFileWriter;
 
-use super::Target;
 use super::encode::{Chunk, RowGroup};
-use crate::cli::tables::sink::Out;
-use crate::cli::tables::unwritable;
+use super::target::Target;
+use crate::cli::tables::errors::unwritable;
+use crate::cli::tables::written::Out;
 
 pub struct Writer(SerializedFileWriter<Out>);
 

@@ -1,0 +1,32 @@
+//! What all requests share.
+
+use std::sync::Arc;
+
+use unthink::formats::{RecordOptions, Relay, StreamOptions};
+
+use super::log::Log;
+use super::metrics::Metrics;
+use super::prefills::Prefills;
+use super::upstream::Upstream;
+
+pub struct Proxy {
+    pub upstream: Arc<Upstream>,
+    pub relay: Relay,
+    pub records: RecordOptions,
+    pub streams: StreamOptions,
+    /// `None` unless it is left to the proxy whether the prompt opens the block.
+    pub prefills: Option<Prefills>,
+    pub max_record: usize,
+    pub is_on_loopback: bool,
+    pub metrics: Metrics,
+    pub log: Log,
+}
+
+/// Runs work whose time grows with a body, without keeping other streams waiting. `None` if it panics.
+pub fn on_body<T>(len: usize, work: impl FnOnce() -> T) -> Option<T> {
+    /// Takes about a millisecond at worst.
+    const SMALL: usize = 32 << 10;
+
+    let work = || std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok();
+    if len <= SMALL { work() } else { tokio::task::block_in_place(work) }
+}

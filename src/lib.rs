@@ -36,7 +36,11 @@ mod records;
 mod relay;
 #[cfg(feature = "formats")]
 mod reply;
+#[cfg(feature = "formats")]
+mod results;
 mod rules;
+#[cfg(feature = "formats")]
+mod settings;
 mod split;
 #[cfg(feature = "formats")]
 mod streams;

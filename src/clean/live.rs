@@ -8,6 +8,7 @@ use super::policy::Policy;
 use super::propose::situation;
 use crate::detect::{Next, Scope};
 use crate::reply::{Facts, Reply, inside_field};
+use crate::rules::{Rules, Token};
 use crate::split::BLOCK_SEPARATOR;
 use crate::{Boundary, Prefill, SpanKind, Split, Strategy};
 
@@ -161,7 +162,7 @@ impl LiveReply {
             }
             Next::Reasoning if holding.eager => sent.give_reasoning(text, sent.shown..end, give),
             Next::Reasoning | Next::Held => {}
-            Next::Unknown if is_mirrored && sent.answer_len == 0 => {}
+            Next::Unknown if is_mirrored && sent.answer_len == 0 && may_mirror(text, &self.apart, rules) => {}
             Next::Unknown => self.read_again(policy, holding, give),
         }
 
@@ -200,6 +201,7 @@ impl LiveReply {
         };
         let proven = splitter.prove(text, situation(&reply, policy), may_be_in_block);
         (self.next, self.is_in_block) = (proven.next, proven.open_block.is_some());
+        self.sent.has_changed |= self.is_in_block;
         if proven.split.text.len() >= self.sent.answer.end {
             self.sent.follow(&proven.split, text, policy, give);
         }
@@ -260,6 +262,18 @@ impl LiveReply {
     }
 }
 
+/// Whether a text may say what the reasoning beside it does, with tags or without.
+fn may_mirror(text: &str, apart: &str, rules: &Rules) -> bool {
+    /// Texts that differ do so at once.
+    const COMPARED: usize = 256;
+    let text = text.trim_start();
+    let head = |text: &str| {
+        text.bytes().filter(|byte| !byte.is_ascii_whitespace()).take(COMPARED).collect::<Vec<_>>()
+    };
+    rules.token_at(text.as_bytes(), 0).is_some()
+        || head(text).iter().zip(head(apart)).all(|(own, other)| *own == other)
+}
+
 impl Sent {
     /// Gives what `split` has beyond all that has gone out. It is of as much of `text` as is settled.
     fn follow(&mut self, split: &Split, text: &str, policy: &Policy, give: Give) {
@@ -269,9 +283,7 @@ impl Sent {
         if agreed != self.answer_len && !self.is_verbatim {
             self.is_verbatim = true;
             let rules = &policy.splitter.rules;
-            let closes = |token: &crate::rules::Token| {
-                token.end > self.answer.start && rules.may_end_block(token.marker)
-            };
+            let closes = |token: &Token| token.end > self.answer.start && rules.may_end_block(token.marker);
             if rules.scan(text.as_bytes()).iter().any(closes) {
                 give(Due::LateCloser);
             }

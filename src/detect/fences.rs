@@ -15,8 +15,16 @@ pub(super) struct Fences<'t> {
     blocks: Vec<Range<usize>>,
     parsed: usize,
     json: JsonScan,
-    /// The last line that was found to be a fence, and whether it could close one.
-    next_fence: Option<(usize, bool)>,
+    /// The last line that was found to be a fence.
+    next_fence: Option<(usize, NextFence)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum NextFence {
+    Closes,
+    /// It names a language, so any fence before it was left open.
+    Opens,
+    None,
 }
 
 impl<'t> Fences<'t> {
@@ -42,15 +50,17 @@ impl<'t> Fences<'t> {
         self.json.in_string && !self.json.is_broken
     }
 
-    /// Whether the fence around `at` is never closed, or another opens before it is.
-    pub fn is_left_open(&mut self, at: usize) -> bool {
-        if self.next_fence.is_none_or(|(start, _)| start < at) {
-            let fence = lines::lines(self.text, at..self.text.len()).find(|line| lines::is_fence(line.text));
-            let closes = |line: &str| line.trim_matches(['`', '~', ' ', '\t']).is_empty();
-            self.next_fence =
-                Some(fence.map_or((self.text.len(), false), |line| (line.range.start, closes(line.text))));
+    /// What the next fence after `at` does.
+    pub fn next_fence(&mut self, at: usize) -> NextFence {
+        if let Some((_, next)) = self.next_fence.filter(|&(start, _)| start >= at) {
+            return next;
         }
-        self.next_fence.is_some_and(|(_, closes)| !closes)
+        let fence = lines::lines(self.text, at..self.text.len()).find(|line| lines::is_fence(line.text));
+        let next = fence.map_or((self.text.len(), NextFence::None), |line| {
+            let is_bare = line.text.trim_matches(['`', '~', ' ', '\t']).is_empty();
+            (line.range.start, if is_bare { NextFence::Closes } else { NextFence::Opens })
+        });
+        self.next_fence.insert(next).1
     }
 
     /// Reads twice as far as it must, so that it need not often start again.

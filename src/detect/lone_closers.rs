@@ -1,5 +1,6 @@
 //! What a closer is that no opener awaits: the end of reasoning, a stray marker, or text.
 
+use super::fences::NextFence;
 use super::frontier::Until;
 use super::input::Input;
 use super::layout::{Cut, skip_space};
@@ -64,7 +65,7 @@ impl Walk<'_, '_> {
             // Reasoning drafts code and calls, and leaves them open.
             let is_placed = context.before.is_empty() || sentence::is_ended(context.before);
             let may_end_draft = leads && !self.opener_seen && is_placed;
-            return if may_end_draft && self.ends_draft(closer, mention, &reasons) {
+            return if may_end_draft && self.ends_draft(closer, mention, *reasons) {
                 Ok(start)
             } else {
                 Err(mention)
@@ -109,21 +110,22 @@ impl Walk<'_, '_> {
     }
 
     /// Whether a closer in code ends reasoning that left that code open.
-    fn ends_draft(
-        &mut self,
-        closer: Token,
-        code: Mention,
-        reasons: &impl std::ops::Deref<Target = bool>,
-    ) -> bool {
-        let input = self.input;
-        if !(**reasons || voice::names_request(input, 0..closer.start)) {
-            return false;
+    fn ends_draft(&mut self, closer: Token, code: Mention, reads_as_reasoning: bool) -> bool {
+        let (input, before) = (self.input, 0..closer.start);
+        let is_reasoning = reads_as_reasoning || voice::names_request(input, before.clone());
+        if is_reasoning {
+            // Whether the code is ever closed shows only at the end.
+            input.wait(0, Until::Marker);
         }
-        // Whether the code is ever closed shows only at the end.
-        input.wait(0, Until::Marker);
-        match code {
-            Mention::Verbatim => self.verbatim(closer) == Some(false),
-            _ => self.blocks.surroundings.fences.is_left_open(closer.end),
+        match (code, self.blocks.surroundings.fences.next_fence(closer.end)) {
+            (Mention::Verbatim, _) => {
+                self.verbatim(closer) == Some(false)
+                    && (is_reasoning || !input.situation.cut_off && voice::plans(input, before))
+            }
+            (_, NextFence::Closes) => false,
+            (_, NextFence::Opens) => true,
+            // The token limit leaves the fences of answers open too.
+            (_, NextFence::None) => is_reasoning && (!input.situation.cut_off || voice::plans(input, before)),
         }
     }
 

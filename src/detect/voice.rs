@@ -94,6 +94,8 @@ fn is_story(input: Input, text: &str) -> bool {
 
 /// Whether all that is inside a block, or a field for reasoning, is an answer: a JSON value, a story, or a plain
 /// statement that plans nothing.
+///
+/// A model that writes an opener itself means to reason, so after one a statement counts only if someone waits for it.
 pub(super) fn is_answer(input: Input, range: Range<usize>) -> bool {
     let text = input.text[range.clone()].trim();
     if fences::is_json(text) {
@@ -104,7 +106,8 @@ pub(super) fn is_answer(input: Input, range: Range<usize>) -> bool {
     }
     let words = input.rules.words();
     let is_statement = || {
-        text.len() <= LONGEST_STATEMENT
+        (input.situation.is_live() || input.text[..range.start].trim().is_empty())
+            && text.len() <= LONGEST_STATEMENT
             && text.split_whitespace().count() + text.matches(is_unspaced).count() / 2 > 3
             && !words.is_in(WordList::Selves, text)
             && !words.is_in(WordList::TaskWords, text)

@@ -116,9 +116,7 @@ impl Rewriter {
         let changed = self.changed || choices.marked || plan.changed;
         for &(_, item) in items {
             match item {
-                EventItem::Cumulative(so_far) if choices.marked => {
-                    plan.put(so_far, &self.written[&turn.choice])
-                }
+                EventItem::Cumulative(so_far) => plan.put(so_far, &self.written[&turn.choice]),
                 EventItem::Recap(recap) if changed && recap.child_count() > 0 => plan.editor.remove(recap),
                 EventItem::Logprobs(list) if self.destination == Destination::Nowhere => {
                     let text: String =

@@ -1,16 +1,16 @@
 import { withDetector } from "./detector.js";
-import { check, CLEAN_STREAM, STREAM_DETECTION, toJson, typeName } from "./options.js";
-import type { CleanStreamOptions, StreamDetectionOptions } from "./options.js";
+import { check, CLEAN_STREAM, DETECTION, toCleaningJson, typeName } from "./options.js";
+import type { CleanStreamOptions, DetectionOptions } from "./options.js";
 
 /**
  * Cleans the body of a streamed response: the same protocol comes out, with leaked reasoning in its proper
  * channel. A stream with nothing to change passes byte for byte.
  */
 export function cleanStream(
-  options: StreamDetectionOptions & CleanStreamOptions = {},
+  options: DetectionOptions & CleanStreamOptions = {},
 ): TransformStream<Uint8Array, Uint8Array> {
-  check(options, STREAM_DETECTION, CLEAN_STREAM);
-  const stream = withDetector(options, (detector) => detector.wire_stream(toJson(options)));
+  check(options, DETECTION, CLEAN_STREAM);
+  const stream = withDetector(options, (detector) => detector.wire_stream(toCleaningJson(options)));
   const { onError } = options;
 
   function pass(bytes: Uint8Array, controller: TransformStreamDefaultController<Uint8Array>): void {

@@ -7,10 +7,10 @@ use std::time::Instant;
 use hyper::StatusCode;
 use hyper::http::request::Parts;
 use unthink::Strategy;
-use unthink::formats::{Message, Verdict};
+use unthink::formats::{Fault, Message, Verdict};
 
-use super::Proxy;
 use super::prefills::ModelName;
+use super::proxy::Proxy;
 
 /// A request with many choices may have as many things to say.
 const MAX_NOTES: usize = 8;
@@ -82,7 +82,7 @@ impl Journal {
     /// The text before a lone closer had gone out as the answer already.
     pub fn missed_closer(&mut self) {
         self.has_lone_closer = true;
-        self.note("a closer came with no opener, too late");
+        self.note("a closer came too late");
     }
 
     /// Notes one reply of a whole response.
@@ -92,9 +92,23 @@ impl Journal {
         if !verdict.was_clean() && message.strategy() != Strategy::None {
             self.leak(message.strategy(), message.dialect());
             if verdict != Verdict::Changed {
-                self.note("not split, being in doubt or without an answer");
+                self.note("not split, having no place for its reasoning");
             }
         }
+        if message.leaves_doubt() {
+            self.ambiguous();
+        }
+        if message.faults().any(|fault| fault == Fault::NoAnswer) {
+            self.no_answer();
+        }
+    }
+
+    pub fn ambiguous(&mut self) {
+        self.note("markers are left in the answer");
+    }
+
+    pub fn no_answer(&mut self) {
+        self.note("no answer");
     }
 }
 

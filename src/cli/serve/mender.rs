@@ -4,10 +4,10 @@ use hyper::StatusCode;
 use unthink::Notice;
 use unthink::formats::{Stream, StreamErrorKind, StreamItem, StreamNotice, StreamOutput};
 
-use super::Proxy;
 use super::coding::Decompressor;
 use super::headers::BodyKind;
 use super::journal::Journal;
+use super::proxy::Proxy;
 use super::refusal::Refusal;
 
 pub struct Mender {
@@ -89,6 +89,8 @@ impl StreamFindings {
                 StreamItem::Text { .. } => self.has_text = true,
                 StreamItem::Leak { strategy, dialect, .. } => journal.leak(strategy, dialect),
                 StreamItem::Notice(StreamNotice::LateCloser) => journal.missed_closer(),
+                StreamItem::Notice(StreamNotice::Ambiguous) => journal.ambiguous(),
+                StreamItem::Notice(StreamNotice::NoAnswer) => journal.no_answer(),
                 StreamItem::Notice(StreamNotice::Split(Notice::PendingLimit)) => {
                     journal.note("a block ran past --max-pending");
                 }

@@ -1,7 +1,7 @@
 //! `--serve`: a proxy that mends replies between any client and any server.
 //!
 //! The `listener` hands each request to an `exchange`, which has it pass the `guard` and sends it to the
-//! `upstream`. The `reply` goes back whole, or as a `flow`. What to change is the library's [`Relay`]'s to say.
+//! `upstream`. The `reply` goes back whole, or as a `flow`. What to change is the library's `Relay`'s to say.
 
 mod coding;
 mod exchange;
@@ -14,6 +14,7 @@ mod log;
 mod mender;
 mod metrics;
 mod prefills;
+mod proxy;
 mod refusal;
 mod reply;
 mod socket;
@@ -24,44 +25,21 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use unthink::Prefill;
-use unthink::formats::{RecordOptions, Relay, StreamOptions};
 
-use super::args::{Args, CleanMode, HistoryMode, PrefillChoice};
-use super::options;
+use super::args::flags::Args;
+use super::args::settings;
 use super::status::Status;
 use log::Log;
 use metrics::Metrics;
 use prefills::Prefills;
+use proxy::Proxy;
 use upstream::Upstream;
-
-/// What all requests share.
-pub struct Proxy {
-    upstream: Arc<Upstream>,
-    relay: Relay,
-    records: RecordOptions,
-    streams: StreamOptions,
-    /// `None` unless it is left to the proxy whether the prompt opens the block.
-    prefills: Option<Prefills>,
-    max_record: usize,
-    is_on_loopback: bool,
-    metrics: Metrics,
-    log: Log,
-}
 
 pub fn run(url: &str, args: &Args) -> Result<Status> {
     let upstream = Upstream::new(url).context("--serve")?;
-    let prefill_is_auto = args.prefilled.is_none_or(|choice| choice == PrefillChoice::Auto);
-    let mut splitter = options::splitter(args)?;
-    if prefill_is_auto {
-        splitter = splitter.prefill(Prefill::Auto);
-    }
-    let destination = options::destination(args, args.clean.unwrap_or(CleanMode::Move));
-    let records = options::record_options(args, &splitter, Some(destination))?;
-    let history = args.history.and_then(cleaning).map(|mode| options::destination(args, mode));
-    let relay = Relay::new(&records, history).context("--to")?;
-    let mut streams = relay.stream_options();
-    streams = args.max_pending.into_iter().fold(streams, StreamOptions::max_pending);
-    streams = args.max_lead.into_iter().fold(streams, StreamOptions::max_lead);
+    let settings = settings::load(args)?;
+    let records = settings.records(&settings.splitter()?)?;
+    let (relay, streams) = settings.relay(&records)?;
 
     // Each open stream takes two, and the usual limit is 1,024.
     rlimit::increase_nofile_limit(u64::MAX).ok();
@@ -76,7 +54,7 @@ pub fn run(url: &str, args: &Args) -> Result<Status> {
         relay,
         records,
         streams,
-        prefills: prefill_is_auto.then(Prefills::default),
+        prefills: (settings.prefilled == Some(Prefill::Auto)).then(Prefills::default),
         max_record: args.max_record,
         is_on_loopback: socket.local_addr()?.ip().to_canonical().is_loopback(),
         metrics: Metrics::default(),
@@ -84,28 +62,12 @@ pub fn run(url: &str, args: &Args) -> Result<Status> {
     });
 
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    args.jobs.into_iter().for_each(|jobs| _ = runtime.worker_threads(jobs.into()));
+    if let Some(jobs) = args.jobs {
+        runtime.worker_threads(jobs.into());
+    }
     let runtime = runtime.enable_all().build()?;
     runtime.block_on(listener::serve(socket, Arc::clone(&proxy)))?;
     runtime.shutdown_background();
     proxy.log.flush();
     Ok(Status::Done)
-}
-
-fn cleaning(mode: HistoryMode) -> Option<CleanMode> {
-    match mode {
-        HistoryMode::Keep => None,
-        HistoryMode::Drop => Some(CleanMode::Drop),
-        HistoryMode::Move => Some(CleanMode::Move),
-        HistoryMode::Inline => Some(CleanMode::Inline),
-    }
-}
-
-/// Runs work whose time grows with a body, without keeping other streams waiting. `None` if it panics.
-fn on_body<T>(len: usize, work: impl FnOnce() -> T) -> Option<T> {
-    /// Takes about a millisecond at worst.
-    const SMALL: usize = 32 << 10;
-
-    let work = || std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok();
-    if len <= SMALL { work() } else { tokio::task::block_in_place(work) }
 }

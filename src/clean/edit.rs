@@ -7,7 +7,7 @@ use super::policy::Policy;
 use crate::reply::{Place, Reply, holds_block};
 use crate::rules::{Header, Rules};
 use crate::split::BLOCK_SEPARATOR;
-use crate::{Boundary, Span, SpanKind, Strategy};
+use crate::{Boundary, Span, SpanKind, Split, Strategy};
 
 /// Open WebUI's block. Without a duration, some versions title it "Thinking..." for good.
 pub(crate) const DETAILS: [&str; 2] = [
@@ -53,7 +53,12 @@ pub(crate) fn has_block(plan: &Plan, has_apart: bool) -> bool {
 /// Whether the text is already as cleaning would leave it.
 pub(super) fn changes_nothing(reply: &Reply, plan: &Plan, policy: &Policy) -> bool {
     let (split, rules) = (&plan.split, &*policy.splitter.rules);
-    let is_all_kept = || !plan.is_split() || kept(plan, reply.is_turn, policy).count() == split.spans.len();
+    let is_all_kept = || {
+        let opens_with_block =
+            split.spans.first().is_some_and(|span| span.kind == SpanKind::Marker && !span.frames_answer);
+        !opens_with_block
+            && (!plan.is_split() || kept(plan, reply.is_turn, policy).count() == split.spans.len())
+    };
     if plan.is_trapped {
         return false;
     }
@@ -107,12 +112,21 @@ pub(super) fn text<'a>(reply: &Reply<'a, '_>, plan: &Plan<'a>, policy: &Policy) 
             let end = if answer.is_empty() { "" } else { &spelling.end };
             [&spelling.open, &*reasoning(reply, plan), &spelling.close, &answer, end].concat().into()
         }
-        None if reply.place == Place::Details
-            && policy.moves()
-            && plan.reasoning_spans().next().is_some() =>
-        {
-            [DETAILS[0], DETAILS[1], &answer].concat().into()
-        }
+        None if reply.place == Place::Details && policy.moves() => in_details(&plan.split).into(),
         _ => answer,
     }
+}
+
+/// The answer with a details block wherever reasoning stood. What those would hold is escaped, so it is left out.
+fn in_details(split: &Split) -> String {
+    let mut text = String::new();
+    for span in split.spans() {
+        if span.kind == SpanKind::Content {
+            text.push_str(&split.text[span.range.clone()]);
+        } else if span.kind.is_reasoning() {
+            let line_break = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+            text.extend([line_break, DETAILS[0], DETAILS[1]]);
+        }
+    }
+    text
 }

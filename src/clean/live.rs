@@ -15,8 +15,10 @@ use crate::{Boundary, Prefill, SpanKind, Split, Strategy};
 /// How many bytes are kept of the text, and of the reasoning that is apart. It is about a million tokens.
 const MAX_KEPT: usize = 4 << 20;
 /// How many bytes may be read again at the start, and for each new one. It keeps time linear.
-const FIRST_CREDIT: usize = 1 << 20;
+const FIRST_CREDIT: usize = 32 << 20;
 const CREDIT_PER_BYTE: usize = 32;
+/// To judge a marker takes as long as to read so many bytes.
+const MARKER_COST: usize = 1024;
 
 /// What is held back, and for how long.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +65,8 @@ pub(crate) struct LiveReply {
     next: Next,
     is_in_block: bool,
     credit: usize,
+    /// How many deltas have had a marker.
+    markers: usize,
     /// How many characters have come since any went out.
     held: usize,
 }
@@ -93,6 +97,7 @@ impl LiveReply {
             next: Next::Unknown,
             is_in_block,
             credit: FIRST_CREDIT,
+            markers: 0,
             held,
         }
     }
@@ -147,7 +152,7 @@ impl LiveReply {
         let (rules, bytes, held) = (&policy.splitter.rules, self.text.as_bytes(), self.held().len());
         let end = rules.unfinished_marker(bytes, self.scanned).unwrap_or(bytes.len());
         if rules.has_token_in(bytes, std::mem::replace(&mut self.scanned, end)..end) {
-            self.next = Next::Unknown;
+            (self.next, self.markers) = (Next::Unknown, self.markers + 1);
         }
 
         let (text, sent) = (&*self.text, &mut self.sent);
@@ -183,7 +188,9 @@ impl LiveReply {
     }
 
     fn read_again(&mut self, policy: &Policy, holding: Holding, give: Give) {
-        let Some(credit) = self.credit.checked_sub(self.text.len()) else { return };
+        let Some(credit) = self.credit.checked_sub(self.text.len() + MARKER_COST * self.markers) else {
+            return;
+        };
         self.credit = credit;
         let (text, splitter) = (&*self.text, &policy.splitter);
         let apart = &self.apart[inside_field(&self.apart, &splitter.rules)];

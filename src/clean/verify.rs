@@ -9,7 +9,7 @@ use super::propose::propose;
 use crate::Strategy;
 use crate::detect::Scope;
 use crate::reply::turns::ModelTurn;
-use crate::reply::{Place, Reply};
+use crate::reply::{Place, Reply, inside_field};
 
 /// Whether a second reading would find nothing more in the reply, once `plan` is carried out.
 pub(super) fn is_final(reply: &Reply, plan: &Plan, policy: &Policy) -> bool {
@@ -84,8 +84,18 @@ fn leftover<'l>(reply: &Reply, text: &'l str, reasoning: &'l str, policy: &Polic
         Place::Details | Place::Nowhere => reasoning,
     };
     let Reply { place, is_turn, facts, .. } = *reply;
+    let apart = &apart[inside_field(apart, &policy.splitter.rules)];
     let has_field = !apart.is_empty();
-    Reply { text, apart, trap: None, has_field, place, is_turn, scope: Scope::Leftover, facts }
+    Reply {
+        text,
+        apart,
+        trap: has_field.then_some(apart),
+        has_field,
+        place,
+        is_turn,
+        scope: Scope::Leftover,
+        facts,
+    }
 }
 
 /// Whether nothing is found that this policy would cut, or would if it were surer.

@@ -85,7 +85,7 @@ impl<'a, 't> Blocks<'a, 't> {
         }
         self.end = cut.range.end;
         self.resume = skip_space(self.input.text, self.end);
-        self.surroundings = Surroundings::new(self.input.text, self.resume);
+        self.surroundings.restart(self.resume);
         self.finding.cuts.push(cut);
     }
 

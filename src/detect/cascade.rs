@@ -79,9 +79,12 @@ fn with_inside_as_answer<'a>(input: Input, mut finding: Finding<'a>, trace: &mut
     let is_pair = || rules.dialects.iter().any(|dialect| Some(&*dialect.name) == finding.dialect);
     let may_guess =
         situation.guesses_boundary() && !situation.reasoning_is_apart() && options.unclosed.is_none();
-    if !(finding.boundary == Boundary::Closer && is_all() && may_guess && block.is_plain_block() && is_pair())
-        || !input.allows(Strategy::Learned)
-        || !voice::is_answer(input, block.body.clone())
+    let is_lone_block =
+        finding.boundary == Boundary::Closer && is_all() && block.is_plain_block() && is_pair();
+    if !(is_lone_block
+        && may_guess
+        && input.allows(Strategy::Learned)
+        && voice::is_answer(input, block.body.clone()))
     {
         return finding;
     }

@@ -44,10 +44,10 @@ fn answer_token(
             let last = input.tokens[..input.tokens.partition_point(|token| token.end <= body.end)].last();
             last.is_some_and(|last| last.marker == wrapper.close && skip_space(text, last.end) >= body.end)
         };
-        !rules.markers[token.marker].is_tag()
-            || before.ends_with('\n')
-            || holds_the_rest()
-                && !Context::new(rules, text, body.start, token.range(), true).after_lead_word()
+        let marker = &rules.markers[token.marker];
+        let is_named = || Context::new(rules, text, body.start, token.range(), true).after_lead_word();
+        let is_placed = || before.ends_with('\n') || holds_the_rest() && !is_named();
+        !marker.is_tag() || text[token.range()] == marker.text && is_placed()
     };
     let token =
         input.tokens_from(body.start).iter().take_while(|token| token.end <= body.end).find(|token| {

@@ -34,15 +34,25 @@ impl<'t> Fences<'t> {
         Self { text, origin, blocks: Vec::new(), parsed: origin, json, next_fence: None }
     }
 
+    /// Starts again at a later `origin`, and keeps what is known of the text ahead.
+    pub fn restarted(&self, origin: usize) -> Self {
+        Self { next_fence: self.next_fence, ..Self::new(self.text, origin) }
+    }
+
     pub fn is_fenced(&mut self, at: usize) -> bool {
+        self.fence_start(at).is_some()
+    }
+
+    /// Where the fenced code starts that `at` is in.
+    pub fn fence_start(&mut self, at: usize) -> Option<usize> {
         if at <= self.origin {
-            return false;
+            return None;
         }
         if at >= self.parsed {
             self.parse(at);
         }
         let next = self.blocks.get(self.blocks.partition_point(|block| block.end <= at));
-        next.is_some_and(|block| block.start < at)
+        next.map(|block| block.start).filter(|&start| start < at)
     }
 
     pub fn is_in_json_string(&mut self, at: usize) -> bool {

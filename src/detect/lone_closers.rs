@@ -65,11 +65,7 @@ impl Walk<'_, '_> {
             // Reasoning drafts code and calls, and leaves them open.
             let is_placed = context.before.is_empty() || sentence::is_ended(context.before);
             let may_end_draft = leads && !self.opener_seen && is_placed;
-            return if may_end_draft && self.ends_draft(closer, mention, *reasons) {
-                Ok(start)
-            } else {
-                Err(mention)
-            };
+            return if may_end_draft && self.ends_draft(closer) { Ok(start) } else { Err(mention) };
         }
         self.await_sequel(closer, &context);
         if surroundings::is_value(context.before, context.after)
@@ -109,24 +105,26 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// Whether a closer in code ends reasoning that left that code open.
-    fn ends_draft(&mut self, closer: Token, code: Mention, reads_as_reasoning: bool) -> bool {
-        let (input, before) = (self.input, 0..closer.start);
-        let is_reasoning = reads_as_reasoning || voice::names_request(input, before.clone());
-        if is_reasoning {
-            // Whether the code is ever closed shows only at the end.
-            input.wait(0, Until::Marker);
+    /// Whether a closer in code ends reasoning that left that code open. What the code holds may be on show, so
+    /// only the text before it can tell.
+    fn ends_draft(&mut self, closer: Token) -> bool {
+        let (input, fences) = (self.input, &mut self.blocks.surroundings.fences);
+        let (start, is_left_open) = match fences.fence_start(closer.start) {
+            Some(start) => (start, fences.next_fence(closer.end) != NextFence::Closes),
+            None => match self.verbatim.around(input, 0, closer.start) {
+                Some(stretch) => (stretch.range.start, !stretch.is_closed),
+                None => return false,
+            },
+        };
+        if !voice::plans(input, 0..start) && !voice::names_request(input, 0..start) {
+            return false;
         }
-        match (code, self.blocks.surroundings.fences.next_fence(closer.end)) {
-            (Mention::Verbatim, _) => {
-                self.verbatim(closer) == Some(false)
-                    && (is_reasoning || !input.situation.cut_off && voice::plans(input, before))
-            }
-            (_, NextFence::Closes) => false,
-            (_, NextFence::Opens) => true,
-            // The token limit leaves the fences of answers open too.
-            (_, NextFence::None) => is_reasoning && (!input.situation.cut_off || voice::plans(input, before)),
-        }
+        // Whether the code is ever closed shows only at the end, and the token limit leaves that of answers open too.
+        input.wait(0, Until::Marker);
+        is_left_open
+            && (!input.situation.cut_off
+                || voice::names_request(input, 0..start)
+                || voice::is_reasoning(input, 0..start))
     }
 
     /// A closer is judged by the rest of its line, unless a new sentence starts there, and by whether the text goes on.
@@ -143,7 +141,8 @@ impl Walk<'_, '_> {
 
     /// Whether more reasoning stands between the last of it and `closer`, as after a thinking budget.
     fn ends_more_reasoning(&self, closer: Token) -> bool {
-        self.blocks.answer_start() == self.blocks.resume
+        self.strays.is_empty()
+            && self.blocks.answer_start() == self.blocks.resume
             && skip_space(self.input.text, closer.end) < self.turn_end
             && voice::is_reasoning(self.input, self.blocks.end..closer.start)
     }
@@ -156,7 +155,7 @@ impl Walk<'_, '_> {
             Purpose::Show => false,
             Purpose::Clean => {
                 self.blocks.finding.strategy == Strategy::PerfectMatch
-                    && (between.contains(' ') || sentence::is_ended(between))
+                    && (voice::head(between, 256).contains(' ') || sentence::is_ended(between))
             }
             Purpose::Live => true,
         }

@@ -28,8 +28,12 @@ impl<'a> Walk<'a, '_> {
             let reason = mention.map_or("this dialect counts only when it opens the reply", Mention::reason);
             return ignore(trace, token, reason);
         }
-        if let Some(mention @ (Mention::Fenced | Mention::Verbatim | Mention::InlineCode)) = mention {
-            return ignore(trace, token, mention.reason());
+        if let Some(mention) = mention {
+            ignore(trace, token, mention.reason());
+            if !matches!(mention, Mention::Fenced | Mention::Verbatim | Mention::InlineCode) {
+                self.pass_closer_on_line(token, id, trace);
+            }
+            return;
         }
 
         let opener = token.start..self.opener_end(token, id);
@@ -37,10 +41,20 @@ impl<'a> Walk<'a, '_> {
             true => self.end_of_quote(opener.clone()),
             false => self.closers.of(self.input, id, opener.end).map(|closer| closer.range()),
         };
-        match (closer, mention) {
-            (Some(closer), _) => self.pair(token, id, opener.end..closer.start, closer, mention, trace),
-            (None, Some(mention)) => ignore(trace, token, mention.reason()),
-            (None, None) => self.without_closer(token, id, opener, trace),
+        match closer {
+            Some(closer) => self.pair(token, id, opener.end..closer.start, closer, trace),
+            None => self.without_closer(token, id, opener, trace),
+        }
+    }
+
+    /// A sentence that names an opener may name its closer too.
+    fn pass_closer_on_line(&mut self, opener: Token, id: DialectId, trace: &mut Trace) {
+        let (input, line_end) = (self.input, opener.end + self.context(opener).after.len());
+        let mut on_line = input.tokens_from(opener.end).iter().take_while(|token| token.end <= line_end);
+        let dialect = &input.rules.dialects[id];
+        if let Some(closer) = on_line.find(|token| dialect.closes_with(token.marker)) {
+            trace.marker(closer.range(), || "is plain text, as its opener is".into());
+            self.skip_to = closer.end;
         }
     }
 
@@ -63,14 +77,13 @@ impl<'a> Walk<'a, '_> {
         id: DialectId,
         body: Range<usize>,
         closer: Range<usize>,
-        mention: Option<Mention>,
         trace: &mut Trace,
     ) {
         let (input, opener) = (self.input, token.start..body.start);
         let dialect = &input.rules.dialects[id];
         let leads = token.start == self.blocks.answer_start();
         let pair = Pair::new(input, self.blocks.end, opener.clone(), closer.clone());
-        let mention = if leads { pair.leading_mention() } else { mention.or_else(|| pair.later_mention()) };
+        let mention = if leads { pair.leading_mention() } else { pair.later_mention() };
         // Only the prompt asks for these, and a role-play card may ask for a character's thoughts in them.
         let may_be_told = !leads || dialect.leading && !input.rules.markers[token.marker].is_words();
         let is_told = || may_be_told && voice::is_in_character(input, token.start..closer.end, body.clone());

@@ -22,6 +22,7 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
+    #[cfg(feature = "formats")]
     pub fn has_matched(&self) -> bool {
         self.in_original > 0
     }

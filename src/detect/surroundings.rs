@@ -10,6 +10,8 @@ use crate::rules::{WordList, Words};
 /// Elements that have no end tag, and tokens that look like them.
 const VOID_ELEMENTS: [&str; 12] =
     ["br", "hr", "img", "input", "meta", "link", "source", "col", "wbr", "s", "bos", "sop"];
+/// First lines that only a file or a program's output has.
+const SIGNATURES: [&str; 4] = ["#!/", "<?xml", "<!DOCTYPE", "Traceback ("];
 /// No document that a model writes is deeper.
 const MAX_DEPTH: usize = 64;
 /// What opens a stretch of text in a program or a patch, and what ends it.
@@ -28,6 +30,7 @@ pub(super) struct Surroundings<'t> {
     terminator: Option<&'t str>,
     in_diff: bool,
     in_log: bool,
+    has_signature: bool,
     /// The last line that is not blank, and whether a blank one follows it.
     above: &'t str,
     is_set_off: bool,
@@ -47,11 +50,16 @@ impl<'t> Surroundings<'t> {
             terminator: None,
             in_diff: false,
             in_log: false,
+            has_signature: false,
             above: "",
             is_set_off: false,
             prose_lines: 0,
             data_lines: 0,
         }
+    }
+
+    pub fn restart(&mut self, origin: usize) {
+        *self = Self { fences: self.fences.restarted(origin), ..Self::new(self.text, origin) };
     }
 
     /// What the tag at `at` stands in, unless that is prose. `before` is the end of its line so far.
@@ -61,22 +69,23 @@ impl<'t> Surroundings<'t> {
         let mut elements = self.elements.clone();
         follow_elements(lead_in, &mut elements);
         let follows_data = lead_in.is_empty() && !self.is_set_off && is_data(self.above);
+        let is_cell = !lead_in.is_empty() && before.ends_with([',', '\t', '|']);
         let causes = [
             (self.in_diff && !(before.is_empty() && self.is_set_off), Mention::InDiff),
             (!elements.is_empty(), Mention::InElement),
             (terminator_after(lead_in, self.terminator).is_some(), Mention::InValue),
             (is_template(lead_in) || lead_in.is_empty() && is_template(self.above), Mention::InTemplate),
             (self.in_log || is_log_line(lead_in), Mention::InLog),
-            (follows_data || is_data(lead_in) || lead_in.starts_with('#'), Mention::InValue),
+            (follows_data || is_data(lead_in) || lead_in.starts_with('#') || is_cell, Mention::InValue),
             (lead_in.is_empty() && (before.len() > 1 || before == "\t"), Mention::Indented),
             (introduces(words, if lead_in.is_empty() { self.above } else { lead_in }), Mention::Introduced),
         ];
         causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
     }
 
-    /// Whether most of the lines that have been read are code, settings or markup.
+    /// Whether the text says that it is a file, or most of the lines that have been read are code, settings or markup.
     pub fn is_file(&self) -> bool {
-        self.data_lines > self.prose_lines
+        self.has_signature || self.data_lines > self.prose_lines
     }
 
     fn read_lines(&mut self, at: usize) {
@@ -104,6 +113,7 @@ impl<'t> Surroundings<'t> {
         self.in_diff = starts_diff || self.in_diff && line.starts_with([' ', '+', '-', '\\']);
         self.in_log |=
             is_log_line(line) && (self.prose_lines + self.data_lines < 3 || is_log_line(self.above));
+        self.has_signature |= SIGNATURES.iter().any(|head| line.starts_with(head));
         self.terminator = terminator_after(line, self.terminator);
         follow_elements(line.trim_start(), &mut self.elements);
         let is_markup = line.trim_start().starts_with('<') && line.ends_with('>');
@@ -119,11 +129,16 @@ pub(super) fn is_value(before: &str, after: &str) -> bool {
         let rest = before.strip_suffix(quote).map(str::trim_end);
         rest.is_some_and(|rest| rest.trim_end_matches(['r', 'f']).ends_with(['=', ':', '(', '[', '{', ',']))
     };
+    let is_in_string = |quote: char| {
+        let (head, tail) = (before.rsplit([' ', '(', '=']).next(), after.split(' ').next());
+        head.and_then(|head| head.strip_prefix(quote)).is_some_and(|inside| !inside.contains(quote))
+            && tail.is_some_and(|tail| tail.contains(quote))
+    };
     let is_command = |word: &str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
     let words: Vec<_> = lead_in.split(' ').take(3).collect();
     matches!(before, "+" | "-")
         || lead_in.ends_with('=')
-        || ['"', '\''].into_iter().any(quotes_value)
+        || ['"', '\''].into_iter().any(|quote| quotes_value(quote) || is_in_string(quote))
         || ["\\n", "\\s*", ".*", "*?", "+?", "*?)", ".*)", "s/", "(?:", "(?=", "(?<="]
             .iter()
             .any(|end| before.ends_with(end))
@@ -198,7 +213,8 @@ pub(super) fn is_log_line(line: &str) -> bool {
 /// Whether a line puts what follows on show. A speaker's name, or a word on what the model will do, does not.
 fn introduces(words: &Words, line: &str) -> bool {
     let Some(line) = line.trim_end_matches(['*', '_', ' ']).strip_suffix([':', '：']) else { return false };
-    let clause = line.rsplit(['.', '!', '?', '。']).next().unwrap_or(line).trim();
+    let clause =
+        line.rsplit(". ").flat_map(|part| part.rsplit(['!', '?', '。'])).next().unwrap_or(line).trim();
     let is_label = clause.split(' ').count() <= 2 && clause.len() <= 24;
     words.is_in(WordList::Exhibits, clause) || !is_label && !words.is_in(WordList::Undertakings, clause)
 }

@@ -11,6 +11,8 @@ use crate::rules::{WordList, is_unspaced};
 const SAMPLE: usize = 1024;
 /// How much of the text on either side of a block is read for a story.
 const SCENE: usize = 320;
+/// A shorter thought of oneself may as well be a model's note.
+const SHORTEST_MUSING: usize = 48;
 /// A plain statement is no longer. More than this is left to the learned model.
 const LONGEST_STATEMENT: usize = 240;
 
@@ -47,18 +49,26 @@ pub(super) fn speaks_of_task(input: Input, range: Range<usize>) -> bool {
     input.rules.words().is_in(WordList::TaskWords, head(&input.text[range], SAMPLE))
 }
 
+fn gives_order(input: Input, text: &str) -> bool {
+    input.rules.words().is_in(WordList::Orders, text.split(' ').next().unwrap_or(text))
+}
+
 /// Whether the `body` of a `block` is a character's thought, which is part of the story.
 pub(super) fn is_in_character(input: Input, block: Range<usize>, body: Range<usize>) -> bool {
     let (words, thought) = (input.rules.words(), head(&input.text[body.clone()], SAMPLE));
-    if thought.trim().is_empty() || speaks_of_task(input, body.clone()) {
+    let deliberates = || body.len() > SAMPLE && is_reasoning(input, body.clone());
+    if thought.trim().is_empty() || speaks_of_task(input, body.clone()) || deliberates() {
         return false;
     }
     let [has_self, has_other] = [WordList::Selves, WordList::Others].map(|list| words.is_in(list, thought));
     let is_moved = thought.contains(['!', '?', '…', '！', '？']) || thought.contains("...");
-    if has_self && has_other && !plans(input, body) {
+    let is_plan = plans(input, body.clone()) || gives_order(input, thought.trim_start());
+    let muses =
+        || thought.len() > SHORTEST_MUSING && !thought.contains(|c: char| c.is_ascii_digit() || c == '`');
+    if has_self && !is_plan && (has_other || muses()) {
         return true;
     }
-    if !(has_self || has_other || is_moved) {
+    if is_plan && !(has_self || has_other || is_moved) {
         return false;
     }
     let (before, after) = (&input.text[..block.start], &input.text[block.end..]);
@@ -80,10 +90,10 @@ fn is_story(input: Input, text: &str) -> bool {
             })
     };
     let speaks = |line: &str| {
-        line.starts_with(['"', '“', '«', '„', '「', '『', '—', '（']) && !line.contains("\":")
-            || [",\"", "?\"", "!\"", ",”", "?”", "!”", "。”", "？”", "！”"]
-                .iter()
-                .any(|end| line.contains(end))
+        let ends = [",\"", "?\"", "!\"", ",”", "?”", "!”", "。”", "？”", "！”"];
+        let has_speech = line.starts_with(['"', '“', '«', '„', '「', '『', '—', '（'])
+            || ends.iter().any(|end| line.contains(end));
+        has_speech && !line.contains("\":")
     };
     let tells = |line: &str| {
         let openings = line.split(". ").filter_map(|sentence| sentence.split([' ', '\'']).next());
@@ -111,7 +121,7 @@ pub(super) fn is_answer(input: Input, range: Range<usize>) -> bool {
             && text.split_whitespace().count() + text.matches(is_unspaced).count() / 2 > 3
             && !words.is_in(WordList::Selves, text)
             && !words.is_in(WordList::TaskWords, text)
-            && !words.is_in(WordList::Orders, text.split(' ').next().unwrap_or(text))
+            && !gives_order(input, text)
     };
     let is_told = || is_story(input, head(text, SCENE)) && !speaks_of_task(input, range.clone());
     is_statement() || is_told() && !learned::reads_as_reasoning(input, range.clone())

@@ -78,7 +78,7 @@ pub(super) struct Walk<'a, 't> {
     leading_dialect: Option<DialectId>,
     pub last_dialect: Option<DialectId>,
     pub closers: Closers,
-    verbatim: Verbatim,
+    pub verbatim: Verbatim,
     /// Dialects whose opener stayed in the answer; their closers stay with it.
     pub opened_in_answer: SmallVec<[DialectId; 2]>,
     pub strays: SmallVec<[Token; 2]>,
@@ -257,7 +257,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Whether the tool call or HTML code around `token` is closed, if there is any.
-    pub fn verbatim(&mut self, token: Token) -> Option<bool> {
+    fn verbatim(&mut self, token: Token) -> Option<bool> {
         let is_first_marker = self.input.tokens.first() == Some(&token);
         if is_first_marker && !self.input.rules.may_have_verbatim(&self.input.text[..token.start]) {
             return None;

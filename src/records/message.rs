@@ -71,6 +71,11 @@ impl<'a> Message<'a> {
         Cow::Owned(pieces.join(BLOCK_SEPARATOR))
     }
 
+    /// Whether there is any [reasoning](Self::reasoning). It decodes none of it.
+    pub fn has_reasoning(&self) -> bool {
+        self.apart.iter().any(|piece| !piece.text.is_empty()) || self.has_new_reasoning()
+    }
+
     /// The answer.
     pub fn content(&self) -> Cow<'a, str> {
         self.unescaped(Self::copy_content).unwrap_or_else(|| self.plan.split.content())

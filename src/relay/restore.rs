@@ -52,7 +52,6 @@ fn from_apart(
             remove_unsealed(reply, editor);
             editor.set_key(reply.owner, &key, New::text(&reasoning));
         }
-        Form::Trapped(_) if was_all_answer(&reasoning, &answer) => remove_unsealed(reply, editor),
         Form::Trapped(spelling) if reply.texts.len() == 1 && repeats(&reasoning, &answer) => {
             editor.replace(reply.texts[0], New::text(&block(&spelling, &reasoning, "")));
             remove_unsealed(reply, editor);
@@ -75,7 +74,6 @@ fn from_text(reply: &mut Layout, splitter: &Splitter, moves: &Moves, editor: &mu
     let split = splitter.split_at_markers(&decoded);
     let (reasoning, answer) = (split.reasoning(), split.content());
     let restored = match moves.recall(&reasoning)? {
-        Form::Trapped(_) if was_all_answer(&reasoning, &answer) => answer.into_owned(),
         Form::Trapped(spelling) if repeats(&reasoning, &answer) => block(&spelling, &reasoning, ""),
         Form::Text(spelling) | Form::Trapped(spelling) => {
             block(&spelling, &reasoning, &answer) + &answer + &spelling.end
@@ -101,11 +99,6 @@ fn from_text(reply: &mut Layout, splitter: &Splitter, moves: &Moves, editor: &mu
 /// Whether an answer that was found in the reasoning is still as it was found.
 fn repeats(reasoning: &str, answer: &str) -> bool {
     reasoning.contains(answer.trim())
-}
-
-/// Whether the opener was only mentioned, and the whole text was given as the answer.
-fn was_all_answer(reasoning: &str, answer: &str) -> bool {
-    answer.len() > reasoning.len() && answer.contains(reasoning)
 }
 
 /// What stands before `answer`. One that the user wrote anew must not run into reasoning that had no closer.

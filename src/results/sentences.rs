@@ -70,7 +70,7 @@ impl FrontEnd {
                 self.with_text("unclosed", "reasoning")
             ),
             StreamNotice::NoAnswer => format!(
-                "the reply has reasoning but no answer; {} would leave a block that never ends in the text",
+                "the reply has reasoning, but neither text nor a tool call; {} would leave a block that never ends in the text",
                 self.with_text("unclosed", "content")
             ),
             StreamNotice::LateCloser => format!(

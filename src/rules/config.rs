@@ -6,7 +6,7 @@ use std::fmt;
 use toml::Spanned;
 
 use super::parsed::{MARKERS, PHRASES, WORDS};
-use super::schema::{DialectRow, RulesFile, Text, Texts};
+use super::schema::{DialectPlaces, DialectRow, RulesFile, Text, Texts};
 use super::strategy::{NAMED_PAIR, PATTERN_NAMES, Strategy};
 
 /// The rules in force: dialects, marker phrases, scoring, and what is turned off.
@@ -47,6 +47,13 @@ impl Config {
             line: error.span().map(|span| at(span.start)),
             message: error.message().to_owned(),
         })?;
+
+        let lacks_closer = |row: &DialectRow| row.close.0.is_empty() && !(row.quoted && row.leading);
+        if let Some(index) = layer.dialect.iter().position(lacks_closer) {
+            let places = toml::from_str::<DialectPlaces>(source).ok();
+            let line = places.and_then(|places| Some(at(places.dialect.get(index)?.span().start)));
+            return Err(ConfigError { line, message: "missing field `close`".to_owned() });
+        }
 
         let disabled = std::mem::take(&mut layer.disable);
         let mut merged = self.completed().into_owned();
@@ -129,9 +136,6 @@ impl Config {
 
     fn check_references(&self) -> Result<(), ConfigError> {
         let rows = &self.file.dialect;
-        if let Some(row) = rows.iter().find(|row| row.close.0.is_empty() && !(row.quoted && row.leading)) {
-            return Err(ConfigError::new(format!("missing field `close` in the dialect `{}`", row.name.0)));
-        }
         let mut names = rows.iter().filter_map(|row| row.answer_like.as_ref());
         match names.find(|&name| rows.iter().all(|row| row.name != *name)) {
             Some(name) => {

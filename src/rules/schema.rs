@@ -32,6 +32,12 @@ pub(crate) struct RulesFile {
     pub words: BTreeMap<WordList, Vec<Text>>,
 }
 
+/// Where each dialect of a file is, for an error about a whole row.
+#[derive(Deserialize)]
+pub(crate) struct DialectPlaces {
+    pub dialect: Vec<Spanned<de::IgnoredAny>>,
+}
+
 /// The keys of `[words]`. The built-in file says what each is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]

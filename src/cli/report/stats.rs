@@ -45,7 +45,7 @@ impl Stats {
         if let Some(dialect) = message.dialect() {
             *self.dialects.entry(dialect.to_owned()).or_default() += 1;
         }
-        self.guesses += u64::from(message.is_guess());
+        self.guesses += u64::from(message.is_guess() || message.probability().is_some());
         self.errors += u64::from(message.error().is_some());
 
         let (reasoning, content) = (message.reasoning(), message.content());

@@ -168,7 +168,7 @@ impl Renderer<'_> {
             outcome.tally.left_out += u64::from(was_moved && is_plain && options.loses_plain_reasoning());
             if outcome.first_reasoning.is_none()
                 && (was_moved || message.is_native())
-                && !message.reasoning().is_empty()
+                && message.has_reasoning()
             {
                 record.was_moved = Some(was_moved);
             }

@@ -76,12 +76,12 @@ impl<'r, 'd> LeadingBlock<'r, 'd> {
             && splitter.min_confidence <= 100
             && !rules.is_disabled(Strategy::PerfectMatch.name())
             && !rules.may_have_escaped_marker(&raw[answer..], self.text.escapes().unicode);
-        let is_final = || {
-            !detect::may_guess(rules, &raw[answer..], policy.least_untagged())
-                && !may_open_unscanned(rules, &raw[answer..])
-                && !(policy.moves() && may_open_alike(&raw[start..end], &raw[answer..]))
+        let may_be_cut_again = || {
+            detect::may_guess(rules, &raw[answer..], policy.least_untagged())
+                || may_open_unscanned(rules, &raw[answer..])
+                || policy.moves() && may_open_alike(&raw[start..end], &raw[answer..])
         };
-        if !is_known || policy.destination.is_some() && !is_final() {
+        if !is_known || policy.destination.is_some() && may_be_cut_again() {
             return None;
         }
 

@@ -65,7 +65,7 @@ impl Examiner {
     ) -> Option<Value<'d>> {
         let (options, policy) = (&self.options, &self.options.policy);
         let bare_key = match layout.facts.is_flat && !layout.apart.is_empty() {
-            true => keys::disown_bare_keys(layout, options.reasoning_key.as_deref(), &policy.splitter),
+            true => keys::disown_bare_keys(layout, options.reasoning_key.as_deref(), policy),
             false => BareKey::None,
         };
         if let Some(key) = &options.reasoning_key {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::apart::COMPARED;
 use crate::apis::layout::{COLUMN_SUFFIX, Home, Layout, Removal};
+use crate::clean::Policy;
 use crate::json::{Editor, Kind, PathStep, Value};
 use crate::records::shapes::TRANSLATED_REASONING;
 use crate::reply::holds_block;
@@ -38,9 +39,9 @@ pub(crate) enum BareKey<'d> {
 pub(crate) fn disown_bare_keys<'d>(
     reply: &mut Layout<'d>,
     named_key: Option<&str>,
-    splitter: &Splitter,
+    policy: &Policy,
 ) -> BareKey<'d> {
-    let (row, block) = (reply.owner, LazyCell::new(|| own_block(reply, splitter)));
+    let (row, block) = (reply.owner, LazyCell::new(|| own_block(reply, &policy.splitter)));
     // A row may repeat a key any number of times, so what is asked of the whole row is asked once.
     let is_graded = LazyCell::new(|| {
         let mut names = row.children().filter_map(Value::key).map(|key| key.text().to_lowercase());
@@ -63,7 +64,7 @@ pub(crate) fn disown_bare_keys<'d>(
             Some(named) if named.eq_ignore_ascii_case("reasoning") => BareKey::Models(value),
             _ if is_repeat => BareKey::Models(value),
             // The caller named another key because this one is taken.
-            Some(named) if row.has_key(named) || says_otherwise() => BareKey::Note(value),
+            Some(named) if policy.drops() || row.has_key(named) || says_otherwise() => BareKey::Note(value),
             _ if *is_graded => BareKey::Note(value),
             _ if says_otherwise() => BareKey::Rival(value),
             _ => BareKey::Models(value),

@@ -36,16 +36,21 @@ pub(crate) fn rewrite(message: &Message, strings: &mut [Vec<u8>]) {
                 out.extend_from_slice(raw);
             });
         };
-        if span.kind == SpanKind::QuotedReasoning {
-            let is_marker = |other: &&crate::Span| other.kind == SpanKind::Marker;
-            let start =
-                spans[..position].iter().rfind(is_marker).map_or(range.start, |opener| opener.range.start);
+        let is_marker = |other: &&crate::Span| other.kind == SpanKind::Marker;
+        let start =
+            spans[..position].iter().rfind(is_marker).map_or(range.start, |opener| opener.range.start);
+        // Poe's block is a quote too, but not one that Open WebUI folds.
+        if span.kind == SpanKind::QuotedReasoning && split.text[start..].starts_with('<') {
             let closer = spans[position..].iter().take(3).find(is_marker);
             copy(start..closer.map_or(range.end, |closer| closer.range.end), &mut block);
             string::encode_into(if closer.is_some() { "\n" } else { CLOSER }, &mut block);
         } else {
             let mut body = Vec::new();
             copy(range, &mut body);
+            if span.kind == SpanKind::QuotedReasoning {
+                body.clear();
+                string::encode_into(&split.text_of(span), &mut body);
+            }
             self::block(&body, &mut block);
         }
         let out = &mut strings[target.unwrap_or(0)];

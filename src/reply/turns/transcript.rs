@@ -96,6 +96,7 @@ fn is_aider(text: &str) -> bool {
 fn read_aider(text: &str, rules: &Rules) -> Vec<ModelTurn> {
     let is_tag =
         |line: &str, head: &str| line.starts_with(head) && rules.token_at(line.as_bytes(), 0).is_some();
+    let has_marker = |line: &str| !rules.scan(line.as_bytes()).is_empty();
     let mut boundaries = Boundaries::new(text);
     // Where the tool's lines start that may prove to end the model's turn.
     let mut quoted = None;
@@ -106,7 +107,7 @@ fn read_aider(text: &str, rules: &Rules) -> Vec<ModelTurn> {
         } else if line.starts_with('>') {
             let start = *quoted.get_or_insert(at);
             // A marker that a tool shows must not cut the reply before it, whatever comes after.
-            if !rules.scan(line.as_bytes()).is_empty() {
+            if has_marker(line) {
                 boundaries.end(start);
             }
         } else {
@@ -118,10 +119,10 @@ fn read_aider(text: &str, rules: &Rules) -> Vec<ModelTurn> {
             quoted = None;
             // Reasoning has headings and quotations of its own.
             let mut ahead = lines.clone();
-            let is_either = |(_, line): &(usize, &str)| is_tag(line, "<think") || is_tag(line, "</think");
+            let may_end = |(_, line): &(usize, &str)| has_marker(line) || is_aider(line);
             if is_tag(line, "<think")
                 && !line.contains("</think")
-                && ahead.find(is_either).is_some_and(|(_, tag)| tag.starts_with("</"))
+                && ahead.find(may_end).is_some_and(|(_, line)| is_tag(line, "</think"))
             {
                 lines = ahead;
             }

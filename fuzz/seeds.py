@@ -28,7 +28,8 @@ def cases() -> Seeds:
             text = case.get("text") or "".join(delta for delta in case.get("deltas", []) if isinstance(delta, str))
             given = case.get("input", "")
             if text:
-                yield ["cascade", "classifier", "reply"], text
+                yield ["cascade", "classifier", "reply", "relay"], text
+                yield ["relay"], "Add them.\0" + text
             elif "--stream" in case.get("args", []):
                 yield ["wire", "relay"], given
             else:

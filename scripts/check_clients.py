@@ -65,7 +65,7 @@ REPLIES = [
     Reply("only reasoning", ["<think>", *APART, "</think>\n"], THOUGHT, "", calls_tool=True),
     Reply("cut off by a call", ["<think>", *APART], THOUGHT, "", calls_tool=True),
     Reply("cut off by the limit", ["<think>", *APART], THOUGHT, "", is_cut_off=True),
-    Reply("unclosed", ["<think>", "It could ", "be"], "", "It could be"),
+    Reply("unclosed", ["<think>", "It could ", "be"], "It could be", ""),
     Reply("plain", ["Here", " is the tide."], "", "Here is the tide."),
     Reply("apart", [ANSWER], THOUGHT, ANSWER, APART),
     Reply("apart before a call", [], THOUGHT, "", APART, calls_tool=True),

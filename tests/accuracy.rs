@@ -25,7 +25,24 @@ fn cut_off(reasoning: &str) -> String {
 }
 
 /// `damage` gives a text and its answer. There are 32 replies, and each limit leaves room for two or three
-/// to change when the model is trained again.
+/// to change when the model is trained again. Returns each answer with the content that was found in its place.
+#[track_caller]
+fn misses(
+    splitter: &Splitter,
+    least_right: usize,
+    damage: fn(&str, &str) -> (String, String),
+) -> Vec<(String, String)> {
+    let replies = reasoned();
+    let found = replies.iter().map(|reply| {
+        let (text, answer) = damage(&reply.reasoning, &reply.content);
+        (answer, splitter.split(&text).content().into_owned())
+    });
+    let misses: Vec<_> = found.filter(|(answer, content)| content.trim() != answer).collect();
+    assert!(replies.len() - misses.len() >= least_right, "{} missed: {misses:#?}", misses.len());
+    misses
+}
+
+/// The same, and no more than `most_lost` of the misses cost a part of the answer.
 #[track_caller]
 fn expect(
     splitter: &Splitter,
@@ -33,17 +50,10 @@ fn expect(
     most_lost: usize,
     damage: fn(&str, &str) -> (String, String),
 ) {
-    let (mut misses, mut lost, replies) = (Vec::new(), 0, reasoned());
-    for reply in &replies {
-        let (text, answer) = damage(&reply.reasoning, &reply.content);
-        let content = splitter.split(&text).content().into_owned();
-        lost += usize::from(!content.contains(&answer));
-        if content.trim() != answer {
-            misses.push(content);
-        }
-    }
-    let right = replies.len() - misses.len();
-    assert!(right >= least_right && lost <= most_lost, "{right} right and {lost} lost; got {misses:#?}");
+    assert!(least_right + most_lost < reasoned().len(), "the first limit implies the second");
+    let mut lost = misses(splitter, least_right, damage);
+    lost.retain(|(answer, content)| !content.contains(answer));
+    assert!(lost.len() <= most_lost, "{lost:#?}");
 }
 
 #[test]
@@ -66,10 +76,10 @@ fn finds_the_answer_with_no_tags() {
 #[test]
 fn tells_which_side_is_missing() {
     let splitter = Splitter::default();
-    expect(&splitter, 30, 0, |reasoning, _| (format!("<think>\n{}", cut_off(reasoning)), String::new()));
-    expect(&splitter, 22, 0, |reasoning, _| (format!("<think>\n{reasoning}"), String::new()));
-    expect(&splitter, 19, 13, |_, answer| (format!("<think>\n{answer}"), answer.into()));
-    expect(&splitter.prefill(Prefill::Auto), 26, 0, |reasoning, _| (cut_off(reasoning), String::new()));
+    misses(&splitter, 30, |reasoning, _| (format!("<think>\n{}", cut_off(reasoning)), String::new()));
+    misses(&splitter, 22, |reasoning, _| (format!("<think>\n{reasoning}"), String::new()));
+    misses(&splitter, 19, |_, answer| (format!("<think>\n{answer}"), answer.into()));
+    misses(&splitter.prefill(Prefill::Auto), 26, |reasoning, _| (cut_off(reasoning), String::new()));
 }
 
 #[test]

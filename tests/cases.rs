@@ -3,6 +3,7 @@
 mod common;
 
 use common::{cases, project};
+use serde_json::json;
 
 #[test]
 fn every_case_holds() {
@@ -12,4 +13,17 @@ fn every_case_holds() {
             scope.spawn(move || cases::assert_all_hold(&file));
         }
     });
+}
+
+#[test]
+fn a_case_that_would_check_nothing_fails() {
+    let check = |case| cases::check(&case, &project("fixtures"));
+    assert_eq!(check(json!({"text": "<think>Add.</think>4", "want": {"content": "4"}})), Ok(()));
+    for case in [
+        json!({"text": "4", "wnat": {"content": "5"}}),
+        json!({"text": "4", "want": {"contnet": "5"}}),
+        json!({"text": "4", "has": "5"}),
+    ] {
+        assert!(check(case.clone()).is_err(), "{case}");
+    }
 }

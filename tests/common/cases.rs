@@ -36,7 +36,29 @@ fn same(what: &str, want: &Value, got: Value) -> Result<(), String> {
     if *want == got { Ok(()) } else { Err(format!("{what}: want {want}, got {got}")) }
 }
 
-fn check(case: &Value, directory: &Path) -> Result<(), String> {
+/// A key that is misspelt, or a list that is not one of strings, would otherwise check nothing.
+fn check_form(case: &Value) -> Result<(), String> {
+    for (key, value) in case.as_object().ok_or("not an object")? {
+        let is_sound = match key.as_str() {
+            "name" | "text" | "input" | "output" | "stderr" => value.is_string(),
+            "args" | "has" | "lacks" => {
+                value.as_array().is_some_and(|list| list.iter().all(Value::is_string))
+            }
+            "deltas" | "values" | "results" => value.is_array(),
+            "want" | "files" | "after" => value.is_object(),
+            "status" => value.is_u64() || value.is_array(),
+            "trim" => value.is_boolean(),
+            _ => false,
+        };
+        if !is_sound {
+            return Err(format!("a case cannot have {key:?} with {value}"));
+        }
+    }
+    Ok(())
+}
+
+pub fn check(case: &Value, directory: &Path) -> Result<(), String> {
+    check_form(case)?;
     let (lead, input): (&[&str], String) = match (&case["text"], &case["deltas"]) {
         (Value::String(text), _) => (&["--from", "text"], format!("{text}\n")),
         (_, Value::Array(deltas)) => {
@@ -59,7 +81,10 @@ fn check(case: &Value, directory: &Path) -> Result<(), String> {
 }
 
 fn check_output(case: &Value, run: &Assert) -> Result<(), String> {
-    same("status", case.get("status").unwrap_or(&json!(0)), json!(run.get_output().status.code()))?;
+    let status = json!(run.get_output().status.code());
+    if !case["status"].as_array().is_some_and(|any_of| any_of.contains(&status)) {
+        same("status", case.get("status").unwrap_or(&json!(0)), status)?;
+    }
     if let Some(words) = case["stderr"].as_str() {
         same(words, &json!(true), json!(stderr(run).contains(words)))?;
     }

@@ -1,5 +1,6 @@
 //! What must hold for any input. The property tests and the fuzzers both call these.
 
+pub mod live;
 pub mod records;
 pub mod relay;
 pub mod settings;

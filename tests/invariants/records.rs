@@ -1,8 +1,10 @@
 //! What must hold for records, templates and transcripts.
 
 use serde_json::json;
-use unthink::Splitter;
-use unthink::formats::{Destination, Format, Framer, RecordErrorKind, RecordOptions, RecordReader, Report};
+use unthink::formats::{
+    Destination, Format, Framer, RecordErrorKind, RecordOptions, RecordReader, Report, Verdict,
+};
+use unthink::{SpanKind, Splitter};
 
 use super::is_within;
 
@@ -19,6 +21,8 @@ pub struct Records {
     /// A check would pass: nothing would change, and nothing was unread or refused.
     pub is_clean: bool,
     pub has_broken_json: bool,
+    /// A guess was acted on.
+    pub has_guessed: bool,
 }
 
 /// Reads `bytes` as they arrive in pieces of `size`.
@@ -41,6 +45,7 @@ pub fn read(bytes: &[u8], size: usize, format: Format, options: &RecordOptions) 
                     assert_eq!(sides, [message.reasoning(), message.content()]);
                     records.messages.push(sides.into());
                     records.is_clean &= message.verdict().is_none_or(|verdict| verdict.was_clean());
+                    records.has_guessed |= message.is_guess() && message.verdict() == Some(Verdict::Changed);
                 }
                 Report::Error(error) => {
                     records.has_broken_json |= matches!(error.kind, RecordErrorKind::Syntax { .. });
@@ -58,6 +63,13 @@ pub fn read(bytes: &[u8], size: usize, format: Format, options: &RecordOptions) 
     records
 }
 
+/// Stored data is cleaned on no guess, and is called clean only if nothing changes.
+fn cleaned_on_proof(bytes: &[u8], format: Format, options: &RecordOptions) -> Vec<u8> {
+    let Records { cleaned, is_clean, has_guessed, .. } = read(bytes, usize::MAX, format, options);
+    assert!(!has_guessed && (!is_clean || cleaned == bytes), "{}", cleaned.escape_ascii());
+    cleaned
+}
+
 /// Reading changes no byte; cleaning keeps JSON valid, and a second run changes nothing.
 pub fn splicer(bytes: &[u8]) {
     let options = RecordOptions::new(&Splitter::default());
@@ -70,19 +82,12 @@ pub fn splicer(bytes: &[u8]) {
     assert!(!whole.has_broken_json || !is_json(bytes));
     for destination in destinations() {
         let options = options.clone().clean(destination.clone());
-        let once = read(bytes, usize::MAX, Format::Json, &options).cleaned;
+        let once = cleaned_on_proof(bytes, Format::Json, &options);
         let decoded = read(bytes, usize::MAX, Format::Json, &options.clone().explain(true)).cleaned;
         assert!(once == decoded, "{destination:?}, with all decoded: {}", decoded.escape_ascii());
         let twice = read(&once, 7, Format::Json, &options);
         let (first, second) = (once.escape_ascii(), twice.cleaned.escape_ascii());
-        // A grader's note cannot be told from reasoning once the block that it differed from is dropped.
-        let only_drops_note = || {
-            let answers = |cleaned| read(cleaned, usize::MAX, Format::Json, &options).messages.into_iter();
-            destination == Destination::Nowhere
-                && first.to_string().to_ascii_lowercase().contains(r#"\"reasoning\""#)
-                && answers(&once).map(|sides| sides.1).eq(answers(&twice.cleaned).map(|sides| sides.1))
-        };
-        assert!(once == twice.cleaned || only_drops_note(), "{destination:?}:\n{first}\n{second}");
+        assert!(once == twice.cleaned, "{destination:?}:\n{first}\n{second}");
         assert_eq!(twice.has_broken_json, whole.has_broken_json, "{destination:?}: {first}");
         assert!(is_json(&once) || !is_json(bytes), "{destination:?}: {first}");
     }
@@ -92,6 +97,8 @@ pub fn splicer(bytes: &[u8]) {
 pub fn reply(bytes: &[u8]) {
     conversation(bytes);
     cell(&String::from_utf8_lossy(bytes));
+    fenced(&String::from_utf8_lossy(bytes));
+    moved(&String::from_utf8_lossy(bytes));
 
     let shapes: Vec<_> = include_str!("../../fixtures/shapes.jsonl").lines().collect();
     let (shape, variant) = (shapes[bytes.len() % shapes.len()], bytes.len() / shapes.len());
@@ -121,6 +128,32 @@ fn in_ascii(json: &str) -> String {
     json.encode_utf16().map(spell).collect()
 }
 
+/// What an answer shows in a fence is never cut, even if the fence is left open.
+fn fenced(text: &str) {
+    let fence = "`".repeat(text.matches('`').count() + 3);
+    let options = RecordOptions::new(&Splitter::default()).clean(Destination::Nowhere);
+    for end in ["", &fence] {
+        let answer = format!("Like so:\n\n{fence}\n{text}\n{end}");
+        let record = json!({"role": "assistant", "content": answer}).to_string();
+        let cleaned = read(record.as_bytes(), usize::MAX, Format::Json, &options).cleaned;
+        assert!(cleaned == record.as_bytes(), "{record}\n{}", cleaned.escape_ascii());
+    }
+}
+
+/// Moving deletes markers, and a second copy of a block, but none of the model's words.
+fn moved(text: &str) {
+    let options = RecordOptions::new(&Splitter::default()).clean(Destination::OwnPlace);
+    let record = json!({"role": "assistant", "content": text}).to_string();
+    let cleaned = read(record.as_bytes(), usize::MAX, Format::Json, &options).cleaned;
+    let cleaned = serde_json::from_slice::<serde_json::Value>(&cleaned).unwrap().to_string();
+    let split = unthink::split(text);
+    let markers = split.spans().iter().filter(|span| span.kind == SpanKind::Marker);
+    let markers: String = markers.map(|span| &text[span.range.clone()]).collect();
+    for word in text.chars().filter(|character| character.is_alphanumeric() && !character.is_ascii()) {
+        assert!(cleaned.contains(word) || markers.contains(word), "{text:?}: {cleaned}");
+    }
+}
+
 /// The quick way to clean a table's cell gives what cleaning its row does.
 fn cell(text: &str) {
     for destination in destinations() {
@@ -147,7 +180,7 @@ fn conversation(bytes: &[u8]) {
     }
     for destination in [Destination::Nowhere, Destination::Inline("think".to_owned())] {
         let options = options.clone().clean(destination.clone());
-        let once = read(bytes, usize::MAX, Format::Text, &options).cleaned;
+        let once = cleaned_on_proof(bytes, Format::Text, &options);
         let twice = read(&once, 7, Format::Text, &options).cleaned;
         assert!(once == twice, "{destination:?}:\n{}\n{}", once.escape_ascii(), twice.escape_ascii());
         assert!(destination != Destination::Nowhere || is_within(&once, bytes), "{}", once.escape_ascii());

@@ -24,6 +24,8 @@ fn streamed(relay: &Relay, bytes: &[u8], size: usize) -> Vec<u8> {
 ///
 /// A NUL parts a response from the request that follows it. With none, the bytes are both.
 pub fn relay(bytes: &[u8]) {
+    super::live::live(bytes);
+
     let (response, request) = match bytes.iter().position(|&byte| byte == 0) {
         Some(at) => (&bytes[..at], &bytes[at + 1..]),
         None => (bytes, bytes),

@@ -3,6 +3,7 @@
 mod generators;
 #[path = "../invariants/mod.rs"]
 mod invariants;
+mod proof;
 mod safety;
 
 use generators::shapes;
@@ -154,6 +155,11 @@ proptest! {
     #[test]
     fn any_reply_is_cleaned_soundly(text in joined(FRAGMENTS, 10)) {
         reply(text.as_bytes());
+    }
+
+    #[test]
+    fn a_live_reply_is_cleaned_soundly(apart in select(&["", "", "Add them.\0"][..]), text in joined(FRAGMENTS, 10)) {
+        invariants::live::live([apart, &text].concat().as_bytes());
     }
 
     #[test]

@@ -40,7 +40,7 @@ fn a_connection_that_the_upstream_closes_unannounced_costs_no_request() {
 fn an_upstream_that_dies_gives_what_was_held_and_then_an_error() {
     let (proxy, upstream) = proxy::start(&[]);
     let until_closed = format!("HTTP/1.1 200 OK\r\n{EVENTS}\r\n").into_bytes();
-    for (text, held) in [(THOUGHT, ("", THOUGHT)), ("<think>Add.</thi", ("Add.</thi", ""))] {
+    for (text, held) in [(THOUGHT, ("", THOUGHT)), ("<think>Add.</thi", ("Add.", ""))] {
         for events in [delta(text), delta(text) + &delta("Half")[..30]] {
             for bytes in [
                 [http::stream_head(EVENTS), http::chunk(&events)].concat(),

@@ -151,14 +151,8 @@ fn keep_restores_around_an_answer_that_was_edited_or_is_missing() {
 }
 
 #[test]
-fn keep_takes_out_what_a_mention_made_reasoning_and_leaves_what_the_server_put_apart() {
+fn keep_leaves_what_the_server_put_apart() {
     let running = proxy::start(&[]);
-    let text = "<think> is the tag that opens the block. Its closer ends it.";
-    running.1.will_send(chat_stream(text));
-    let message = assemble(&running.0.chat().text());
-    let echo = with(assistant(&message.text), "reasoning_content", message.reasoning);
-    assert_eq!(forwarded_turn(&running, echo), assistant(text));
-
     for send in [stream, whole] {
         send(&PROVIDERS[0], &reply("", "<think>Add.</think>4", End::Natural), &running);
         send(&PROVIDERS[0], &reply("Add.", "4", End::Natural), &running);

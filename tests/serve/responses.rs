@@ -18,6 +18,8 @@ pub const THOUGHT: &str = "Okay, the user wants a name for a grey cat. I should 
                            Something to do with weather would suit. Let me go with three.";
 pub const ANSWER: &str = "Here are three names for a grey cat: **Fog**, **Pebble** and **Ash**.";
 
+const STATEMENT: &str = "Lima is the capital of Peru.";
+
 pub fn reply(apart: &str, text: &str, end: End) -> Reply {
     let deltas = |text: &str| text.split_inclusive(' ').map(str::to_owned).collect();
     Reply { apart: deltas(apart), text: deltas(text), end }
@@ -113,6 +115,7 @@ fn a_reply_with_no_leak_passes_unchanged() {
         ("", &mention),
         ("", "The closing tag is </think>."),
         ("", "Strip `</think>` first."),
+        ("", "<think> is the tag that opens the block. Its closer ends it."),
     ] {
         for provider in &PROVIDERS {
             for send in [stream, whole] {
@@ -131,17 +134,17 @@ fn the_answer_is_found_in_a_block_with_no_closer() {
     assert_everywhere(&proxy::start(&["--clean=drop"]), &unclosed, ("", ANSWER), ("", ANSWER));
 
     let sure = proxy::start(&["--clean=drop", "--min-confidence", "100"]);
-    assert_everywhere(&sure, &unclosed, ("", &all), ("", &unclosed.text.concat()));
+    assert_everywhere(&sure, &unclosed, ("", ""), ("", ""));
 }
 
 #[test]
-fn a_finished_reply_is_never_empty() {
+fn a_reply_with_no_answer_has_an_empty_one() {
     let running = proxy::start(&[]);
     for text in ["<think>Hm.", "<think>Hm.</think>"] {
-        assert_everywhere(&running, &reply("", text, End::Natural), ("Hm.", "Hm."), ("", text));
+        for end in [End::Natural, End::TokenLimit, End::ToolCall] {
+            assert_everywhere(&running, &reply("", text, end), ("Hm.", ""), ("Hm.", ""));
+        }
     }
-    assert_everywhere(&running, &reply("", "<think>Hm.", End::TokenLimit), ("Hm.", ""), ("", "<think>Hm."));
-    assert_everywhere(&running, &reply("", "<think>Hm.", End::ToolCall), ("Hm.", ""), ("Hm.", ""));
 }
 
 #[test]
@@ -149,7 +152,7 @@ fn an_answer_that_the_server_trapped_is_freed() {
     let (running, all) = (proxy::start(&[]), format!("{THOUGHT}\n\n{ANSWER}"));
     for provider in with_whole_replies() {
         let is_summary = ["gemini", "interactions"].contains(&provider.name);
-        for (trapped, answer) in [(&*all, ANSWER), ("Hm.", "Hm.")] {
+        for (trapped, answer) in [(&*all, ANSWER), ("Hm.", ""), (STATEMENT, STATEMENT)] {
             let (trapped, answer) = (reply(trapped, "", End::Natural), if is_summary { "" } else { answer });
             assert_eq!(
                 assemble(&stream(provider, &trapped, &running).1.text()).text,
@@ -240,7 +243,7 @@ fn detection_flags_apply() {
     assert_eq!(ask(&["--disable", "magistral"], "[THINK]Add.[/THINK]4").0, "[THINK]Add.[/THINK]4");
     assert_eq!(ask(&["--prefilled"], "Paris.</think>Yes."), both("Yes."));
     assert_eq!(ask(&["--unclosed", "reasoning"], "<think>Hm."), both(""));
-    assert_eq!(ask(&["--unclosed", "content"], "<think>Hm.").0, "Hm.");
+    assert_eq!(ask(&["--unclosed", "content"], "<think>Hm."), both("<think>Hm."));
 }
 
 #[test]

@@ -10,10 +10,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use unthink::Splitter;
 use unthink::formats::{
     self, Destination, Format, Protocol, RecordOptions, RecordReader, Report, Stream, StreamOptions,
 };
-use unthink::{Splitter, Unclosed};
 
 use client::assemble;
 use invariants::{destinations, listen};
@@ -80,11 +80,12 @@ fn real_reply() -> impl Strategy<Value = (Reply, String, String)> {
         |(thought, said, kind, size, end)| {
             let (thought, said) =
                 (format!("The user wants a sum. {thought} So."), format!("It is {said} 4."));
+            let unfinished = "Okay, the user wants a sum. Let me see whether";
             let (apart, text, reasoning, answer) = match kind {
                 0 => ("", said.clone(), "", &*said),
                 1 => ("", format!("<think>\n{thought}\n</think>\n\n{said}"), &*thought, &*said),
                 2 => ("", format!("[THINK]{thought}[/THINK]{said}"), &*thought, &*said),
-                3 if end != End::Natural => ("", format!("<think>{thought}"), &*thought, ""),
+                3 => ("", format!("<think>{unfinished}"), unfinished, ""),
                 4 => (&*thought, format!("</think>\n\n{said}"), &*thought, &*said),
                 5 => (&*thought, format!("<think>{thought}</think>{said}"), &*thought, &*said),
                 6 => (&*thought, format!("{thought}\n\n{said}"), &*thought, &*said),
@@ -103,6 +104,11 @@ fn real_reply() -> impl Strategy<Value = (Reply, String, String)> {
             )
         },
     )
+}
+
+/// Whether a stream that is only split gives this reply's block as text, since it never closes.
+fn is_text(reply: &Reply, answer: &str, eager: bool) -> bool {
+    answer.is_empty() && reply.end == End::Natural && !eager
 }
 
 fn providers(reply: &Reply) -> impl Iterator<Item = (&'static Provider, String)> {
@@ -159,7 +165,8 @@ proptest! {
         let options = StreamOptions::default().eager(eager);
         for (provider, stream) in providers(&reply) {
             let heard = listen(stream.as_bytes(), 64, &options.clone().protocol(provider.name.parse().unwrap()));
-            prop_assert_eq!((&heard.reasoning, &heard.content), (&reasoning, &answer), "{}", stream);
+            let want = if is_text(&reply, &answer, eager) { (&answer, &reasoning) } else { (&reasoning, &answer) };
+            prop_assert_eq!((&heard.reasoning, &heard.content), want, "{}", stream);
 
             for destination in destinations() {
                 let (apart, text) = match destination {
@@ -176,10 +183,10 @@ proptest! {
     }
 
     #[test]
-    fn a_streamed_reply_and_the_same_reply_whole_agree((reply, ..) in real_reply()) {
+    fn a_streamed_reply_and_the_same_reply_whole_agree((reply, _, answer) in real_reply()) {
         for (provider, stream) in providers(&reply) {
             let whole = (provider.whole)(&reply).to_string();
-            let heard = listen(stream.as_bytes(), usize::MAX, &StreamOptions::default());
+            let heard = listen(stream.as_bytes(), usize::MAX, &StreamOptions::default().eager(answer.is_empty()));
             prop_assert_eq!(split_whole(&whole), (heard.reasoning, heard.content), "{}", whole);
 
             // An event of the other protocols has no room for a key of the user's.
@@ -190,8 +197,7 @@ proptest! {
                 let piece = |text: String| Vec::from_iter(Some(text).filter(|text| !text.is_empty()));
                 let sent = (provider.whole)(&Reply { apart: piece(message.reasoning), text: piece(message.text), end: reply.end });
 
-                // Otherwise a record with no answer is left alone, which a stream cannot be.
-                let options = RecordOptions::new(&Splitter::default().unclosed(Unclosed::Reasoning)).clean(destination.clone());
+                let options = RecordOptions::new(&Splitter::default()).clean(destination.clone()).live(true);
                 let record = serde_json::from_slice(&formats::clean(whole.as_bytes(), &options).unwrap()).unwrap();
                 prop_assert_eq!(texts_in(&record), texts_in(&sent), "{:?}: {} from {}", destination, record, whole);
             }
@@ -202,8 +208,8 @@ proptest! {
     fn a_client_gets_what_was_heard(reply in any_reply(), eager in any::<bool>()) {
         let options = StreamOptions::default().eager(eager);
         for (_, stream) in providers(&reply) {
-            let heard = listen(stream.as_bytes(), usize::MAX, &options);
-            let moved = cleaned(&stream, options.clone(), Destination::OwnPlace);
+            let heard = listen(stream.as_bytes(), usize::MAX, &options.clone().clean(Destination::OwnPlace));
+            let moved = String::from_utf8(heard.written).unwrap();
             if heard.content == reply.text.concat() {
                 prop_assert_eq!(&moved, &stream);
             }

@@ -89,20 +89,21 @@ for (const [name, specificationVersion] of [
       });
     }
 
-    test("a whole reply is guessed at only if told to, and never once cut off", async () => {
-      const parts = [{ type: "text", text: `<think>${THOUGHT}\n\n${ANSWER}` }];
-      assert.deepEqual(brief(await whole(parts)), brief(parts));
-      assert.deepEqual(brief(await whole(parts, { minProbability: 0.5, reason: "length" })), brief(parts));
+    test("the end of an open block is guessed at, but never once it is cut off", async () => {
+      const text = `<think>${THOUGHT}\n\n${ANSWER}`;
       const want = [
         ["reasoning", THOUGHT],
         ["text", ANSWER],
       ];
-      assert.deepEqual(brief(await whole(parts, { minProbability: 0.5 })), want);
+      assert.deepEqual(brief(await whole([{ type: "text", text }])), want);
+      assert.deepEqual(brief(await streamed(block("text", text))), want);
+      const cutOff = await whole([{ type: "text", text }], { reason: "length" });
+      assert.deepEqual(brief(cutOff), [["reasoning", `${THOUGHT}\n\n${ANSWER}`]]);
     });
 
-    test("an open block in a stream is reasoning at the token limit or before a tool call", async () => {
+    test("an open block with no answer is reasoning, however its stream ends", async () => {
       const open = block("text", "<think>Add");
-      assert.deepEqual(brief(await streamed(open)), [["text", "Add"]]);
+      assert.deepEqual(brief(await streamed(open)), [["reasoning", "Add"]]);
       assert.deepEqual(brief(await streamed(open, { reason: "length" })), [["reasoning", "Add"]]);
       const called = await streamed([...open, CALL], { reason: "tool-calls" });
       assert.deepEqual(brief(called), [["reasoning", "Add"], ["tool-call"]]);

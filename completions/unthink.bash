@@ -173,7 +173,7 @@ _unthink() {
                     return 0
                     ;;
                 --reject)
-                    COMPREPLY=($(compgen -W "truncated no_answer looping" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "truncated no_answer looping doubtful" -- "${cur}"))
                     return 0
                     ;;
                 --rejected-file)

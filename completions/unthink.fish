@@ -40,7 +40,8 @@ complete -c unthink -l min-probability -d 'With --clean or --check, act on guess
 complete -c unthink -l reasoning-key -d 'Keep reasoning under this sibling key, not in the shape\'s own place' -r
 complete -c unthink -l reject -d 'Leave out whole rows that have any of these faults' -r -f -a "truncated\t''
 no_answer\t''
-looping\t''"
+looping\t''
+doubtful\t''"
 complete -c unthink -l rejected-file -d 'Write the rejected rows to FILE, unchanged' -r -F
 complete -c unthink -l protocol -d 'The stream\'s protocol, when it should not be told from the events' -r
 complete -c unthink -l max-pending -d 'Characters to hold for a closer to come [default: 1000000]' -r

@@ -25,7 +25,7 @@ pub use crate::clean::Destination;
 pub use crate::clean::Verdict;
 pub use crate::json::{FieldPath, FieldPathError};
 pub use crate::records::error::{RecordError, RecordErrorKind};
-pub use crate::records::faults::Fault;
+pub use crate::records::faults::{Fault, Rejection};
 pub use crate::records::frame::framer::Framer;
 pub use crate::records::frame::sniff::{Sniffed, Sniffer};
 pub use crate::records::frame::{Format, Frame, RecordPlace};

@@ -25,6 +25,34 @@ impl Fault {
     }
 }
 
+/// A reason to leave a row out of a data set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rejection {
+    /// One of its replies has this fault.
+    Fault(Fault),
+    /// Cleaning left one of its replies alone, although it seems to have reasoning.
+    Doubtful,
+}
+
+impl Rejection {
+    /// Every reason.
+    pub const ALL: [Self; 4] = [
+        Self::Fault(Fault::Truncated),
+        Self::Fault(Fault::NoAnswer),
+        Self::Fault(Fault::Looping),
+        Self::Doubtful,
+    ];
+
+    /// The name that `--reject` has for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fault(fault) => fault.name(),
+            Self::Doubtful => "doubtful",
+        }
+    }
+}
+
 /// How many bytes show where a passage may have ended before.
 const ENDING: usize = 16;
 const BLOCK: usize = 64;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::faults::{self, Fault};
+use super::faults::{self, Fault, Rejection};
 use super::read::apart::{Apart, COMPARED};
 use super::text::{DecodedText, RawBytes};
 use crate::clean::{Plan, Verdict};
@@ -138,6 +138,13 @@ impl<'a> Message<'a> {
         faults.into_iter().filter_map(|(fault, applies)| applies.then_some(fault))
     }
 
+    /// Whether any of these `reasons` applies to it.
+    pub fn is_rejected(&self, reasons: &[Rejection]) -> bool {
+        let is_doubtful = !matches!(self.verdict(), None | Some(Verdict::Unchanged | Verdict::Changed));
+        is_doubtful && reasons.contains(&Rejection::Doubtful)
+            || !reasons.is_empty() && self.faults().any(|fault| reasons.contains(&Rejection::Fault(fault)))
+    }
+
     /// Why there is no reply: a request failed, or a row lacks its text.
     pub fn error(&self) -> Option<&'a str> {
         self.error
@@ -168,7 +175,7 @@ impl<'a> Message<'a> {
         Some((self.text.decoded, self.plan.split.spans(), self.plan.explanation.as_deref()?))
     }
 
-    /// The line on which its record starts, from 1.
+    /// The line on which its record starts, or its turn of a plain text, from 1.
     pub fn line(&self) -> u64 {
         self.origin.line
     }

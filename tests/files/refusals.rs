@@ -32,6 +32,7 @@ fn binary_data_is_refused_by_its_kind() {
         (b"PK\x03\x04\x14\0\0\0", "(zip)"),
         (&tar, "(tar)"),
         (b"\xfd7zXZ\0\0\x04", "(xz)"),
+        (b"PK\x03\x04\x14\0\0\0docProps/app.xml\0\0xl/theme/theme1.xml", "CSV UTF-8"),
         (b"BZh91AY&SY", "(bzip2)"),
         (b"7z\xbc\xaf\x27\x1c\0\x04", "(7z)"),
         (b"%PDF-1.4\n", "(PDF)"),

@@ -100,6 +100,16 @@ fn cleaning_makes_no_formula() {
 }
 
 #[test]
+fn tsv_with_no_quoting_is_given_no_line_break() {
+    let saved = "id\ttext\n1\t\"Six\" is all.\n2\t<think>Add.</think>4\n3\t\"Ten\n4\tFive.\n";
+    pipe(&["--clean=drop", "--from=tsv"], saved).success().stdout(saved.replace("<think>Add.</think>", ""));
+    let folder = Folder::with(&[("a.tsv", saved.as_bytes())]);
+    let run = folder.run(&["--clean=inline", "--in-place", "a.tsv"]);
+    run.code(2).stderr(contains("a.tsv:2: `text` would hold a line break"));
+    assert_eq!(folder.read("a.tsv"), saved.as_bytes());
+}
+
+#[test]
 fn what_is_ambiguous_is_named_and_not_cleaned() {
     for (row, cause) in [
         (&b"2,Six, or so"[..], "a.csv:2: the row has 3 cells, but the header has 2"),

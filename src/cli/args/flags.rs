@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, StyledStr, TypedValueParser};
 use clap::{Arg, ArgGroup, CommandFactory, Parser, ValueEnum, ValueHint};
-use unthink::formats::{Fault, Mode};
+use unthink::formats::{Fault, Mode, Rejection};
 use unthink::{Prefill, Unclosed};
 
 pub const FAULTS: [Fault; 3] = [Fault::Truncated, Fault::NoAnswer, Fault::Looping];
@@ -265,9 +265,9 @@ pub struct Args {
 
     /// Leave out whole rows that have any of these faults
     ///
-    /// They are parted by commas. In place it needs --rejected-file or --backup.
-    #[arg(long, value_name = "FAULTS", value_delimiter = ',', value_parser = one_of(FAULTS.map(|fault| (fault.name(), fault))), requires = "clean", help_heading = "Cleaning")]
-    pub reject: Vec<Fault>,
+    /// They are parted by commas. `doubtful` is a reply that cleaning left alone. In place it needs --rejected-file or --backup.
+    #[arg(long, value_name = "FAULTS", value_delimiter = ',', value_parser = one_of(Rejection::ALL.map(|reason| (reason.name(), reason))), requires = "clean", help_heading = "Cleaning")]
+    pub reject: Vec<Rejection>,
 
     /// Write the rejected rows to FILE, unchanged
     ///

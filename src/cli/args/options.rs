@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use unthink::formats::{Fault, Mode, RecordOptions, StreamInput, StreamOptions};
+use unthink::formats::{Mode, RecordOptions, Rejection, StreamInput, StreamOptions};
 use unthink::{Splitter, Strategy, Unclosed};
 
 use super::flags::{Args, ColorChoice, InputFormat, OutputFormat, StatsFormat};
@@ -57,7 +57,7 @@ pub struct Options {
     pub clean: Option<Mode>,
     pub fill: bool,
     /// Rows with any of these are left out.
-    pub reject: Vec<Fault>,
+    pub reject: Vec<Rejection>,
 
     /// Empty for standard input.
     pub paths: Vec<PathBuf>,

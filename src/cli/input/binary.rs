@@ -1,6 +1,6 @@
 //! Tells binary data from text by its bytes.
 
-use memchr::memchr_iter;
+use memchr::{memchr_iter, memmem};
 
 /// Kinds that `infer` does not know, or knows only from more bytes than these.
 const SIGNATURES: [(&[u8], &str); 6] = [
@@ -17,7 +17,13 @@ pub const UNKNOWN_KIND: &str = "this is a binary file, not text or JSON; UTF-16 
 
 /// Why `head` is not the start of a text. `None` if it may be.
 pub fn refusal(head: &[u8]) -> Option<String> {
+    // A workbook is a zip file, and programs put its entries in any order.
+    let lists_sheets =
+        || [&b"xl/work"[..], b"xl/theme", b"xl/_rels"].iter().any(|name| memmem::find(head, name).is_some());
     match kind(head) {
+        Some(kind) if matches!(kind, "xlsx" | "xls" | "ods") || kind == "zip" && lists_sheets() => {
+            Some("this is a workbook; save its sheet as \"CSV UTF-8\"".to_owned())
+        }
         Some(kind) => Some(format!("this is a binary file ({kind}), not text or JSON")),
         None => is_dense(head).then(|| UNKNOWN_KIND.to_owned()),
     }

@@ -161,8 +161,7 @@ impl Renderer<'_> {
         if let Some(verdict) = verdict {
             let record = &mut self.record;
             record.verdicts.push(verdict);
-            record.is_rejected |=
-                !options.reject.is_empty() && message.faults().any(|fault| options.reject.contains(&fault));
+            record.is_rejected |= message.is_rejected(&options.reject);
             let was_moved = verdict == Verdict::Changed;
             let is_plain = matches!(input.format, Some(Format::Text | Format::Lines));
             outcome.tally.left_out += u64::from(was_moved && is_plain && options.loses_plain_reasoning());

@@ -3,7 +3,7 @@
 use std::io;
 
 use arrow_array::RecordBatch;
-use unthink::formats::{Fault, RecordReader, Report};
+use unthink::formats::{RecordReader, Rejection, Report};
 
 use super::content::Content;
 use super::errors::guarded;
@@ -51,7 +51,7 @@ impl Table {
         &self,
         piece: &Piece,
         reader: &mut RecordReader,
-        reject: &[Fault],
+        reject: &[Rejection],
         tell: &mut dyn FnMut(Report),
     ) -> io::Result<PieceOutcome> {
         let targets = Targets { kept: self.plan.as_ref(), rejected: self.unchanged.as_ref() };
@@ -63,7 +63,7 @@ impl Table {
         targets: Targets<&Target>,
         Piece { first, content }: &Piece,
         reader: &mut RecordReader,
-        reject: &[Fault],
+        reject: &[Rejection],
         tell: &mut dyn FnMut(Report),
     ) -> io::Result<PieceOutcome> {
         let mut rows = Rows::new(reader, tell, &self.names, self.growth());

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
-use unthink::formats::{Fault, RecordReader, Report};
+use unthink::formats::{RecordReader, Rejection, Report};
 
 use super::edit::{Edit, RowAction};
 use super::growth::Growth;
@@ -73,7 +73,7 @@ pub struct Rows<'r> {
     reader: &'r mut RecordReader,
     tell: &'r mut dyn FnMut(Report),
     names: &'r Names,
-    pub reject: &'r [Fault],
+    pub reject: &'r [Rejection],
     pub reply_column: Option<usize>,
     pub growth: Growth,
     pub findings: Findings,
@@ -126,9 +126,7 @@ impl<'r> Rows<'r> {
     fn clean(&mut self, number: u64, row: &impl Row, is_rejected: &mut bool) -> Result<Vec<Edit>, String> {
         let Self { reader, tell, names, reject, json, members, cleaned, .. } = self;
         let mut tell = |report: Report| {
-            if let (Report::Message(message), [_, ..]) = (&report, &reject) {
-                *is_rejected |= message.faults().any(|fault| reject.contains(&fault));
-            }
+            *is_rejected |= matches!(&report, Report::Message(message) if message.is_rejected(reject));
             tell(report);
         };
         let edit = |name: String, value| Edit { column: names.position(&name), name, value };

@@ -214,11 +214,16 @@ impl<'s, 'd: 's> Subject<'s, 'd> {
             return self.carry_out(text, TextKind::Whole, plan, cleaner, visit);
         }
         let (mut cursor, mut decoder) = (text.cursor(), TextDecoder::default());
+        let (mut origin, mut counted) = (self.origin, 0);
         for (index, plan) in decide_turns(whole, turns, policy).into_iter().enumerate() {
-            let own =
-                decoder.decode(self.source, std::iter::once(cursor.raw_range(turns[index].range.clone())));
+            let raw = cursor.raw_range(turns[index].range.clone());
+            if self.place.is_none() {
+                let skipped = &self.source.bytes[std::mem::replace(&mut counted, raw.start)..raw.start];
+                origin.line += memchr::memchr_iter(b'\n', skipped).count() as u64;
+            }
+            let own = decoder.decode(self.source, std::iter::once(raw));
             let apart = if index + 1 == turns.len() { self.apart } else { &[] };
-            let turn = Self { apart, facts: whole.turn(turns, index).facts, ..self };
+            let turn = Self { apart, origin, facts: whole.turn(turns, index).facts, ..self };
             turn.carry_out(own, TextKind::Turn, plan, cleaner, visit);
         }
     }

@@ -61,17 +61,6 @@ impl Style {
     }
 }
 
-/// Whether a spreadsheet would compute `text`, and not show it.
-pub fn is_formula(text: &str) -> bool {
-    let text = text.trim_start();
-    let Some(rest) = text.strip_prefix(['+', '-']) else { return text.starts_with(['=', '@']) };
-    let is_number = rest.trim_end().trim_end_matches('%').replace(',', "").parse::<f64>().is_ok();
-    // `- cmd|'…'!A0` is a call of another program, however much it looks like a list.
-    let first_line = rest.lines().next().unwrap_or_default();
-    let is_list = rest.starts_with(' ') && !(first_line.contains('|') && first_line.contains('!'));
-    !is_number && !is_list && !first_line.trim_matches('-').trim().is_empty()
-}
-
 pub fn decode(cell: &[u8]) -> Cow<'_, str> {
     std::str::from_utf8(cell).map_or_else(|_| String::from_utf8_lossy(cell), Cow::Borrowed)
 }
@@ -86,21 +75,4 @@ pub fn trimmed(bytes: &[u8], range: Range<usize>) -> Range<usize> {
     let is_text = |&at: &usize| !matches!(bytes[at], b'\r' | b'\n');
     let start = range.clone().find(is_text).unwrap_or(range.end);
     start..range.rev().find(is_text).map_or(start, |last| last + 1)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_and_lists_are_not_formulas() {
-        for text in
-            ["-5", "+3.25", "-1,200.5", "-12%", "-1e-3", "- one\n- two", "+ one", "-", "---\nTitle", "4", ""]
-        {
-            assert!(!is_formula(text), "{text}");
-        }
-        for text in ["=1+1", "\t=A1", "@SUM(A1)", "-2+3", "+A1", "--A1", "- cmd|' /C calc'!A0"] {
-            assert!(is_formula(text), "{text}");
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! CSV and TSV. A cell that does not change keeps its bytes, and so does all that lies between cells.
 
 mod cells;
+mod formulas;
 mod layout;
 mod lines;
 
@@ -107,7 +108,17 @@ fn read(layout: &Layout, line: &Line, bytes: &[u8], number: u64, rows: &mut Rows
             raw[error.valid_up_to()]
         ));
     }
-    rows.read(number, &TextRow { layout, cells: line.cells.iter().map(decode).collect() })
+    let action = rows.read(number, &TextRow { layout, cells: line.cells.iter().map(decode).collect() });
+    let needs_quotes =
+        |edit: &&Edit| edit.value.as_str().is_some_and(|text| layout.style.needs_quotes(text.as_bytes()));
+    if let (RowAction::Kept(edits), false) = (&action, layout.style.quotes)
+        && let Some(Edit { name, .. }) = edits.iter().find(needs_quotes)
+    {
+        let cause =
+            "would hold a line break or a tab, which TSV with no quoting cannot; save the table as CSV";
+        rows.error(number, format!("`{name}` {cause}"));
+    }
+    action
 }
 
 /// Appends a line with its `edits`, and a cell for each of the `names` that is new. Returns how many cells
@@ -133,8 +144,8 @@ fn write(layout: &Layout, names: &[&str], line: &Line, raw: &[u8], edits: &[Edit
             (None, None) if layout.is_header(&line.cells) => layout.write_cell(name, column, None, out),
             (new, old) => {
                 let mut text = new.unwrap_or_default();
-                let was_formula = || old.is_some() && cells::is_formula(&decode(&line.cells[column]));
-                if cells::is_formula(&text) && !was_formula() {
+                let was_formula = || old.is_some() && formulas::is_formula(&decode(&line.cells[column]));
+                if formulas::is_formula(&text) && !was_formula() {
                     (text, guarded) = (format!("'{text}").into(), guarded + 1);
                 }
                 layout.write_cell(&text, column, old, out);

@@ -104,6 +104,9 @@ pub(super) fn text<'a>(reply: &Reply<'a, '_>, plan: &Plan<'a>, policy: &Policy) 
     if !plan.edits_text() {
         return reply.text.into();
     }
+    if reply.place == Place::Details && policy.moves() {
+        return in_details(&plan.split).into();
+    }
     let mut spans = kept(plan, reply.is_turn, policy).map(|span| &plan.split.text[span.range.clone()]);
     let first = Cow::Borrowed(spans.next().unwrap_or_default());
     let answer = spans.fold(first, |answer, more| answer + more);
@@ -112,7 +115,6 @@ pub(super) fn text<'a>(reply: &Reply<'a, '_>, plan: &Plan<'a>, policy: &Policy) 
             let end = if answer.is_empty() { "" } else { &spelling.end };
             [&spelling.open, &*reasoning(reply, plan), &spelling.close, &answer, end].concat().into()
         }
-        None if reply.place == Place::Details && policy.moves() => in_details(&plan.split).into(),
         _ => answer,
     }
 }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::blocks::{Blocks, OpenBlock};
-use super::fences::NextFence;
 use super::frontier::Until;
 use super::input::Input;
 use super::layout::{Cut, skip_space};
@@ -130,7 +129,7 @@ fn message_end(blocks: &mut Blocks, body: usize, heed_fences: bool) -> Option<Ra
         if is_fenced {
             input.wait(token.start, Until::Marker);
         }
-        ((!is_fenced || fences.next_fence(token.end) != NextFence::Closes) && input.acts(body, token))
+        ((!is_fenced || !fences.is_closed_after(token.end)) && input.acts(body, token))
             .then_some(token.start..end)
     })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::input::{End, Finding, Input};
 use super::layout::{Cut, skip_space};
 use super::trace::Trace;
-use super::{boundary, learned, lines, scoring, topic};
+use super::{boundary, learned, lines, scoring, topic, voice};
 use crate::model::Lead;
 use crate::rules::Strategy;
 use crate::split::Boundary;
@@ -36,10 +36,7 @@ type Refusal = std::borrow::Cow<'static, str>;
 fn candidate(input: Input, trace: &mut Trace) -> Result<(Range<usize>, End, u8), Refusal> {
     let text = input.text;
     let start = skip_space(text, 0);
-    let mut glance = text.len().min(start + OPENING);
-    while !text.is_char_boundary(glance) {
-        glance -= 1;
-    }
+    let glance = voice::head(text, start + OPENING).len();
     if !is_worth_scoring(input, start..glance) {
         if trace.is_on() {
             scoring::count_patterns(input, start..glance, trace);

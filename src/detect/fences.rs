@@ -15,16 +15,8 @@ pub(super) struct Fences<'t> {
     blocks: Vec<Range<usize>>,
     parsed: usize,
     json: JsonScan,
-    /// The last line that was found to be a fence.
-    next_fence: Option<(usize, NextFence)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum NextFence {
-    Closes,
-    /// It names a language, so any fence before it was left open.
-    Opens,
-    None,
+    /// Where the last search for a fence ended, and whether that one closes.
+    next_fence: Option<(usize, bool)>,
 }
 
 impl<'t> Fences<'t> {
@@ -60,15 +52,14 @@ impl<'t> Fences<'t> {
         self.json.in_string && !self.json.is_broken
     }
 
-    /// What the next fence after `at` does.
-    pub fn next_fence(&mut self, at: usize) -> NextFence {
-        if let Some((_, next)) = self.next_fence.filter(|&(start, _)| start >= at) {
-            return next;
+    /// Whether the next fence after `at` closes code. One that names a language shows that any before it was left open.
+    pub fn is_closed_after(&mut self, at: usize) -> bool {
+        if let Some((_, closes)) = self.next_fence.filter(|&(start, _)| start >= at) {
+            return closes;
         }
         let fence = lines::lines(self.text, at..self.text.len()).find(|line| lines::is_fence(line.text));
-        let next = fence.map_or((self.text.len(), NextFence::None), |line| {
-            let is_bare = line.text.trim_matches(['`', '~', ' ', '\t']).is_empty();
-            (line.range.start, if is_bare { NextFence::Closes } else { NextFence::Opens })
+        let next = fence.map_or((self.text.len(), false), |line| {
+            (line.range.start, line.text.trim_matches(['`', '~', ' ', '\t']).is_empty())
         });
         self.next_fence.insert(next).1
     }

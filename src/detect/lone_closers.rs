@@ -1,6 +1,5 @@
 //! What a closer is that no opener awaits: the end of reasoning, a stray marker, or text.
 
-use super::fences::NextFence;
 use super::frontier::Until;
 use super::input::Input;
 use super::layout::{Cut, skip_space};
@@ -110,21 +109,19 @@ impl Walk<'_, '_> {
     fn ends_draft(&mut self, closer: Token) -> bool {
         let (input, fences) = (self.input, &mut self.blocks.surroundings.fences);
         let (start, is_left_open) = match fences.fence_start(closer.start) {
-            Some(start) => (start, fences.next_fence(closer.end) != NextFence::Closes),
+            Some(start) => (start, !fences.is_closed_after(closer.end)),
             None => match self.verbatim.around(input, 0, closer.start) {
                 Some(stretch) => (stretch.range.start, !stretch.is_closed),
                 None => return false,
             },
         };
-        if !voice::plans(input, 0..start) && !voice::names_request(input, 0..start) {
+        let names_request = voice::names_request(input, 0..start);
+        if !names_request && !voice::plans(input, 0..start) {
             return false;
         }
         // Whether the code is ever closed shows only at the end, and the token limit leaves that of answers open too.
         input.wait(0, Until::Marker);
-        is_left_open
-            && (!input.situation.cut_off
-                || voice::names_request(input, 0..start)
-                || voice::is_reasoning(input, 0..start))
+        is_left_open && (!input.situation.cut_off || names_request || voice::is_reasoning(input, 0..start))
     }
 
     /// A closer is judged by the rest of its line, unless a new sentence starts there, and by whether the text goes on.

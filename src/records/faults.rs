@@ -15,6 +15,9 @@ pub enum Fault {
 }
 
 impl Fault {
+    /// Every fault, in order.
+    pub const ALL: [Self; 3] = [Self::Truncated, Self::NoAnswer, Self::Looping];
+
     /// The name used in JSON results.
     pub fn name(self) -> &'static str {
         match self {
@@ -37,12 +40,10 @@ pub enum Rejection {
 
 impl Rejection {
     /// Every reason.
-    pub const ALL: [Self; 4] = [
-        Self::Fault(Fault::Truncated),
-        Self::Fault(Fault::NoAnswer),
-        Self::Fault(Fault::Looping),
-        Self::Doubtful,
-    ];
+    pub const ALL: [Self; 4] = {
+        let [truncated, no_answer, looping] = Fault::ALL;
+        [Self::Fault(truncated), Self::Fault(no_answer), Self::Fault(looping), Self::Doubtful]
+    };
 
     /// The name that `--reject` has for it.
     pub fn name(self) -> &'static str {

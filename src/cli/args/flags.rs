@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, StyledStr, TypedValueParser};
 use clap::{Arg, ArgGroup, CommandFactory, Parser, ValueEnum, ValueHint};
-use unthink::formats::{Fault, Mode, Rejection};
+use unthink::formats::{Mode, Rejection};
 use unthink::{Prefill, Unclosed};
 
-pub const FAULTS: [Fault; 3] = [Fault::Truncated, Fault::NoAnswer, Fault::Looping];
 const PREFILLS: [(&str, Prefill); 3] =
     [("always", Prefill::Always), ("auto", Prefill::Auto), ("never", Prefill::Never)];
 const SIDES: [(&str, Unclosed); 2] = [("reasoning", Unclosed::Reasoning), ("content", Unclosed::Content)];

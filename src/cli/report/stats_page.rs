@@ -10,7 +10,7 @@ use super::lengths::Lengths;
 use super::stats::{Location, Stats};
 use super::tally::Tally;
 use super::visible::visible;
-use crate::cli::args::flags::{FAULTS, StatsFormat};
+use crate::cli::args::flags::StatsFormat;
 use crate::cli::args::options::Options;
 
 const PERCENTILES: [(&str, u64); 3] = [("median", 50), ("p90", 90), ("p99", 99)];
@@ -49,7 +49,7 @@ fn totals(Tally { stats, messages, bad_records, .. }: &Tally) -> String {
 fn details(stats: &Stats, messages: u64) -> String {
     let mut lines =
         vec![row("guesses", "", stats.guesses, messages), row("no reply", "", stats.errors, messages)];
-    for (index, fault) in FAULTS.into_iter().enumerate() {
+    for (index, fault) in Fault::ALL.into_iter().enumerate() {
         lines.push(row(if index == 0 { "faults" } else { "" }, fault.name(), stats.number(fault), messages));
         let places = stats.places(fault).iter();
         lines.extend(places.map(|Location { file, line, path }| {
@@ -85,7 +85,7 @@ fn object(tally: &Tally, options: &Options) -> Value {
         object.as_object_mut().zip(members.as_object()).map(|(all, more)| all.extend(more.clone()))
     };
     let by_fault = |value: &dyn Fn(Fault) -> Value| {
-        FAULTS.into_iter().map(|fault| (fault.name(), value(fault))).collect::<Value>()
+        Fault::ALL.into_iter().map(|fault| (fault.name(), value(fault))).collect::<Value>()
     };
     let place = |Location { file, line, path }: &Location| json!({"file": file, "line": line, "path": path});
     if options.stream.is_none() {
